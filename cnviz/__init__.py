@@ -1,0 +1,50 @@
+"""Word lattices, their confusion networks and what they mean. docs/api.md is the guide."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cnviz.corpus.evaluation import evaluate
+    from cnviz.errors import CnvizError, InputError
+    from cnviz.formats.reading import read_lattice, read_lattices
+    from cnviz.formats.symbols import load_words
+    from cnviz.formats.writing import export
+    from cnviz.pipeline import analyse
+    from cnviz.rules.loader import load_rules, parse_rules
+    from cnviz.settings import ReadOptions, Settings
+
+__all__ = [
+    "CnvizError",
+    "InputError",
+    "ReadOptions",
+    "Settings",
+    "analyse",
+    "evaluate",
+    "export",
+    "load_rules",
+    "load_words",
+    "parse_rules",
+    "read_lattice",
+    "read_lattices",
+]
+
+# Imported on first use, so that commands which need no Numba start without it.
+_HOMES = {
+    "corpus.evaluation": ["evaluate"],
+    "errors": ["CnvizError", "InputError"],
+    "formats.reading": ["read_lattice", "read_lattices"],
+    "formats.symbols": ["load_words"],
+    "formats.writing": ["export"],
+    "pipeline": ["analyse"],
+    "rules.loader": ["load_rules", "parse_rules"],
+    "settings": ["ReadOptions", "Settings"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"cnviz.{module}"), name)
+    raise AttributeError(f"module 'cnviz' has no attribute {name!r}")

@@ -1,0 +1,72 @@
+"""``cnviz build``."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cnviz.cli import options
+from cnviz.cli.output import Output, format_of
+from cnviz.errors import CnvizError
+from cnviz.settings import OUTPUT_FORMATS
+
+if TYPE_CHECKING:
+    from cnviz.formats.entry import Entry
+    from cnviz.lattice.model import Lattice
+
+_ENDINGS = {name: ending for name, (_, ending) in OUTPUT_FORMATS.items()}
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.rules_option
+@options.building
+@click.option("--format", type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False), help="[default: by the output's name, else text]")
+@click.option("--output", "-o", metavar="PATH", help="A file, or a folder for one file an utterance.")
+@click.option("--trace", is_flag=True, help="Add each word's arcs and the builder's decisions to the JSON.")
+@options.reading
+@options.jobs_option
+def build(paths: tuple[str, ...], format: str | None, output: str | None, trace: bool, **values: Any) -> None:
+    """Build confusion networks from lattice files, folders or zips."""
+    format = format or format_of(output, _ENDINGS, "json" if trace else "text")
+    if trace and format != "json":
+        raise CnvizError("--trace needs --format json")
+    with options.lasting_imports():
+        from cnviz.formats import record, writing
+        from cnviz.formats.batch import Failure, each_lattice
+        from cnviz.formats.sources import find
+        from cnviz.lattice.notices import notices
+        from cnviz.pipeline import analyse
+
+    settings, rules = options.settings(values), options.rules(values)
+    reading = options.read_options(values, numbers_will_do=format == "sau" and not rules)
+
+    def job(lattice: Lattice, entry: Entry) -> tuple[str, bytes, list[str]]:
+        analysis = analyse(lattice, rules, settings)
+        notes = notices(lattice)
+        if format == "sau":  # the format has no room for the record, or for words
+            notes.append(record.comment(analysis))
+            if record.word_numbers(lattice, reading.words) is None:
+                notes.append("The words are written in place; Kaldi needs their numbers, from --words.")
+        return lattice.id, writing.body(analysis, format, reading.words, trace).encode(), notes
+
+    sources, complaints = find(paths), options.Complaints()
+    inputs = options.inputs(sources, values)
+    told: dict[str, list[str]] = {}
+    with (
+        Output(output, _ENDINGS[format], inputs, writing.opening(format).encode()) as out,
+        closing(each_lattice(job, sources, reading, values["jobs"])) as results,
+    ):
+        for result in results:
+            if isinstance(result, Failure):
+                complaints.add(result.error)
+                continue
+            out.write(result[0], result[1])
+            for note in result[2]:
+                told.setdefault(note, []).append(result[0])
+    options.tell(told, out.written)
+    complaints.finish()
+    if not out.written:
+        raise CnvizError(f"found no lattice in {', '.join(paths)}")

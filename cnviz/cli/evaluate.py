@@ -1,0 +1,62 @@
+"""``cnviz evaluate``."""
+
+from __future__ import annotations
+
+import json
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cnviz.cli import options
+from cnviz.cli.output import Output, format_of
+
+if TYPE_CHECKING:
+    from cnviz.corpus.evaluation import Evaluation
+
+_ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="CORPUS...")
+@click.option("--rules", metavar="FILE", help="A rule file.  [default: the corpus's rules.yaml]")
+@click.option("--references", metavar="FILE", help="A table or a Kaldi text file.  [default: the corpus's]")
+@options.building
+@click.option("--format", type=click.Choice(list(_ENDINGS), case_sensitive=False), help="[default: by the output's name, else text]")
+@click.option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
+@options.reading
+@options.jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **values: Any) -> None:
+    """The paper's tables and curve for a folder or zip of lattices. Ctrl+C cancels."""
+    with options.lasting_imports():
+        from cnviz.corpus.evaluation import collect, run
+        from cnviz.corpus.files import open_corpus
+
+    format, settings, reading = format or format_of(output, _ENDINGS, "text"), options.settings(values), options.read_options(values)
+    corpus = open_corpus(paths, values["references"], own_rules=not values["rules"])
+    rules = options.rules(values) or corpus.rules()
+    with Output(output, _ENDINGS[format], options.inputs(corpus.files, values)) as out:
+        with (
+            closing(run(corpus, rules, reading, settings, values["jobs"], values["scheduler"])) as measures,
+            click.progressbar(measures, label="Lattices", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
+        ):
+            evaluation = collect(bar, corpus, rules, settings)
+        out.write("evaluation", _render(evaluation, format, ", ".join(paths)).encode())
+    complaints = options.Complaints()
+    for error in evaluation.failures:
+        complaints.add(error)
+    complaints.finish()
+
+
+def _render(evaluation: Evaluation, format: str, name: str) -> str:
+    from cnviz.corpus import tables
+    from cnviz.figures import report
+
+    settings = evaluation.settings
+    if format == "json":
+        return json.dumps(tables.as_json(evaluation, settings), ensure_ascii=False) + "\n"
+    if format == "csv":
+        return report.as_csv([tables.utterances(evaluation, settings)])
+    return report.as_html(evaluation, settings, name) if format == "html" else report.as_text(evaluation, settings)

@@ -1,0 +1,120 @@
+"""Options that several commands share, and the library objects that they make."""
+
+from __future__ import annotations
+
+import gc
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cnviz.errors import InputError, NeedsWordsError
+from cnviz.settings import INPUT_FORMATS, METHODS, NON_WORDS, ReadOptions, Settings
+from cnviz.text import listing
+
+if TYPE_CHECKING:
+    from cnviz.formats.sources import Source
+    from cnviz.rules.model import Rules
+
+_Command = Callable[..., Any]
+Values = dict[str, Any]
+
+
+def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def apply(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+rules_option = click.option("--rules", metavar="FILE", help="A rule file.")
+jobs_option = click.option("--jobs", "-j", type=click.IntRange(1), help="Lattices at once.  [default: every core]")
+building = _together(
+    click.option("--method", type=click.Choice(METHODS, case_sensitive=False), default="multilevel", show_default=True),
+    click.option("--prune-ratio", type=float, default=10.0, help="Drop a class whose epsilon exceeds this many times its best word.  [default: 10]"),
+    click.option("--no-prune", is_flag=True, help="Keep every class."),
+    click.option("--threshold", type=float, default=0.0, help="Drop consensus words less sure than this.  [default: 0]"),
+    click.option("--no-first-pass", is_flag=True, help="Interpret even what the first pass rejects."),
+)
+reading = _together(
+    click.option("--words", metavar="FILE", help="A Kaldi words.txt.  [default: the one beside the archive]"),
+    click.option("--keep-ids", is_flag=True, help="Leave word numbers as they are when there is no words.txt."),
+    click.option("--acoustic-scale", type=float, help="Weight of the acoustic score.  [default: 1/lmscale; Kaldi 0.1]"),
+    click.option("--lm-scale", type=float, help="Weight of the language-model score.  [default: 1]"),
+    click.option("--word-penalty", type=float, help="Replaces the file's wdpenalty."),
+    click.option("--frame-shift", type=float, default=0.01, help="Seconds a frame; 0.03 for chain models.  [default: 0.01]"),
+    click.option("--node-times", type=click.Choice(["start", "end"], case_sensitive=False), help="Whether an SLF node's time starts or ends its word."),
+    click.option("--non-words", metavar="LIST", help="Labels that enter no class, with spaces or commas between; replaces the usual list."),
+    click.option("--input-format", type=click.Choice(list(INPUT_FORMATS), case_sensitive=False), metavar="NAME", help=f"One of {', '.join(INPUT_FORMATS)}.  [default: by content]"),
+)
+
+
+def settings(values: Values) -> Settings:
+    ratio = math.inf if values["no_prune"] else values["prune_ratio"]
+    return Settings(values["method"], ratio, values["threshold"], not values["no_first_pass"])
+
+
+def read_options(values: Values, numbers_will_do: bool = False) -> ReadOptions:
+    from cnviz.formats.symbols import load_words
+
+    listed = values["non_words"]
+    return ReadOptions(
+        words=load_words(values["words"]) if values["words"] else None,
+        keep_ids=values["keep_ids"] or numbers_will_do,
+        non_words=NON_WORDS if listed is None else tuple(listed.replace(",", " ").split()),
+        format=values["input_format"],
+        **{name: values[name] for name in ("acoustic_scale", "lm_scale", "word_penalty", "frame_shift", "node_times")},
+    )
+
+
+def rules(values: Values) -> Rules | None:
+    if not values["rules"]:
+        return None
+    from cnviz.rules.loader import load_rules
+
+    return load_rules(values["rules"])
+
+
+def inputs(sources: Iterable[Source | InputError], values: Values) -> list[str]:
+    """The files that a command may read, and so must not write."""
+    named = [values.get(name) for name in ("rules", "words", "references")]
+    files = [file for source in sources if not isinstance(source, InputError) for file in (source, source.words) if file]
+    return [file.path for file in files] + [name for name in named if name]
+
+
+def tell(notes: dict[str, list[str]], total: int) -> None:
+    """Print each note once, with the utterances that it is about."""
+    for note, ids in notes.items():
+        click.echo(f"Note: {note}" + (f" ({listing(ids, 3)})" if len(ids) < total else ""), err=True)
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """Modules last as long as the command, so the garbage collector need never look through them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+class Complaints:
+    """Prints each distinct fault once, and fails the command at its end."""
+
+    def __init__(self) -> None:
+        self.seen: set[str] = set()
+
+    def add(self, error: InputError) -> None:
+        message = f"Error: {error}" + (" (--words), or use --keep-ids" if isinstance(error, NeedsWordsError) else "")
+        if message not in self.seen:
+            self.seen.add(message)
+            click.echo(message, err=True)
+
+    def finish(self) -> None:
+        if self.seen:
+            raise SystemExit(1)

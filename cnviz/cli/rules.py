@@ -1,0 +1,78 @@
+"""``cnviz interpret`` and ``cnviz check``."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cnviz.text import count, decode
+
+if TYPE_CHECKING:
+    from cnviz.rules.model import Reading
+
+_format_option = click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
+
+
+@click.command()
+@click.argument("sentence", nargs=-1)
+@click.option("--rules", "path", metavar="FILE", required=True, help="A rule file.")
+@_format_option
+def interpret(sentence: tuple[str, ...], path: str, format: str) -> None:
+    """Interpret a sentence, or each line of standard input."""
+    from cnviz.rules.loader import load_rules
+
+    rules = load_rules(path)
+    for line in [" ".join(sentence)] if sentence else _lines():
+        reading = rules.read(line)
+        shown = json.dumps(_as_json(reading), ensure_ascii=False) if format == "json" else _as_text(reading)
+        print(shown, flush=True)
+
+
+def _lines() -> Iterator[str]:
+    """As they come from a terminal or a pipe. A redirected file is decoded whole, like any other."""
+    stream = sys.stdin.buffer
+    for part in [stream.read()] if stream.seekable() else stream:
+        if part:
+            yield from decode(part, "standard input").removesuffix("\n").split("\n")
+
+
+def _as_text(reading: Reading) -> str:
+    rule = f"rule {reading.rule.number}, line {reading.rule.line}" if reading.rule else ""
+    return "\t".join([reading.interpretation or "(rejected)", " ".join(reading.concepts), rule]).rstrip()
+
+
+def _as_json(reading: Reading) -> dict[str, Any]:
+    rule = reading.rule
+    return {
+        "sentence": " ".join(reading.words),
+        "concepts": reading.concepts,
+        "interpretation": reading.interpretation,
+        "rule": rule and {"number": rule.number, "line": rule.line, "when": rule.when, "then": rule.then},
+        "matches": [
+            {"concept": phrase.concept, "value": phrase.value, "words": [reading.words[i] for i in at], "line": phrase.line}
+            for phrase, at in reading.matches
+        ],
+    }
+
+
+@click.command()
+@click.argument("path", metavar="RULES")
+@_format_option
+def check(path: str, format: str) -> None:
+    """Look for faults in a rule file. The exit status is 1 if there is any."""
+    from cnviz.rules import lint
+    from cnviz.rules.loader import read_rule_text
+
+    findings = lint.check(read_rule_text(path), path)
+    for finding in findings:
+        if format == "json":
+            click.echo(json.dumps({"file": path, **finding._asdict()}, ensure_ascii=False))
+        else:
+            click.echo(f"{path}, line {finding.line}: {finding.severity}: {finding.message}")
+    click.echo(f"{path}: {count(len(findings), 'finding') if findings else 'no fault found'}", err=True)
+    if findings:
+        raise SystemExit(1)

@@ -1,0 +1,87 @@
+"""``cnviz app``."""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import threading
+import time
+import webbrowser
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from cnviz.cli import options
+from cnviz.errors import CnvizError
+from cnviz.locations import APP_ROOT, LAUNCH, SAMPLE
+
+_LOOPBACK = "127.0.0.1"
+_PORTS = range(8501, 8601)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True))
+@options.rules_option
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.option("--host", metavar="ADDRESS", help="Serve a class from this address, each visitor with files of their own.  [default: this computer only]")
+@options.building
+@options.reading
+def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | None, **values: Any) -> None:
+    """Serve the app, on the sample unless given lattices or a corpus."""
+    options.rules(values)
+    settings, reading = options.settings(values), options.read_options(values)
+    if paths:
+        _check(paths, bool(values["rules"]))
+    named = {name: values[name] and os.path.abspath(values[name]) for name in ("rules", "words")}
+    view = {**vars(settings), **{name: value for name, value in vars(reading).items() if name != "words"}}
+    os.environ[LAUNCH] = json.dumps({"paths": list(map(os.path.abspath, paths)), "shared": bool(host), "view": view, **named})
+
+    address = host or _LOOPBACK
+    port = _free_port(address, [port] if port else list(_PORTS))
+    shown = socket.gethostname() if address in ("0.0.0.0", "::") else address
+    url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
+    flags = {"server.address": address, "server.port": port, "browser.serverAddress": shown}
+    if host:
+        flags["server.allowedHosts"] = "*"
+    threading.Thread(target=_announce, args=(address, port, url, not no_browser), daemon=True).start()
+
+    from streamlit.web import cli
+
+    cli.main(["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())], "cnviz")
+
+
+def _check(paths: tuple[str, ...], has_rules: bool) -> None:
+    from cnviz.corpus.files import open_corpus
+
+    corpus = open_corpus(paths, own_rules=not has_rules)
+    corpus.rules()
+    if not corpus.sources:
+        raise CnvizError(f"found no lattice in {', '.join(paths)}")
+
+
+def _free_port(address: str, ports: list[int]) -> int:
+    for port in ports:
+        try:
+            with socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET):
+                return port
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown address"
+    raise CnvizError(f"cannot listen on {address}, port {ports[0]}: {cause}")
+
+
+def _announce(address: str, port: int, url: str, browse: bool) -> None:
+    """Once the server answers: say where, open it, and load the compiled code while the browser starts."""
+    while True:
+        with suppress(OSError), socket.create_connection((_LOOPBACK if address == "0.0.0.0" else address, port), 1):
+            break
+        time.sleep(0.05)
+    click.echo(f"cnviz is running at {url} (Ctrl+C stops it)")
+    if browse:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    from cnviz import analyse, read_lattice
+
+    analyse(read_lattice(SAMPLE / "lattices" / "fr-c3-25.slf.gz"))

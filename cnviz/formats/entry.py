@@ -1,0 +1,65 @@
+"""One utterance's part of a file, and what a format must provide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cnviz.errors import InputError
+from cnviz.formats.sources import Source
+from cnviz.lattice.graph import Graph
+from cnviz.settings import ReadOptions, Symbols
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: Source
+    format: str
+    offset: int
+    """Of its first byte in the unpacked file."""
+    line: int | None
+    """Its first line; None in a binary file."""
+    id: str = ""
+    alone: bool = False
+    """Whether the file holds nothing else."""
+    data: bytes = field(default=b"", repr=False, compare=False)
+    words: Symbols | None = field(default=None, repr=False, compare=False)
+
+    def fault(self, cause: str, line: int | None = None) -> InputError:
+        """An error at a line of the file, or else at the entry's start."""
+        if self.line is None:
+            return InputError(self.source.name, None, f"utterance {self.id or '?'} at byte {self.offset:,}: {cause}")
+        return InputError(self.source.name, int(line or self.line), cause)
+
+    def line_at(self, offset: int) -> int:
+        return (self.line or 1) + self.data.count(b"\n", 0, offset)
+
+    @property
+    def last_line(self) -> int:
+        return self.line_at(len(self.data.rstrip()))
+
+
+def to_the_end(data: bytes, at: int) -> int | None:
+    return None
+
+
+def to_line_end(data: bytes, at: int) -> int | None:
+    return data.find(b"\n", at) + 1 or None
+
+
+def file_stem(entry: Entry) -> str | None:
+    return entry.source.stem
+
+
+class Format(NamedTuple):
+    recognises: Callable[[bytes], object]
+    """Whether the start of a file looks like this format."""
+    parse: Callable[[Entry, ReadOptions], Graph]
+    cut: Callable[[bytes, int], int | None] = to_the_end
+    """Where the entry that starts at an offset ends, or None if that is not in sight. May raise ``ValueError``."""
+    name: Callable[[Entry], str | None] = file_stem
+    """The utterance's id, or None for a piece that is no utterance, such as a title."""
+    binary: bool = False
+    numbered: bool = False
+    """Whether its words may be numbers in a symbol table."""

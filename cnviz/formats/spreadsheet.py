@@ -1,0 +1,23 @@
+"""CSV whose text stays text in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+BOM = "\ufeff"
+"""Without it Excel does not read UTF-8."""
+_NOT_TEXT = re.compile(r"\s*[=+\-@\t\r]|\s*[\d.,:/ ]+([eE][-+]?\d+|%)?\s*$|(?i:true|false)$|'")
+
+
+def cell(value: object) -> object:
+    """Text that would become a formula, a number or a date gets the apostrophe that marks text."""
+    return f"'{value}" if isinstance(value, str) and _NOT_TEXT.match(value) else value
+
+
+def rows(table: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in table)
+    return out.getvalue()

@@ -1,0 +1,1 @@
+"""The lattice as arrays; posteriors, best path and oracle."""

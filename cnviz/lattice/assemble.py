@@ -1,0 +1,148 @@
+"""From a file's graph to a lattice: check it, score it, trim it and sort it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from cnviz import limits
+from cnviz.compiled import Floats, Ints
+from cnviz.errors import InputError
+from cnviz.lattice import paths
+from cnviz.lattice.graph import Graph
+from cnviz.lattice.model import Assumptions, Lattice
+from cnviz.lattice.words import word_test
+from cnviz.settings import NULL_WORDS, TOLERANCE, ReadOptions
+
+_Fault = Callable[[str, int | None], InputError]
+_NULL_WORDS = frozenset(NULL_WORDS)
+
+
+def assemble(graph: Graph, options: ReadOptions, name: str, file: str, line: int | None = None) -> Lattice:
+    """Make a lattice with its posteriors and best path. Raises ``InputError`` for a cycle or no complete path."""
+
+    def fault(cause: str, arc: int | None) -> InputError:
+        known = None if arc is None or graph.line is None else int(graph.line[arc])
+        return InputError(file, known or line, cause if known or line else f"utterance {name}: {cause}")
+
+    source, target, nodes = graph.source, graph.target, len(graph.node_names)
+    if len(source) > limits.ARCS:
+        raise fault(f"{len(source):,} arcs is over the limit of {limits.ARCS:,} in one lattice", None)
+    order = paths.topological_order(source, target, nodes)
+    if len(order) < len(source):
+        raise _cycle(graph, order, fault)
+
+    vocabulary = tuple(sorted(set(graph.labels)))
+    numbers = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+    word = np.array(list(map(numbers.__getitem__, graph.labels)), np.int64)[graph.label]
+    is_word = np.array(list(map(word_test(options.non_words), vocabulary)), np.bool_)
+
+    assumed = _with_options(graph.assumed, options)
+    score = _scores(graph, assumed, fault)
+    alpha = paths.forward(order, source, target, score, graph.first, nodes)
+    beta = paths.backward(order, source, target, score, graph.last, nodes)
+    if alpha[graph.last] == -np.inf:
+        first, last = graph.node_names[[graph.first, graph.last]]
+        reached = order[alpha[target[order]] > -np.inf]
+        cause = f"no path leads from the start (node {first}) to the end (node {last})"
+        raise fault(cause, int(reached[-1]) if len(reached) else None)
+    log_posterior = np.minimum(alpha[source] + score + beta[target] - alpha[graph.last], 0.0)
+    order = order[log_posterior[order] > -np.inf]
+
+    time = _node_times(graph, order, is_word[word], options.frame_shift)
+    if not (np.abs(time) <= limits.SECONDS).all():
+        raise fault(f"a time is past the limit of {limits.SECONDS:,.0f} seconds", None)
+    order = _visiting_order(order, source, target, word, time, log_posterior)
+
+    source, target, score = source[order], target[order], score[order]
+    start, end = (time[source], time[target]) if graph.spans is None else (span[order] for span in graph.spans)
+    return Lattice(
+        id=name,
+        file=file,
+        assumed=assumed,
+        vocabulary=vocabulary,
+        is_word=is_word,
+        node_names=graph.node_names,
+        time=time,
+        first=graph.first,
+        last=graph.last,
+        source=source,
+        target=target,
+        word=word[order],
+        start=start,
+        end=np.maximum(start, end),  # merged lattices have links that run backwards in time
+        acoustic=graph.acoustic[order],
+        language=graph.language[order],
+        score=score,
+        posterior=np.exp(log_posterior[order]),
+        position=order if graph.position is None else graph.position[order],
+        best_path=paths.best_path(source, target, score, graph.first, graph.last, nodes),
+        dropped=len(graph.source) - len(order),
+    )
+
+
+def _with_options(assumed: Assumptions, options: ReadOptions) -> Assumptions:
+    names = () if assumed.posteriors in ("network", "p=") else ("acoustic_scale", "lm_scale", "word_penalty")
+    chosen = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+    return replace(assumed, non_words=options.non_words, **chosen)
+
+
+def _scores(graph: Graph, assumed: Assumptions, fault: _Fault) -> Floats:
+    score = np.zeros(len(graph.source)) if graph.score is None else graph.score.copy()
+    with np.errstate(all="ignore"):
+        if graph.score is None:
+            for scale, values in (assumed.acoustic_scale, graph.acoustic), (assumed.lm_scale, graph.language):
+                if scale:
+                    score += scale * values
+        if assumed.word_penalty:
+            pays = np.array([label not in _NULL_WORDS for label in graph.labels], np.bool_)[graph.label]
+            score += pays * (assumed.word_penalty / assumed.header_scale)
+    if not (fits := score <= limits.SCORE).all():
+        raise fault("the arc's score is infinite, too large or not a number", int(fits.argmin()))
+    score[score < -limits.SCORE] = -np.inf
+    return score
+
+
+def _node_times(graph: Graph, order: Ints, carries_word: np.ndarray, frame_shift: float) -> Floats:
+    nodes = len(graph.node_names)
+    if graph.time is not None:
+        return graph.time
+    if graph.frames is not None:
+        frames, _ = paths.longest(order, graph.source, graph.target, graph.frames, np.zeros(nodes))
+        return (frames * frame_shift).round(9)
+    words = carries_word.astype(np.float64)
+    return paths.relative_positions(order, graph.source, graph.target, words, graph.first, graph.last, nodes)
+
+
+def _visiting_order(order: Ints, source: Ints, target: Ints, word: Ints, time: Floats, log_posterior: Floats) -> Ints:
+    """Topological order, earlier start first.
+
+    The paper leaves ties open. The likelier arc goes first, then the shorter, then the first in the alphabet, so
+    that the order of a file's lines and the numbers of its nodes do not shape the network.
+    """
+    # A node is ready at its own time, or just after its latest predecessor where a link has no length or runs back.
+    ready, _ = paths.longest(order, source, target, np.full(len(source), TOLERANCE), time)
+    moment = np.unique(ready, return_inverse=True)[1]
+    begins = moment[source[order]]
+    unlikely = np.minimum(log_posterior[order] * -16, 4095).astype(np.int64)
+    length = np.minimum(moment[target[order]] - begins, 4095)
+    return order[np.argsort(begins << 40 | unlikely << 28 | length << 16 | word[order] & 0xFFFF)]
+
+
+def _cycle(graph: Graph, order: Ints, fault: _Fault) -> InputError:
+    import networkx
+
+    # Each node left unsorted is entered by an unsorted arc, so following one such arc back from each must loop.
+    stuck = np.setdiff1d(np.arange(len(graph.source)), order)
+    entry = np.full(len(graph.node_names), -1)
+    entry[graph.target[stuck]] = stuck
+    back, node = networkx.DiGraph(), int(graph.source[stuck[0]])
+    while not back.has_node(node) or not back.out_degree(node):
+        back.add_edge(node, node := int(graph.source[entry[node]]))
+    loop = [here for here, _ in networkx.find_cycle(back, node)][::-1]
+    lowest = loop.index(min(loop))
+    loop = loop[lowest:] + loop[: lowest + 1]
+    names = [str(name) for name in graph.node_names[loop[:12]]] + ["…"] * (len(loop) > 12)
+    return fault(f"the lattice has a cycle: nodes {' → '.join(names)}", int(entry[loop[-1]]))

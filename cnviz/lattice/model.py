@@ -1,0 +1,147 @@
+"""A word lattice, ready for use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cnviz.compiled import Flags, Floats, Ints
+from cnviz.settings import Symbols
+
+if TYPE_CHECKING:
+    import networkx
+
+TIMES = {
+    "end": "a node's time is the end of its word",
+    "start": "a node's time is the start of its word",
+    "links": "words are on the links, between two node times",
+    "frames": "counted in frames",
+    "slots": "taken from the network's words",
+    "none": "none in the file; positions from 0 to 1 stand in",
+}
+POSTERIORS = {
+    "scores": "acoustic and language-model scores",
+    "acoustic": "acoustic scores alone",
+    "combined": "one combined score an arc",
+    "p=": "the decoder's own posteriors (p=)",
+    "network": "the network's own posteriors",
+}
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """How a file was understood. An arc weighs ``acoustic_scale·a + lm_scale·l + word_penalty/header_scale``."""
+
+    format: str
+    times: str
+    """A key of ``TIMES``."""
+    posteriors: str = "scores"
+    """A key of ``POSTERIORS``."""
+    acoustic_scale: float = 1.0
+    lm_scale: float = 1.0
+    word_penalty: float = 0.0
+    header_scale: float = 1.0
+    """The ``lmscale`` of an SLF header."""
+    frame_shift: float | None = None
+    words: Symbols | None = None
+    non_words: tuple[str, ...] = ()
+    times_guessed: bool = False
+    word_aligned: bool = True
+    word_numbers: bool = False
+    """The labels are still numbers, for want of a symbol table."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lattice:
+    """An acyclic graph in which every arc lies on a path from the first node to the last.
+
+    The arcs are parallel arrays in the order in which the builder visits them: topological, earlier start first,
+    likelier first. ``position`` gives each one's place in the file.
+    """
+
+    id: str
+    file: str
+    assumed: Assumptions
+
+    vocabulary: tuple[str, ...]
+    """Every label, sorted; non-words too."""
+    is_word: Flags
+
+    node_names: Ints
+    """Each node's number in the file."""
+    time: Floats
+    first: int
+    last: int
+
+    source: Ints
+    target: Ints
+    word: Ints
+    start: Floats
+    end: Floats
+    acoustic: Floats
+    language: Floats
+    score: Floats
+    """The scaled log weight from which the posteriors come."""
+    posterior: Floats
+    position: Ints
+
+    best_path: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    dropped: int = 0
+    """Arcs of the file that lie on no complete path."""
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def __repr__(self) -> str:
+        return f"<Lattice {self.id!r}: {len(self):,} arcs>"
+
+    @property
+    def timed(self) -> bool:
+        """Whether times are seconds."""
+        return self.assumed.times != "none"
+
+    @property
+    def finished(self) -> bool:
+        """Whether the file held a finished network, whose slots are the nodes here."""
+        return self.assumed.posteriors == "network"
+
+    @property
+    def duration(self) -> float:
+        return float(self.time[self.last] - self.time[self.first])
+
+    @cached_property
+    def carries_word(self) -> Flags:
+        """For each arc, whether its label is a word."""
+        return self.is_word[self.word]
+
+    @cached_property
+    def pivot(self) -> Ints:
+        """The arcs of the best path that carry words."""
+        return self.best_path[self.carries_word[self.best_path]]
+
+    @cached_property
+    def one_best(self) -> list[str]:
+        return self.labels(self.pivot)
+
+    def labels(self, arcs: Ints) -> list[str]:
+        return [self.vocabulary[word] for word in self.word[arcs].tolist()]
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        """The lattice with the file's node numbers. An edge's key is the arc's position in the file."""
+        import networkx
+
+        graph = networkx.MultiDiGraph()
+        for arc in range(len(self)):
+            graph.add_edge(
+                int(self.node_names[self.source[arc]]),
+                int(self.node_names[self.target[arc]]),
+                key=int(self.position[arc]),
+                word=self.vocabulary[self.word[arc]],
+                posterior=float(self.posterior[arc]),
+                start=float(self.start[arc]),
+                end=float(self.end[arc]),
+            )
+        return graph

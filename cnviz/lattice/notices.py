@@ -1,0 +1,51 @@
+"""What a user should know about a lattice before trusting its network."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cnviz.lattice.model import Lattice
+
+EMPTY = "The lattice has no arcs: the recogniser heard nothing."
+NO_TIMES = "The file has no times. Positions run from 0 to 1 by mean distance in words; they are not seconds."
+NOT_ALIGNED = (
+    "The lattice does not look word-aligned, so word times are approximate and classes may be too. "
+    "Kaldi's lattice-align-words fixes that."
+)
+NO_LM = "The file has no language-model scores, so the posteriors rest on the sound alone."
+OWN_POSTERIORS = "The file has no language-model scores, so the decoder's own posteriors (p=) are used."
+SINGLE_PATH = "The lattice has a single path, so every confidence is 1."
+SATURATED = (
+    "The posteriors are saturated: the best path takes almost all the weight, so confidences say little. "
+    "The acoustic scale may be too high; about 0.1 is usual."
+)
+GUESSED_TIMES = "The file does not say whether node times start or end their words; the choice is a guess."
+NUMBERS = "The words are numbers, because no words.txt was given."
+
+
+def notices(lattice: Lattice) -> list[str]:
+    """Plain sentences, none for a healthy lattice."""
+    if not len(lattice):
+        return [EMPTY]
+    assumed, single = lattice.assumed, len(lattice.best_path) == len(lattice)
+    found = {
+        NUMBERS: assumed.word_numbers,
+        NO_TIMES: not lattice.timed,
+        GUESSED_TIMES: assumed.times_guessed,
+        NOT_ALIGNED: not assumed.word_aligned,
+        NO_LM: assumed.posteriors == "acoustic",
+        OWN_POSTERIORS: assumed.posteriors == "p=",
+        SINGLE_PATH: single,
+        SATURATED: not single and _saturated(lattice),
+    }
+    return [notice for notice, applies in found.items() if applies]
+
+
+def _saturated(lattice: Lattice) -> bool:
+    """Whether the best path takes nearly all the mass at the points where paths part, by an implausible margin."""
+    if lattice.assumed.posteriors in ("network", "p="):
+        return False
+    path = lattice.best_path
+    forks = path[np.bincount(lattice.source)[lattice.source[path]] > 1]
+    rivals = np.delete(lattice.posterior, path)
+    return bool((lattice.posterior[forks] >= 0.99).mean() >= 0.6 and np.median(rivals) < 1e-9)

@@ -1,0 +1,25 @@
+"""Sizes past which input is refused. Each is far above real use; docs/formats.md lists them."""
+
+ARCS = 4_000_000
+"""Arcs, or nodes, in one lattice."""
+
+LATTICE_BYTES = 512 << 20
+"""Unpacked size of one lattice. An archive is streamed, so it may hold any number of them."""
+
+LINES = 10_000_000
+"""Lines in one text lattice."""
+
+TEXT_BYTES = 64 << 20
+"""Unpacked size of a reference table, a symbol table or an audio clip."""
+
+RULE_BYTES = 8 << 20
+RULE_DEPTH = 50
+"""Nesting of brackets in a phrase, a condition or an interpretation, and of the YAML itself."""
+
+ZIP_ENTRIES = 200_000
+ZIP_BYTES = 32 << 30
+"""Unpacked size of all the members of a zip."""
+
+SECONDS = 1e6
+SCORE = 1e9
+"""Largest size of a scaled log score. Anything lower than its negative counts as impossible."""

@@ -1,0 +1,12 @@
+"""Where the app's own files are, in a checkout or an installed wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app" / "app.py").exists() else _PACKAGE.parent
+SAMPLE = APP_ROOT / "sample_data"
+LESSONS = _PACKAGE / "learn" / "corpus"
+
+LAUNCH = "CNVIZ_LAUNCH"
+"""The environment variable through which ``cnviz app`` hands its options to the app."""

@@ -1,0 +1,1 @@
+"""The builder and its trace; the network, pruning and consensus."""

@@ -1,0 +1,120 @@
+"""Build a confusion network from a lattice, and record each decision on the way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnviz.compiled import Flags, Ints, Records
+from cnviz.lattice.model import Lattice
+from cnviz.network import passes
+from cnviz.network.model import Network, gather
+from cnviz.network.passes import ANY_CLASS, CLASS, DECISION, FIRST_CLASS, HEAD, TAIL, UNPLACED
+from cnviz.network.trace import Trace
+from cnviz.settings import TOLERANCE
+
+NO_CONCEPT = -2
+STEPS = {"pivot": (1,), "multilevel": (1, 2, 3, 4), "multilevel-no-empty": (1, 2, 3)}
+
+
+@dataclass(frozen=True)
+class Guide:
+    """All that the builder knows of the rules. Equal guides give equal networks.
+
+    Concepts are numbers from 0, or ``NO_CONCEPT``.
+    """
+
+    non_empty: tuple[bool, ...]
+    """For each label of the vocabulary."""
+    word_concept: tuple[int, ...]
+    """For each label: the concept of its one-word rule."""
+    pivot_concept: tuple[int, ...]
+    """For each word of the pivot: the concept that a one-word rule gave it when the pivot was analysed."""
+
+    @classmethod
+    def without_rules(cls, lattice: Lattice) -> Guide:
+        labels = len(lattice.vocabulary)
+        return cls((True,) * labels, (NO_CONCEPT,) * labels, (NO_CONCEPT,) * len(lattice.pivot))
+
+
+def build(lattice: Lattice, method: str = "multilevel", guide: Guide | None = None) -> tuple[Network, Trace | None]:
+    """The network and the trace of its construction. A finished network comes back as it is, with no trace."""
+    if lattice.finished:
+        slot = np.where(lattice.carries_word, lattice.source, UNPLACED)
+        return gather(lattice, slot, lattice.time[:-1], lattice.time[1:]), None
+
+    guide = guide or Guide.without_rules(lattice)
+    home = np.full(len(lattice), UNPLACED)
+    classes, opened = _open_pivot(lattice, home)
+    decisions = [_pivot_decisions(lattice, home)]
+    proofs = {}
+    nodes = len(lattice.time)
+    for step in STEPS[method]:
+        admitted, wanted, offered = _criteria(lattice, method, step, guide, home, opened)
+        made = np.empty(len(lattice), DECISION)
+        latest_via, earliest_via = np.empty((2, nodes), np.int64)
+        opened, total = passes.run_pass(
+            step,
+            *(lattice.source, lattice.target, lattice.start, lattice.end),
+            *(admitted, wanted, offered),
+            *(home, classes, opened, made),
+            *(np.full(nodes, HEAD), latest_via, np.full(nodes, TAIL), earliest_via),
+        )
+        decisions.append(made[:total])
+        proofs[step] = latest_via, earliest_via
+
+    classes = classes[:opened].copy()
+    row = FIRST_CLASS + np.argsort(classes["rank"][FIRST_CLASS:])
+    place = np.full(opened + 1, UNPLACED)  # the spare last entry is where UNPLACED itself looks
+    place[row] = np.arange(len(row))
+    network = gather(lattice, place[home], classes["start"][row], classes["end"][row])
+    return network, Trace(lattice, method, decisions, classes, row, home, proofs)
+
+
+def _open_pivot(lattice: Lattice, home: Ints) -> tuple[Records, int]:
+    """A class for each word of the best path, and one with no member for each run of non-words that takes time."""
+    path = lattice.best_path
+    is_word = lattice.carries_word[path]
+    opens = is_word.copy()
+    opens[1:] |= is_word[:-1]
+    opens[:1] = True
+    edges = np.maximum.accumulate(np.append(lattice.start[path[opens]], lattice.time[lattice.last]))
+    kept = is_word[opens] | (np.diff(edges) > TOLERANCE) | (not is_word.any())
+    numbers = FIRST_CLASS + np.arange(kept.sum())
+    home[lattice.pivot] = numbers[is_word[opens][kept]]
+
+    opened = FIRST_CLASS + len(numbers)
+    classes = np.empty(opened + len(lattice), CLASS)
+    classes[:opened] = 0
+    classes["start"][numbers], classes["end"][numbers] = edges[:-1][kept], edges[1:][kept]
+    classes["parent"][:opened] = np.arange(opened)
+    chain = np.concatenate([[HEAD], numbers, [TAIL]])
+    classes["rank"][chain] = np.arange(len(chain)) << passes.BLOCK
+    classes["next"][chain[:-1]], classes["previous"][chain[1:]] = chain[1:], chain[:-1]
+    return classes, opened
+
+
+def _pivot_decisions(lattice: Lattice, home: Ints) -> Records:
+    decisions = np.zeros(len(lattice.pivot), DECISION)
+    decisions["arc"], decisions["action"] = lattice.pivot, passes.PIVOT
+    decisions["home"] = decisions["candidate"] = home[lattice.pivot]
+    decisions["after"], decisions["before"] = HEAD, TAIL
+    return decisions
+
+
+def _criteria(lattice: Lattice, method: str, step: int, guide: Guide, home: Ints, opened: int) -> tuple[Flags, Ints, Ints]:
+    """Section 4 of the paper: which arcs a step admits, what each wants of a class, and what each class offers."""
+    labels = len(lattice.vocabulary)
+    wants, offered = np.full(labels, ANY_CLASS), np.full(opened, NO_CONCEPT)
+    if method == "pivot":
+        admits = np.ones(labels, np.bool_)
+    elif step == 1:  # words of the pivot, into the classes that they opened
+        wants, offered[home[lattice.pivot]] = np.arange(labels), lattice.word[lattice.pivot]
+        admits = np.bincount(lattice.word[lattice.pivot], minlength=labels) > 0
+    elif step == 2:  # words with a concept of their own, into the classes of pivot words with that concept
+        wants, offered[home[lattice.pivot]] = np.array(guide.word_concept, np.int64), guide.pivot_concept
+        admits = wants != NO_CONCEPT
+    else:  # the remaining non-empty words in step 3, and the empty ones in step 4
+        admits = np.array(guide.non_empty, np.bool_) == (step == 3)
+    return (admits & lattice.is_word)[lattice.word], wants[lattice.word], offered

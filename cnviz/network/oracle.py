@@ -1,0 +1,31 @@
+"""The fewest word errors that any reading of a network makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from cnviz.lattice.oracle import NO_WORD, fewest_errors, reference_codes
+from cnviz.network.model import Network
+from cnviz.settings import TOLERANCE
+
+
+def network_oracle(network: Network, reference: Sequence[str], prune_ratios: Iterable[float]) -> list[int]:
+    """Oracle errors against folded words, at each pruning ratio. A class can be skipped only if it has an epsilon."""
+    wanted, codes = reference_codes(network.lattice, reference)
+    kinds = len(wanted) - NO_WORD
+    skippable = np.flatnonzero(network.epsilon > TOLERANCE)
+    keys = np.unique(np.append(network.entry_class * kinds + codes[network.word] - NO_WORD, skippable * kinds))
+    place, code = keys // kinds, keys % kinds + NO_WORD
+    errors: dict[int, int] = {}  # by the number of classes left, as many ratios leave the same ones
+    found = []
+    for ratio in prune_ratios:
+        kept = network.survives(ratio)
+        width = int(kept.sum())
+        if width not in errors:
+            arcs = kept[place]
+            target = np.cumsum(kept)[place[arcs]]
+            errors[width] = fewest_errors(target - 1, target, code[arcs], 0, width, wanted)
+        found.append(errors[width])
+    return found

@@ -1,0 +1,176 @@
+"""One pass over the arcs: the inner loop of both algorithms (Minescu and Damnati, sections 1 and 4).
+
+The classes form a doubly linked row between two sentinels and tile the utterance's time. A class is known by its
+number, which never changes; ``rank`` orders them. docs/algorithm.md gives each choice made where the paper is silent.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cnviz.compiled import Flags, Floats, Ints, Records, helper, kernel
+from cnviz.settings import TOLERANCE
+
+HEAD, TAIL = 0, 1
+"""The sentinels before and after every class."""
+FIRST_CLASS = 2
+UNPLACED = -1
+ANY_CLASS = -1
+
+PIVOT, JOIN, SPLIT, DEFER = range(4)
+ACTIONS = ("pivot", "join", "split", "defer")
+
+BLOCK = 32
+"""A rank is the pivot class it descends from, shifted by this many bits, plus its place among those pieces."""
+
+CLASS = np.dtype(
+    [
+        ("start", "f8"),
+        ("end", "f8"),
+        ("rank", "i8"),
+        ("previous", "i8"),
+        ("next", "i8"),
+        ("parent", "i8"),  # the class that gave up time for this one; itself for a class of the pivot
+    ]
+)
+DECISION = np.dtype(
+    [
+        ("arc", "i4"),
+        ("step", "i4"),
+        ("action", "i4"),
+        ("home", "i4"),  # the class the arc went to, or UNPLACED
+        ("candidate", "i4"),  # the class it was tried in, or UNPLACED if there was none
+        ("after", "i4"),  # the order window lies strictly between these two
+        ("before", "i4"),
+    ]
+)
+
+
+@kernel
+def run_pass(
+    step: int,
+    source: Ints,
+    target: Ints,
+    start: Floats,
+    end: Floats,
+    admitted: Flags,
+    wanted: Ints,
+    offered: Ints,
+    home: Ints,
+    classes: Records,
+    opened: int,
+    decisions: Records,
+    latest: Ints,
+    latest_via: Ints,
+    earliest: Ints,
+    earliest_via: Ints,
+) -> tuple[int, int]:
+    """Try each admitted arc that has no home yet. Returns the number of classes, and of decisions made.
+
+    An arc that wants ``ANY_CLASS`` joins or splits. Any other arc may only enter a class that offers what it wants
+    (its word in step 1, its concept in step 2), or else is deferred.
+
+    ``latest`` and ``earliest`` receive, for each node, the last class holding an arc before it and the first class
+    holding an arc after it. The two ``via`` arrays receive the arcs to follow to reach those, which prove the order.
+    """
+    for arc in range(len(source) - 1, -1, -1):
+        bound = earliest[target[arc]] if home[arc] == UNPLACED else home[arc]
+        if classes[bound].rank < classes[earliest[source[arc]]].rank:
+            earliest[source[arc]], earliest_via[source[arc]] = bound, arc
+
+    made = 0
+    cursor = classes[HEAD].next
+    for arc in range(len(source)):
+        after, before = latest[source[arc]], earliest[target[arc]]
+        if admitted[arc] and home[arc] == UNPLACED:
+            cursor = _first_class_reaching(classes, cursor, start[arc])
+            candidate = _candidate(classes, cursor, start[arc], end[arc], wanted[arc], offered, after, before)
+            if candidate == UNPLACED:
+                action = DEFER
+            elif _between(classes, candidate, after, before):
+                action, home[arc] = JOIN, candidate
+            else:
+                if classes[candidate].rank <= classes[after].rank:
+                    _open_after(classes, opened, after, start[arc])
+                else:
+                    _open_before(classes, opened, before, end[arc])
+                _rank_new_class(classes, opened)
+                action, home[arc] = SPLIT, opened
+                opened += 1
+            decision = decisions[made]
+            decision.arc, decision.step, decision.action, decision.home = arc, step, action, home[arc]
+            decision.candidate, decision.after, decision.before = candidate, after, before
+            made += 1
+
+        bound = after if home[arc] == UNPLACED else home[arc]
+        if classes[bound].rank > classes[latest[target[arc]]].rank:
+            latest[target[arc]], latest_via[target[arc]] = bound, arc
+    return opened, made
+
+
+@helper
+def _between(classes: Records, candidate: int, after: int, before: int) -> bool:
+    return classes[after].rank < classes[candidate].rank < classes[before].rank
+
+
+@helper
+def _first_class_reaching(classes: Records, cursor: int, time: float) -> int:
+    """The first class that ends at or after a time. Arcs come in time order, so the cursor barely moves."""
+    while classes[cursor].previous != HEAD and classes[classes[cursor].previous].end >= time - TOLERANCE:
+        cursor = classes[cursor].previous
+    while classes[cursor].next != TAIL and classes[cursor].end < time - TOLERANCE:
+        cursor = classes[cursor].next
+    return cursor
+
+
+@helper
+def _candidate(
+    classes: Records, this: int, start: float, end: float, wanted: int, offered: Ints, after: int, before: int
+) -> int:
+    """The class with the largest overlap, the earliest on a tie. A gap is a negative overlap, so the nearest wins."""
+    best, most = UNPLACED, -np.inf if wanted == ANY_CLASS else 0.0
+    while this != TAIL and end - classes[this].start > most + TOLERANCE:
+        overlap = min(end, classes[this].end) - max(start, classes[this].start)
+        if overlap > most + TOLERANCE and (
+            wanted == ANY_CLASS or (offered[this] == wanted and _between(classes, this, after, before))
+        ):
+            best, most = this, overlap
+        this = classes[this].next
+    return best
+
+
+@helper
+def _cut(classes: Records, neighbour: int, time: float) -> float:
+    start, end = classes[neighbour].start, classes[neighbour].end
+    return time if start + TOLERANCE < time < end - TOLERANCE else (start + end) / 2
+
+
+@helper
+def _open_after(classes: Records, new: int, neighbour: int, arc_start: float) -> None:
+    cut = _cut(classes, neighbour, arc_start)
+    this, old = classes[new], classes[neighbour]
+    this.start, this.end, this.previous, this.next, this.parent = cut, old.end, neighbour, old.next, neighbour
+    classes[old.next].previous = new
+    old.end, old.next = cut, new
+
+
+@helper
+def _open_before(classes: Records, new: int, neighbour: int, arc_end: float) -> None:
+    cut = _cut(classes, neighbour, arc_end)
+    this, old = classes[new], classes[neighbour]
+    this.start, this.end, this.previous, this.next, this.parent = old.start, cut, old.previous, neighbour, neighbour
+    classes[old.previous].next = new
+    old.start, old.previous = cut, new
+
+
+@helper
+def _rank_new_class(classes: Records, new: int) -> None:
+    """Renumber from the new class to the end of its block, which keeps long recordings linear."""
+    neighbour = classes[new].parent
+    rank = classes[neighbour].rank + (classes[new].previous == neighbour)
+    classes[new].rank = rank
+    this = classes[new].next
+    while classes[this].rank >> BLOCK == rank >> BLOCK:
+        rank += 1
+        classes[this].rank = rank
+        this = classes[this].next

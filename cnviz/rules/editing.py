@@ -1,0 +1,76 @@
+"""Add a phrase to a rule file by inserting text, so that comments, order and layout all survive."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+
+from cnviz.errors import CnvizError, InputError
+from cnviz.rules import syntax, yaml_tree
+from cnviz.rules.loader import parse_rules
+from cnviz.rules.yaml_tree import Node
+from cnviz.text import quote
+
+
+def add_phrase(text: str, phrase: str, concept: str, value: str | None = None) -> str:
+    """The file with one more phrase. A concept or value that it lacks is added after the last one."""
+    phrase = " ".join(phrase.split())
+    before = parse_rules(text).phrases
+    try:
+        pattern = syntax.parse_phrase(phrase)
+    except ValueError as error:
+        raise CnvizError(f"Cannot read the phrase {quote(phrase)}: {error}") from None
+    if any((old.concept, old.value, old.pattern) == (concept, value, pattern) for old in before):
+        raise CnvizError(f"{concept} already has the phrase {quote(phrase)}.")
+    if any(old.concept == concept and (old.value is None) != (value is None) for old in before):
+        raise CnvizError(f"{concept} {'needs a value' if value is None else 'takes no value'}.")
+
+    root = yaml_tree.parse(text, "rules.yaml")
+    section = next(key.text for key, _ in root.pairs() if key.text.lower() == "concepts")
+    edited = _insert(text, root, [section, concept, *([] if value is None else [value])], _scalar(phrase))
+    try:
+        after = parse_rules(edited).phrases
+    except InputError as error:
+        raise CnvizError(f"Cannot add {quote(phrase)} to {concept}: {error.cause}") from None
+    if sorted(repr(new[:3]) for new in after) != sorted([*(repr(old[:3]) for old in before), repr((concept, value, phrase))]):
+        raise CnvizError(f"{concept} shares its phrases with another concept through a YAML alias; edit it as text.")
+    return edited
+
+
+def diff(old: str, new: str) -> str:
+    """A unified diff, without its two header lines."""
+    return "\n".join(list(difflib.unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[2:])
+
+
+def _scalar(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w' -]*", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _nested(keys: list[str], phrase: str) -> str:
+    return f"{{{_scalar(keys[0])}: {_nested(keys[1:], phrase)}}}" if keys else f"[{phrase}]"
+
+
+def _insert(text: str, node: Node, keys: list[str], phrase: str) -> str:
+    if node.blank:
+        return f"{text[: node.start].rstrip(' ')} {_nested(keys, phrase)}{text[node.end :]}"
+    if not keys:
+        if node.kind == "text":
+            return f"{text[: node.start]}[{_scalar(node.text)}, {phrase}]{text[node.end :]}"
+        return _append(text, node, phrase if node.flow else f"- {phrase}")
+    if node.kind != "map":  # an empty list, where values are wanted
+        return f"{text[: node.start]}{_nested(keys, phrase)}{text[node.end :]}"
+    for key, child in node.pairs():
+        if key.text.strip() == keys[0]:
+            return _insert(text, child, keys[1:], phrase)
+    return _append(text, node, f"{_scalar(keys[0])}: {_nested(keys[1:], phrase)}")
+
+
+def _append(text: str, node: Node, item: str) -> str:
+    if node.flow:
+        at = node.items[-1].end if node.items else node.end - 1
+        return f"{text[:at]}{', ' if node.items else ''}{item}{text[at:]}"
+    first_line = text[text.rfind("\n", 0, node.items[0].start) + 1 :]
+    indent = " " * (len(first_line) - len(first_line.lstrip(" ")))
+    line_end = (text + "\n").index("\n", node.end - 1)
+    return f"{text[:line_end]}\n{indent}{item}{text[line_end:]}"

@@ -1,0 +1,101 @@
+"""Faults that do not stop a rule file from loading, but keep part of it from ever mattering."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cnviz.rules.conditions import Condition
+from cnviz.rules.loader import parse_leniently
+from cnviz.rules.meaning import slots
+from cnviz.rules.model import Rule, Rules
+from cnviz.text import listing, quote
+
+_STATES = 50_000
+_TRIALS = 500
+"""Search budgets: over all phrases, and for each rule. Past them nothing is reported, so a finding is always true."""
+
+
+class Finding(NamedTuple):
+    line: int
+    severity: str
+    """``error`` if the file will not load, else ``warning``."""
+    kind: str
+    message: str
+
+
+def check(text: str, file: str = "rules.yaml") -> list[Finding]:
+    """Everything wrong with a rule file, in order of line."""
+    rules, faults = parse_leniently(text, file)
+    findings = [Finding(fault.line or 1, "error", "invalid", fault.cause) for fault in faults]
+    return sorted([*findings, *warnings(rules)])
+
+
+def warnings(rules: Rules) -> list[Finding]:
+    return sorted([*_shared_phrases(rules), *_idle_concepts(rules), *_shadowed_rules(rules)])
+
+
+def _shared_phrases(rules: Rules) -> Iterator[Finding]:
+    automaton = rules.automaton
+    todo: deque[tuple[frozenset[int], tuple[str, ...]]] = deque([(frozenset(automaton.entries), ())])
+    seen: set[frozenset[int]] = set()
+    reported: set[int] = set()
+    while todo and len(seen) < _STATES:
+        nodes, words = todo.popleft()
+        state = automaton.state(nodes)
+        for loser in state.ended[1:] if words else ():
+            first, second = rules.phrases[state.ended[0]], rules.phrases[loser]
+            if first.label != second.label and loser not in reported:
+                reported.add(loser)
+                message = f"{quote(' '.join(words))} is a phrase of both {first.label} (line {first.line}) and {second.label}"
+                yield Finding(second.line, "warning", "shared-phrase", f"{message}; {first.label} always wins")
+        for word, onward in sorted(state.onward.items()):
+            following = frozenset(onward)
+            if following not in seen and len({automaton.owner[node] for node in following}) > 1:
+                seen.add(following)
+                todo.append((following, (*words, word)))
+
+
+def _idle_concepts(rules: Rules) -> Iterator[Finding]:
+    used = {name for rule in rules.interpretations for name in (*rule.condition.names(), *slots(rule.template))}
+    phrased = {phrase.concept for phrase in rules.phrases}
+    for concept, line in rules.concepts.items():
+        if concept not in phrased:
+            yield Finding(line, "warning", "no-phrase", f"concept {concept} has no phrase")
+        if concept not in used:
+            yield Finding(line, "warning", "unused-concept", f"concept {concept} is unused: no interpretation rule names it")
+
+
+def _shadowed_rules(rules: Rules) -> Iterator[Finding]:
+    any_concept = Condition(False, frozenset(rules.concepts))
+    for rule in rules.interpretations:
+        rivals = _always_beaten_by(rules, rule, any_concept)
+        if rivals is not None:
+            names = listing(f"rule {rival.number} (line {rival.line}, {rival.then})" for rival in rivals)
+            why = f"it is shadowed by {names}" if rivals else "its condition contradicts itself"
+            yield Finding(rule.line, "warning", "never-wins", f"rule {rule.number} ({rule.then}) can never win: {why}")
+
+
+def _always_beaten_by(rules: Rules, rule: Rule, any_concept: Condition) -> list[Rule] | None:
+    """Look for a set of concepts on which the rule wins. If there is none, return the rules that stood in the way.
+
+    Start from no concept. Whatever is wrong with a set can only be put right by adding one of a few concepts; try each.
+    """
+    rivals: dict[int, Rule] = {}
+    todo: list[tuple[frozenset[str], frozenset[str]]] = [(frozenset(), frozenset())]
+    for _ in range(_TRIALS):
+        if not todo:
+            return [rivals[number] for number in sorted(rivals)]
+        concepts, ruled_out = todo.pop()
+        if not rule.condition.holds(concepts):
+            goal = rule.condition
+        elif not concepts:
+            goal = any_concept
+        elif (winner := next(rules.holding(concepts))) is rule:
+            return None
+        else:
+            rivals[winner.number], goal = winner, winner.condition.negated()
+        remedies = sorted(goal.remedies(concepts) - ruled_out)
+        todo += reversed([(concepts | {name}, ruled_out.union(remedies[:i])) for i, name in enumerate(remedies)])
+    return None

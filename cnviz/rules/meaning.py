@@ -1,0 +1,77 @@
+"""Interpretations: filling their slots, and telling when two are the same."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from cnviz.rules.syntax import Call, Slot, parse_interpretation
+from cnviz.text import fold
+
+_NAMED = re.compile(r"[^(]*=")
+
+
+def slots(call: Call) -> Iterator[str]:
+    """The concepts whose values an interpretation takes."""
+    for argument in call.arguments:
+        for part in argument:
+            if isinstance(part, Slot):
+                yield part.concept
+            elif isinstance(part, Call):
+                yield from slots(part)
+
+
+def fill(template: Call, values: Mapping[str, str]) -> str:
+    """Put in each concept's value. An argument whose concept is absent is dropped."""
+    return ",".join(
+        "".join(
+            part if isinstance(part, str) else values[part.concept] if isinstance(part, Slot) else f"({fill(part, values)})"
+            for part in argument
+        )
+        for argument in template.arguments
+        if all(part.concept in values for part in argument if isinstance(part, Slot))
+    ).strip()
+
+
+@lru_cache(maxsize=1 << 16)
+def canonical(interpretation: str | None) -> str | None:
+    """A spelling shared by equal interpretations: no spaces, no case, ``name=value`` arguments sorted.
+
+    >>> canonical("Order(size=small, drink=tea)") == canonical("Order( drink = tea,size=small )")
+    True
+    """
+    text = "".join((interpretation or "").split())
+    try:
+        return _canonical(parse_interpretation(text)) or None
+    except ValueError:
+        return fold(text)
+
+
+def _canonical(call: Call) -> str:
+    arguments = [
+        "".join(
+            fold(part) if isinstance(part, str) else f"{{{part.concept}}}" if isinstance(part, Slot) else f"({_canonical(part)})"
+            for part in argument
+        )
+        for argument in call.arguments
+    ]
+    named = sorted(argument for argument in arguments if _NAMED.match(argument))
+    return ",".join([argument for argument in arguments if not _NAMED.match(argument)] + named)
+
+
+def could_give(template: Call, wanted: str) -> dict[str, str | None] | None:
+    """The values with which a template gives an interpretation (None: the concept is absent), or None if none do."""
+    holes = {concept: f"\0{number}\0" for number, concept in enumerate(dict.fromkeys(slots(template)))}
+    target = canonical(wanted) or ""
+    values: dict[str, str | None] = dict.fromkeys(holes)
+    pieces = re.split(r"[(),]", canonical(fill(template, holes)) or "")
+    unclaimed = [piece for piece in re.split(r"[(),]", target) if piece]
+    for piece in filter(None, pieces):
+        pattern = re.compile("(.+)".join(map(re.escape, piece.split("\0")[::2])))
+        if found := next(filter(None, map(pattern.fullmatch, unclaimed)), None):
+            unclaimed.remove(found.string)
+            for number, value in zip(piece.split("\0")[1::2], found.groups(), strict=True):
+                values[list(holes)[int(number)]] = value
+    given = {concept: value for concept, value in values.items() if value is not None}
+    return values if canonical(fill(template, given)) == target else None

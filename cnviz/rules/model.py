@@ -1,0 +1,145 @@
+"""A set of rules, and the reading it gives of a sentence (Minescu and Damnati, section 2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from cnviz.rules.automaton import Automaton
+from cnviz.rules.conditions import Condition
+from cnviz.rules.meaning import fill
+from cnviz.rules.syntax import Call, Choice
+from cnviz.text import fold
+
+
+class Phrase(NamedTuple):
+    concept: str
+    value: str | None
+    text: str
+    line: int
+    pattern: Choice
+
+    @property
+    def label(self) -> str:
+        """``Concept``, or ``Concept=value``."""
+        return self.concept if self.value is None else f"{self.concept}={self.value}"
+
+
+class Rule(NamedTuple):
+    number: int
+    """Its priority, from 1."""
+    line: int
+    when: str
+    then: str
+    condition: Condition
+    template: Call
+
+
+class Match(NamedTuple):
+    phrase: Phrase
+    positions: Sequence[int]
+    """The words of the sentence that it covers. Empty words may lie between them."""
+
+
+class Reading(NamedTuple):
+    """The matcher's trace for one sentence. Every explanation is drawn from it."""
+
+    words: Sequence[str]
+    non_empty: Sequence[int]
+    """Positions of the words that some phrase uses."""
+    matches: Sequence[Match]
+    values: dict[str, str]
+    """Each concept found, with the value of its first occurrence (its own name if it has no values)."""
+    rule: Rule | None
+    interpretation: str | None
+
+    @property
+    def concepts(self) -> list[str]:
+        return [match.phrase.label for match in self.matches]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rules:
+    """Get one from ``load_rules`` or ``parse_rules``."""
+
+    file: str = ""
+    text: str = ""
+    concepts: dict[str, int] = field(default_factory=dict)
+    """Each concept's line, in the order of the file."""
+    phrases: Sequence[Phrase] = ()
+    interpretations: Sequence[Rule] = ()
+    markers: frozenset[str] = frozenset()
+    reject_without_concept: bool = False
+
+    def __bool__(self) -> bool:
+        """False where there is no rule file."""
+        return bool(self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from cnviz.rules.loader import parse_rules
+
+        return (parse_rules, (self.text, self.file)) if self else (Rules, ())
+
+    @cached_property
+    def automaton(self) -> Automaton:
+        return Automaton([phrase.pattern for phrase in self.phrases])
+
+    @cached_property
+    def one_word(self) -> dict[str, Phrase]:
+        """For each folded word that is a phrase on its own, the earliest such phrase."""
+        matched = ((word, self.automaton.longest([word], 0)) for word in self.automaton.start.onward)
+        return {word: self.phrases[found[0]] for word, found in matched if found}
+
+    def is_non_empty(self, word: str) -> bool:
+        """Whether some phrase uses the word. With no rule file, every word is non-empty."""
+        return not self.text or fold(word) in self.automaton.words
+
+    def read(self, sentence: str | Sequence[str]) -> Reading:
+        """Drop the empty words; match left to right, longest phrase first; take the first rule that holds."""
+        words = sentence.split() if isinstance(sentence, str) else sentence
+        automaton, folded = self.automaton, list(map(fold, words))
+        positions = [i for i, word in enumerate(folded) if word in automaton.words]
+        kept = [folded[i] for i in positions]
+        matches, at = [], 0
+        values: dict[str, str] = {}
+        while at < len(kept):
+            if found := automaton.longest(kept, at):
+                phrase = self.phrases[found[0]]
+                matches.append(Match(phrase, positions[at : found[1]]))
+                values.setdefault(phrase.concept, phrase.concept if phrase.value is None else phrase.value)
+            at = found[1] if found else at + 1
+        rule = next(self.holding(set(values)), None)
+        interpretation = (rule and fill(rule.template, values)) or None
+        return Reading(words, positions if self.text else range(len(words)), matches, values, rule, interpretation)
+
+    def holding(self, concepts: Set[str]) -> Iterator[Rule]:
+        """The rules that hold, in order of priority. None does for a sentence with no concept."""
+        if not concepts:
+            return
+        index = self._by_trigger
+        for number in sorted(set(index.get(None, ())).union(*(index.get(concept, ()) for concept in concepts))):
+            if self.interpretations[number].condition.holds(concepts):
+                yield self.interpretations[number]
+
+    @cached_property
+    def _by_trigger(self) -> dict[str | None, list[int]]:
+        index: dict[str | None, list[int]] = {}
+        for number, rule in enumerate(self.interpretations):
+            for concept in rule.condition.triggers() or [None]:
+                index.setdefault(concept, []).append(number)
+        return index
+
+    def first_pass(self, labels: Sequence[str], words: Sequence[str]) -> str | None:
+        """Why a 1-best is rejected before any network is built (section 3.2), or None. ``labels`` has its non-words too."""
+        if marker := next((label for label in labels if fold(label) in self.markers), None):
+            return f"the 1-best holds the marker {marker}"
+        if not words:
+            return "the 1-best has no word"
+        if self.reject_without_concept and not self.read(words).matches:
+            return "the 1-best has no concept"
+        return None
+
+
+NO_RULES = Rules()

@@ -1,0 +1,63 @@
+"""Bytes to text, and the spelling under which words compare."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from cnviz.errors import InputError
+
+PUNCTUATION = '.,;:!?…¿¡"«»“”„'
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´′＇", "'"))
+
+
+def decode(data: bytes, file: str) -> str:
+    """Read UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Line ends become line feeds."""
+    from charset_normalizer import from_bytes
+
+    # Word lists do not look like prose, so the library's judgement of plausibility is given nothing to judge.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=1e9,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError(file, None, "the text is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@lru_cache(maxsize=1 << 18)
+def fold(word: str) -> str:
+    """A word without its case, Unicode normal form, kind of apostrophe or outer punctuation. Accents count.
+
+    >>> fold("D’Appel,")
+    "d'appel"
+    """
+    folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", word.translate(_APOSTROPHES)).casefold())
+    return folded.strip(PUNCTUATION) or folded
+
+
+def spoken(words: Iterable[str]) -> list[str]:
+    """Words as they are scored: folded, and without lone punctuation."""
+    return [fold(word) for word in words if word.strip(PUNCTUATION)]
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun, such as "1 arc" or "1,200 arcs"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quote(text: str, width: int = 60) -> str:
+    """Part of a user's file, fit for a one-line message."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:width])
+    return f'"{shown}…"' if len(text) > width else f'"{shown}"'
+
+
+def listing(items: Iterable[str], most: int = 5) -> str:
+    """The first few items, and how many more there are."""
+    every = list(items)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")

@@ -1,0 +1,71 @@
+"""A construction as the stepper tells it. Position n is the moment after n decisions; epsilon and pruning add one each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from cnviz.network.passes import DEFER
+from cnviz.network.trace import EPSILON, Trace
+from cnviz.pipeline import Analysis
+
+_WORDS = 300_000
+"""Words read in following the interpretation. A recording that needs more is read at the end of each step only."""
+
+
+class Stage(NamedTuple):
+    name: str
+    end: int
+    placed: int
+    deferred: int
+    classes: int
+    words: int
+    consensus: list[str]
+    interpretation: str | None
+
+
+class Story(NamedTuple):
+    stages: list[Stage]
+    meanings: list[tuple[int, str | None]]
+    """Each position at which the interpretation so far changes, and what it becomes."""
+
+
+def tell(analysis: Analysis, trace: Trace) -> Story:
+    """Until the epsilon step, "so far" counts the mass that is not yet placed as epsilon."""
+    ends = list(accumulate(map(len, trace.by_step)))
+    meanings: list[tuple[int, str | None]] = [(0, None)]
+    at_ends: dict[int, tuple[list[str], str | None]] = {}
+    for position, words in _consensus_so_far(analysis, trace, ends):
+        meaning = analysis.rules.read(words).interpretation
+        if meaning != meanings[-1][1]:
+            meanings.append((position, meaning))
+        if position in ends:
+            at_ends[position] = words, meaning
+
+    names = ["Pivot", *(["All arcs"] if trace.method == "pivot" else (f"Step {n}" for n in range(1, len(ends))))]
+    stages = []
+    for name, end, made in zip(names, ends, trace.by_step, strict=True):
+        homes, deferred = trace.entries.home[trace.entries.first < end], int((made["action"] == DEFER).sum())
+        stages.append(Stage(name, end, len(made) - deferred, deferred, len(np.unique(homes)), len(homes), *at_ends[end]))
+    stages.append(stages[-1]._replace(name="Epsilon", end=ends[-1] + 1, placed=0, deferred=0))
+    kept = analysis.network.survives(analysis.settings.prune_ratio)
+    size = {"classes": int(kept.sum()), "words": int(analysis.network.depth[kept].sum())}
+    stages.append(stages[-1]._replace(name="Pruning", end=ends[-1] + 2, **size))  # type: ignore[arg-type]
+    return Story(stages, meanings)
+
+
+def _consensus_so_far(analysis: Analysis, trace: Trace, ends: list[int]) -> Iterator[tuple[int, list[str]]]:
+    """At each change of a class's leader, and at each of the ends."""
+    decisions, words = trace.leader_changes
+    ranks = trace.classes["rank"][trace.decisions["home"][decisions]]
+    changes = dict(zip((decisions + 1).tolist(), zip(ranks.tolist(), words.tolist(), strict=True), strict=True))
+    every = len(changes) * len(analysis.network.consensus) <= _WORDS
+    leaders: dict[int, int] = {}
+    for position in sorted({*changes, *ends}):
+        if position in changes:
+            leaders.update([changes[position]])
+        if every or position in ends:
+            yield position, [trace.lattice.vocabulary[word] for _, word in sorted(leaders.items()) if word != EPSILON]
