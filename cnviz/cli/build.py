@@ -23,7 +23,11 @@ _ENDINGS = {name: ending for name, (_, ending) in OUTPUT_FORMATS.items()}
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.rules_option
 @options.building
-@click.option("--format", type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False), help="[default: by the output's name, else text]")
+@click.option(
+    "--format",
+    type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False),
+    help="[default: by the output's name, else text]",
+)
 @click.option("--output", "-o", metavar="PATH", help="A file, or a folder for one file an utterance.")
 @click.option("--trace", is_flag=True, help="Add each word's arcs and the builder's decisions to the JSON.")
 @options.reading

@@ -16,7 +16,13 @@ _ENDINGS = {"slf": ".slf", "kaldi": ".ark", "kaldi-text": ".txt"}
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--format", "--to", "format", type=click.Choice(list(_ENDINGS), case_sensitive=False), help="[default: by the output's name, else slf]")
+@click.option(
+    "--format",
+    "--to",
+    "format",
+    type=click.Choice(list(_ENDINGS), case_sensitive=False),
+    help="[default: by the output's name, else slf]",
+)
 @click.option("--output", "-o", metavar="PATH", help="A file (gzipped if it ends in .gz), or for SLF a folder.")
 @options.reading
 @options.jobs_option
@@ -31,7 +37,9 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
         from cnviz.formats.sources import find
         from cnviz.lattice.notices import NOT_ALIGNED
 
-    format = format or format_of(output, _ENDINGS, "kaldi" if click.format_filename(output or "", True).startswith("lat.") else "slf")
+    format = format or format_of(
+        output, _ENDINGS, "kaldi" if click.format_filename(output or "", True).startswith("lat.") else "slf"
+    )
     reading = options.read_options(values, numbers_will_do=format != "slf")
     sources, complaints = find(paths), options.Complaints()
     inputs, numbering = options.inputs(sources, values), converting.Numbering(reading.words)

@@ -23,7 +23,11 @@ _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
 @click.option("--rules", metavar="FILE", help="A rule file.  [default: the corpus's rules.yaml]")
 @click.option("--references", metavar="FILE", help="A table or a Kaldi text file.  [default: the corpus's]")
 @options.building
-@click.option("--format", type=click.Choice(list(_ENDINGS), case_sensitive=False), help="[default: by the output's name, else text]")
+@click.option(
+    "--format",
+    type=click.Choice(list(_ENDINGS), case_sensitive=False),
+    help="[default: by the output's name, else text]",
+)
 @click.option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
 @options.reading
 @options.jobs_option
@@ -34,13 +38,19 @@ def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **v
         from cnviz.corpus.evaluation import collect, run
         from cnviz.corpus.files import open_corpus
 
-    format, settings, reading = format or format_of(output, _ENDINGS, "text"), options.settings(values), options.read_options(values)
+    format, settings, reading = (
+        format or format_of(output, _ENDINGS, "text"),
+        options.settings(values),
+        options.read_options(values),
+    )
     corpus = open_corpus(paths, values["references"], own_rules=not values["rules"])
     rules = options.rules(values) or corpus.rules()
     with Output(output, _ENDINGS[format], options.inputs(corpus.files, values)) as out:
         with (
             closing(run(corpus, rules, reading, settings, values["jobs"], values["scheduler"])) as measures,
-            click.progressbar(measures, label="Lattices", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
+            click.progressbar(
+                measures, label="Lattices", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+            ) as bar,
         ):
             evaluation = collect(bar, corpus, rules, settings)
         out.write("evaluation", _render(evaluation, format, ", ".join(paths)).encode())

@@ -21,4 +21,6 @@ def files(doomed: tuple[str, ...]) -> None:
         click.echo(f"Kept in {store.root}", err=True)
         for stored in store.collections():
             edits = count(len(store.history(stored.id).numbers()), "rule version")
-            click.echo(f"{stored.id}\t{stored.created[:16]}\t{store.size(stored.id) / 1e6:.1f} MB\t{edits}\t{stored.title}")
+            click.echo(
+                f"{stored.id}\t{stored.created[:16]}\t{store.size(stored.id) / 1e6:.1f} MB\t{edits}\t{stored.title}"
+            )

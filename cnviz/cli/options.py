@@ -35,9 +35,16 @@ rules_option = click.option("--rules", metavar="FILE", help="A rule file.")
 jobs_option = click.option("--jobs", "-j", type=click.IntRange(1), help="Lattices at once.  [default: every core]")
 building = _together(
     click.option("--method", type=click.Choice(METHODS, case_sensitive=False), default="multilevel", show_default=True),
-    click.option("--prune-ratio", type=float, default=10.0, help="Drop a class whose epsilon exceeds this many times its best word.  [default: 10]"),
+    click.option(
+        "--prune-ratio",
+        type=float,
+        default=10.0,
+        help="Drop a class whose epsilon exceeds this many times its best word.  [default: 10]",
+    ),
     click.option("--no-prune", is_flag=True, help="Keep every class."),
-    click.option("--threshold", type=float, default=0.0, help="Drop consensus words less sure than this.  [default: 0]"),
+    click.option(
+        "--threshold", type=float, default=0.0, help="Drop consensus words less sure than this.  [default: 0]"
+    ),
     click.option("--no-first-pass", is_flag=True, help="Interpret even what the first pass rejects."),
 )
 reading = _together(
@@ -46,10 +53,25 @@ reading = _together(
     click.option("--acoustic-scale", type=float, help="Weight of the acoustic score.  [default: 1/lmscale; Kaldi 0.1]"),
     click.option("--lm-scale", type=float, help="Weight of the language-model score.  [default: 1]"),
     click.option("--word-penalty", type=float, help="Replaces the file's wdpenalty."),
-    click.option("--frame-shift", type=float, default=0.01, help="Seconds a frame; 0.03 for chain models.  [default: 0.01]"),
-    click.option("--node-times", type=click.Choice(["start", "end"], case_sensitive=False), help="Whether an SLF node's time starts or ends its word."),
-    click.option("--non-words", metavar="LIST", help="Labels that enter no class, with spaces or commas between; replaces the usual list."),
-    click.option("--input-format", type=click.Choice(list(INPUT_FORMATS), case_sensitive=False), metavar="NAME", help=f"One of {', '.join(INPUT_FORMATS)}.  [default: by content]"),
+    click.option(
+        "--frame-shift", type=float, default=0.01, help="Seconds a frame; 0.03 for chain models.  [default: 0.01]"
+    ),
+    click.option(
+        "--node-times",
+        type=click.Choice(["start", "end"], case_sensitive=False),
+        help="Whether an SLF node's time starts or ends its word.",
+    ),
+    click.option(
+        "--non-words",
+        metavar="LIST",
+        help="Labels that enter no class, with spaces or commas between; replaces the usual list.",
+    ),
+    click.option(
+        "--input-format",
+        type=click.Choice(list(INPUT_FORMATS), case_sensitive=False),
+        metavar="NAME",
+        help=f"One of {', '.join(INPUT_FORMATS)}.  [default: by content]",
+    ),
 )
 
 
@@ -82,7 +104,9 @@ def rules(values: Values) -> Rules | None:
 def inputs(sources: Iterable[Source | InputError], values: Values) -> list[str]:
     """The files that a command may read, and so must not write."""
     named = [values.get(name) for name in ("rules", "words", "references")]
-    files = [file for source in sources if not isinstance(source, InputError) for file in (source, source.words) if file]
+    files = [
+        file for source in sources if not isinstance(source, InputError) for file in (source, source.words) if file
+    ]
     return [file.path for file in files] + [name for name in named if name]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import secrets
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,7 +21,9 @@ class Output:
         self.path = None if path in (None, "-") else Path(str(path))
         self.ending, self.opening = ending, opening
         self.inputs = {os.path.realpath(name) for name in inputs}
-        self.is_folder = bool(self.path and (self.path.is_dir() or str(path).endswith(("/", os.sep)) or not self.path.suffix))
+        self.is_folder = bool(
+            self.path and (self.path.is_dir() or str(path).endswith(("/", os.sep)) or not self.path.suffix)
+        )
         if self.path and self.path.exists() and not self.path.is_dir():
             self.is_folder = False
             self._refuse_input(self.path)
@@ -56,7 +59,9 @@ class Output:
     def __enter__(self) -> Output:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         if self.file:
             self.file.close(keep=kind is None)
         sys.stdout.flush()
@@ -67,7 +72,7 @@ class _Whole:
         path.parent.mkdir(parents=True, exist_ok=True)
         special = path.exists() and not path.is_file()  # a pipe or a device cannot be replaced
         self.path = path if special else path.resolve()
-        self.draft = path if special else self.path.with_name(f".cnviz-{os.getpid()}.part")
+        self.draft = path if special else self.path.with_name(f".cnviz-{secrets.token_hex(6)}.part")
         self.stream: IO[bytes] = self.draft.open("wb")
         if path.suffix == ".gz":
             from isal import igzip

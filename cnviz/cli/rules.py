@@ -14,7 +14,9 @@ from cnviz.text import count, decode
 if TYPE_CHECKING:
     from cnviz.rules.model import Reading
 
-_format_option = click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
+_format_option = click.option(
+    "--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
+)
 
 
 @click.command()
@@ -53,7 +55,12 @@ def _as_json(reading: Reading) -> dict[str, Any]:
         "interpretation": reading.interpretation,
         "rule": rule and {"number": rule.number, "line": rule.line, "when": rule.when, "then": rule.then},
         "matches": [
-            {"concept": phrase.concept, "value": phrase.value, "words": [reading.words[i] for i in at], "line": phrase.line}
+            {
+                "concept": phrase.concept,
+                "value": phrase.value,
+                "words": [reading.words[i] for i in at],
+                "line": phrase.line,
+            }
             for phrase, at in reading.matches
         ],
     }

@@ -26,7 +26,11 @@ _PORTS = range(8501, 8601)
 @options.rules_option
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-@click.option("--host", metavar="ADDRESS", help="Serve a class from this address, each visitor with files of their own.  [default: this computer only]")
+@click.option(
+    "--host",
+    metavar="ADDRESS",
+    help="Serve a class from this address, each visitor with files of their own.  [default: this computer only]",
+)
 @options.building
 @options.reading
 def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | None, **values: Any) -> None:
@@ -37,7 +41,9 @@ def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | 
         _check(paths, bool(values["rules"]))
     named = {name: values[name] and os.path.abspath(values[name]) for name in ("rules", "words")}
     view = {**vars(settings), **{name: value for name, value in vars(reading).items() if name != "words"}}
-    os.environ[LAUNCH] = json.dumps({"paths": list(map(os.path.abspath, paths)), "shared": bool(host), "view": view, **named})
+    os.environ[LAUNCH] = json.dumps(
+        {"paths": list(map(os.path.abspath, paths)), "shared": bool(host), "view": view, **named}
+    )
 
     address = host or _LOOPBACK
     port = _free_port(address, [port] if port else list(_PORTS))

@@ -87,7 +87,10 @@ def _failed(sketch: Sketch, rules: Rules, settings: Settings) -> bool:
     """Not understood as the reference says or, with no written interpretation, not understood at all."""
     given = sketch.interpretation(rules, settings)
     if sketch.reference and sketch.reference.interpretation is not None:
-        return outcomes.outcome(sketch.reference.interpretation, given) in (outcomes.SUBSTITUTION, outcomes.FALSE_REJECTION)
+        return outcomes.outcome(sketch.reference.interpretation, given) in (
+            outcomes.SUBSTITUTION,
+            outcomes.FALSE_REJECTION,
+        )
     return given is None and not (sketch.reference and sketch.reference.words == ())
 
 

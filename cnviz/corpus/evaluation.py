@@ -84,6 +84,11 @@ class Evaluation:
     def failures(self) -> list[InputError]:
         return [one.error for one in self.measures if one.error]
 
+    @property
+    def readings(self) -> list[str]:
+        """The different ways in which the files were read."""
+        return list(dict.fromkeys(one.reading for one in self.measures if one.reading))
+
     def heeded(self, settings: Settings) -> Flags:
         """The utterances that get past the first pass, if there is one."""
         return ~(self.rejected & settings.first_pass)
@@ -126,7 +131,10 @@ class Evaluation:
         found = {}
         for hypothesis in HYPOTHESES:
             parts = [
-                (2 * n + part.high + TOLERANCE, outcomes.RIGHT if wanted is None else outcomes.outcome(wanted, part.interpretation))
+                (
+                    2 * n + part.high + TOLERANCE,
+                    outcomes.RIGHT if wanted is None else outcomes.outcome(wanted, part.interpretation),
+                )
                 for n, (one, wanted) in enumerate(zip(self.measures, self.wanted, strict=True))
                 for part in one.built[hypothesis].meanings
             ]
@@ -138,7 +146,9 @@ class Evaluation:
         """Classes, words and oracle errors, by utterance and ratio."""
         blank = [0] * len(self.ratios)
         rows = {method: [one.built[method] for one in self.measures] for method in HYPOTHESES[1:]}
-        return {method: np.array([(b.classes, b.words, b.oracle or blank) for b in built]) for method, built in rows.items()}
+        return {
+            method: np.array([(b.classes, b.words, b.oracle or blank) for b in built]) for method, built in rows.items()
+        }
 
     def size(self, method: str, settings: Settings) -> tuple[float | None, float | None, float | None]:
         """Width, depth and oracle WER. Without reference words, width is in classes per word of the 1-best."""
@@ -169,7 +179,12 @@ def ratios_for(settings: Settings) -> tuple[float, ...]:
 
 
 def run(
-    corpus: Corpus, rules: Rules, options: ReadOptions, settings: Settings, jobs: int | None = None, scheduler: str | None = None
+    corpus: Corpus,
+    rules: Rules,
+    options: ReadOptions,
+    settings: Settings,
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Generator[Measure, None, None]:
     """Measure each lattice in turn. Closing the generator cancels the run."""
     ratios = ratios_for(settings)

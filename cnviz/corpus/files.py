@@ -21,7 +21,9 @@ from cnviz.settings import NETWORK_FORMATS, ReadOptions
 from cnviz.text import listing
 
 _YAML = re.compile(r"\.ya?ml$", re.IGNORECASE)
-_REFERENCES = re.compile(r"^(utterances\.(tsv|csv|txt)|text(\.txt)?|ref(erences)?\.(txt|tsv|csv))(\.gz)?$", re.IGNORECASE)
+_REFERENCES = re.compile(
+    r"^(utterances\.(tsv|csv|txt)|text(\.txt)?|ref(erences)?\.(txt|tsv|csv))(\.gz)?$", re.IGNORECASE
+)
 _TABLE = re.compile(r"\.[ct]sv$", re.IGNORECASE)
 _AUDIO = re.compile(r"\.wav$", re.IGNORECASE)
 
@@ -66,7 +68,9 @@ def sort_files(found: list[Source | InputError], table: Source | None = None, ow
     rule_files, tables, audio = named(_YAML), named(_REFERENCES), named(_AUDIO)
     tables = tables or [source for source in named(_TABLE) if source.named or has_header(source)]
     table = table or _one_of(tables, "reference table", lambda source: source.base.lower().startswith("utterances"))
-    rule_file = _one_of(rule_files, "rule file", lambda source: source.base.lower().startswith("rules.")) if own_rules else None
+    rule_file = (
+        _one_of(rule_files, "rule file", lambda source: source.base.lower().startswith("rules.")) if own_rules else None
+    )
     companions = {*rule_files, *tables, *audio, *filter(is_words, files)}
     return Corpus(
         files=found,
@@ -83,7 +87,9 @@ def _one_of(sources: list[Source], what: str, usual: Callable[[Source], bool]) -
 
     best = [source for source in sources if rank(source) == min(map(rank, sources))]
     if len(best) > 1:
-        raise InputError(best[0].name, None, f"which is the {what}: this, or {listing(s.name for s in best[1:])}? Keep one")
+        raise InputError(
+            best[0].name, None, f"which is the {what}: this, or {listing(s.name for s in best[1:])}? Keep one"
+        )
     return best[0] if best else None
 
 

@@ -65,7 +65,9 @@ def difference(evaluation: Evaluation, settings: Settings) -> tuple[str, Differe
         return "ier", paired_bootstrap((ours - theirs)[evaluation.judged], evaluation.meant[evaluation.judged])
     if evaluation.spoken.any():
         ours, theirs = (evaluation.word_errors(name, settings) for name in both)
-        return "wer", paired_bootstrap((ours - theirs)[evaluation.transcribed], evaluation.spoken[evaluation.transcribed])
+        return "wer", paired_bootstrap(
+            (ours - theirs)[evaluation.transcribed], evaluation.spoken[evaluation.transcribed]
+        )
     return None
 
 
@@ -90,7 +92,9 @@ def remarks(evaluation: Evaluation) -> list[str]:
     if any(one.entry and SAMPLE in Path(one.entry.source.path).resolve().parents for one in measures[:1]):
         found.append("The sample is synthetic speech, made for teaching. Its figures are no evidence of accuracy.")
     if failures := evaluation.failures:
-        found.append(f"{count(len(failures), 'lattice')} could not be read. Each that has a reference counts as rejected.")
+        found.append(
+            f"{count(len(failures), 'lattice')} could not be read. Each that has a reference counts as rejected."
+        )
     if evaluation.repeated:
         found.append(f"Only the first lattice with each id counts. These came again: {listing(evaluation.repeated)}.")
     if not references.rows:
@@ -150,9 +154,14 @@ def meaning_confusions(evaluation: Evaluation, settings: Settings) -> Groups:
 
 def word_confusions(evaluation: Evaluation, settings: Settings) -> Groups:
     groups: Groups = defaultdict(list)
-    for n in np.flatnonzero((evaluation.word_errors(settings.method, settings) > 0) & evaluation.heeded(settings)).tolist():
+    for n in np.flatnonzero(
+        (evaluation.word_errors(settings.method, settings) > 0) & evaluation.heeded(settings)
+    ).tolist():
         one = evaluation.measures[n]
-        said, heard = one.said or [], scored(evaluation.words(one, settings.method, settings.threshold), evaluation.rules)
+        said, heard = (
+            one.said or [],
+            scored(evaluation.words(one, settings.method, settings.threshold), evaluation.rules),
+        )
         for i, j in align(said, heard):
             pair = "(nothing)" if i is None else said[i], "(nothing)" if j is None else heard[j]
             if pair[0] != pair[1]:
@@ -183,11 +192,17 @@ def reliability(evaluation: Evaluation, method: str) -> list[tuple[float, float,
                     right.append(i is not None and one.said[i] == fold(words[j].word))
     tenth = np.minimum(np.array(confidence) * 10, 9).astype(np.int64)
     sums = np.bincount(tenth, confidence), np.bincount(tenth, right), np.bincount(tenth)
-    return [(float(total / words), float(hits / words), int(words)) for total, hits, words in zip(*sums, strict=True) if words]
+    return [
+        (float(total / words), float(hits / words), int(words))
+        for total, hits, words in zip(*sums, strict=True)
+        if words
+    ]
 
 
 def cheapest(evaluation: Evaluation, settings: Settings, costs: Sequence[float]) -> OperatingPoint:
     """The method and threshold at which FA, Sub and FR cost least here. A tie goes to the lower threshold."""
     totals = {name: np.array(costs) @ evaluation.curve(name, settings) for name in (ONE_BEST, *METHODS)}
     method = min(METHODS, key=lambda name: (totals[name].min(), totals[name].argmin(), name != settings.method))
-    return OperatingPoint(method, THRESHOLDS[totals[method].argmin()], float(totals[method].min()), float(totals[ONE_BEST][0]))
+    return OperatingPoint(
+        method, THRESHOLDS[totals[method].argmin()], float(totals[method].min()), float(totals[ONE_BEST][0])
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from cnviz.corpus.files import reference_for
 from cnviz.corpus.references import Reference, References
 from cnviz.errors import InputError
 from cnviz.formats.entry import Entry
+from cnviz.formats.record import assumptions, one_line
 from cnviz.lattice.model import Lattice
 from cnviz.lattice.oracle import lattice_oracle
 from cnviz.lattice.words import word_test
@@ -45,6 +47,8 @@ class Measure:
     """The reference as it is scored."""
     built: dict[str, Built]
     entry: Entry | None = None
+    reading: str = ""
+    """What was assumed in reading it."""
     arcs: int = 0
     rejected: str | None = None
     oracle: int = 0
@@ -89,6 +93,7 @@ def measure(references: References, rules: Rules, ratios: Sequence[float], latti
         said=said,
         built=built,
         entry=replace(entry, data=b"", words=None),
+        reading=sys.intern(one_line(assumptions(lattice)).removeprefix("cnviz ")),
         arcs=len(lattice),
         rejected=first_pass(lattice, rules),
         oracle=0 if said is None else lattice_oracle(lattice, said),
@@ -97,7 +102,12 @@ def measure(references: References, rules: Rules, ratios: Sequence[float], latti
 
 
 def unreadable(
-    id: str, error: InputError, reference: Reference | None, rules: Rules, ratios: Sequence[float], non_words: tuple[str, ...]
+    id: str,
+    error: InputError,
+    reference: Reference | None,
+    rules: Rules,
+    ratios: Sequence[float],
+    non_words: tuple[str, ...],
 ) -> Measure:
     """A broken lattice counts as one in which nothing was heard."""
     said = _said(reference, rules, non_words)

@@ -35,7 +35,9 @@ class References:
     def find(self, *names: str) -> Reference | None:
         """The row for the first of these names that has one. Case counts only where the table needs it to."""
         exact = (self.rows.get(name) for name in names)
-        return next(filter(None, exact), None) or next(filter(None, (self._loose.get(_plain(name)) for name in names)), None)
+        return next(filter(None, exact), None) or next(
+            filter(None, (self._loose.get(_plain(name)) for name in names)), None
+        )
 
     @cached_property
     def _loose(self) -> dict[str, Reference | None]:
@@ -90,7 +92,9 @@ def _table(text: str, file: str, header: int, separator: str, names: list[str]) 
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[len(names) :]):
-                cause = f"{len(cells)} cells under {len(names)} headings; put quotes round a cell that holds {separator!r}"
+                cause = (
+                    f"{len(cells)} cells under {len(names)} headings; put quotes round a cell that holds {separator!r}"
+                )
                 raise InputError(file, line, cause)
             row = {name: " ".join(cell.split()) for name, cell in zip(names, cells + [""] * len(names), strict=False)}
             if row["id"] and row["id"].lower() != "id":

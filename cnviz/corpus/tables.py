@@ -77,13 +77,18 @@ def _all(evaluation: Evaluation, settings: Settings) -> Iterator[Table]:
     yield _first_pass(evaluation)
     if evaluation.judged.any():
         causes = findings.causes(evaluation, settings).items()
-        rows: list[list[Cell]] = [[findings.CAUSES[name], _count(found)] for name, found in causes if found or name != "file"]
+        rows: list[list[Cell]] = [
+            [findings.CAUSES[name], _count(found)] for name, found in causes if found or name != "file"
+        ]
         yield Table("causes", f"Why {settings.method} goes wrong", ["Cause", "Utterances"], rows)
         yield _confusions("interpretations", ["Reference", "Given"], findings.meaning_confusions(evaluation, settings))
     if evaluation.spoken.any():
         yield _confusions("words", ["Said", "Heard"], findings.word_confusions(evaluation, settings))
     what = "interpretation" if evaluation.rules else "words"
-    row: list[Cell] = [f"The 1-best and the methods differ in their {what}", _count(findings.disagreements(evaluation, settings))]
+    row: list[Cell] = [
+        f"The 1-best and the methods differ in their {what}",
+        _count(findings.disagreements(evaluation, settings)),
+    ]
     yield Table("disagreements", "Where the methods disagree", ["", "Utterances"], [row])
 
 
@@ -92,7 +97,9 @@ def _results(evaluation: Evaluation, settings: Settings) -> Table:
     for name in HYPOTHESES:
         score, found = evaluation.score(name, settings), evaluation.outcomes(name, settings)
         rows.append([title(name), score.wer, score.ier, *(_count(found == kind) for kind in (1, 2, 3))])
-    note = "FA: accepted, but should be rejected. Sub: the wrong interpretation. FR: rejected, but should be understood."
+    note = (
+        "FA: accepted, but should be rejected. Sub: the wrong interpretation. FR: rejected, but should be understood."
+    )
     heading = f"Errors at threshold {settings.threshold:g}"
     return Table("results", heading, ["", "WER %", "IER %", *outcomes.NAMES[1:]], rows, note)
 
@@ -116,7 +123,9 @@ def _wer(evaluation: Evaluation, settings: Settings, heading: str, number: int) 
     rows: list[list[Cell]] = []
     for name in HYPOTHESES:
         wrong = evaluation.word_errors(name, settings)
-        rows.append([title(name), *(per(wrong[chosen].sum(), total, 100) for chosen in (wrong >= 0, *categories.values()))])
+        rows.append(
+            [title(name), *(per(wrong[chosen].sum(), total, 100) for chosen in (wrong >= 0, *categories.values()))]
+        )
     note = "A category's share is its errors over all reference words, so the shares add up." if categories else ""
     name = "wer" if settings.first_pass else "wer_without_first_pass"
     return Table(name, f"{heading} (table {number})", ["", "WER %", *categories], rows, note)
@@ -125,7 +134,10 @@ def _wer(evaluation: Evaluation, settings: Settings, heading: str, number: int) 
 def _sizes(evaluation: Evaluation, settings: Settings) -> Table:
     rows: list[list[Cell]] = []
     for method in METHODS:
-        before, after = evaluation.size(method, replace(settings, prune_ratio=math.inf)), evaluation.size(method, settings)
+        before, after = (
+            evaluation.size(method, replace(settings, prune_ratio=math.inf)),
+            evaluation.size(method, settings),
+        )
         each = 1000 * float(np.mean([one.built[method].seconds for one in evaluation.measures]))
         rows.append([method, *(cell for pair in zip(before, after, strict=True) for cell in pair), each])
     columns = ["", "Width", "pruned", "Depth", "pruned", "Oracle WER %", "pruned", "Build, ms each"]
@@ -140,7 +152,9 @@ def _first_pass(evaluation: Evaluation) -> Table:
     rightly = rejected & known & ~(evaluation.meant if evaluation.judged.any() else evaluation.spoken > 0)
     row: list[Cell] = [_count(rejected), per(rejected.sum(), len(rejected), 100)]
     row += [_count(rightly) if known.any() else None, per(rightly.sum(), (rejected & known).sum(), 100)]
-    return Table("first_pass", "First-pass rejection", ["Rejected", "Networks saved %", "Rightly", "Precision %"], [row])
+    return Table(
+        "first_pass", "First-pass rejection", ["Rejected", "Networks saved %", "Rightly", "Precision %"], [row]
+    )
 
 
 def _confusions(what: str, columns: list[str], groups: findings.Groups) -> Table:
@@ -168,7 +182,19 @@ def utterances(evaluation: Evaluation, settings: Settings, which: Iterable[int] 
             int(wrong[n]) if evaluation.transcribed[n] else None,
             one.arcs,
         ])  # fmt: skip
-    columns = ["Id", "Category", "Reference", "1-best", "Consensus", "Wanted", "Given", "Outcome", "Cause", "Word errors", "Arcs"]
+    columns = [
+        "Id",
+        "Category",
+        "Reference",
+        "1-best",
+        "Consensus",
+        "Wanted",
+        "Given",
+        "Outcome",
+        "Cause",
+        "Word errors",
+        "Arcs",
+    ]
     return Table("utterances", "Utterances", columns, rows)
 
 
@@ -182,12 +208,25 @@ def as_json(evaluation: Evaluation, settings: Settings) -> dict[str, Any]:
     return {
         "verdict": findings.verdict(evaluation, settings),
         "utterances": len(evaluation.measures),
-        "settings": {"method": settings.method, "prune_ratio": ratio, "threshold": settings.threshold, "first_pass": settings.first_pass},
+        "settings": {
+            "method": settings.method,
+            "prune_ratio": ratio,
+            "threshold": settings.threshold,
+            "first_pass": settings.first_pass,
+        },
+        "read_as": evaluation.readings,
         "methods": methods(settings),
         "methods_without_first_pass": methods(replace(settings, first_pass=False)),
-        "curves": {name: {"threshold": THRESHOLDS, **dict(zip(("fa", "sub", "fr"), curve, strict=True))} for name, curve in curves.items()},
+        "curves": {
+            name: {"threshold": THRESHOLDS, **dict(zip(("fa", "sub", "fr"), curve, strict=True))}
+            for name, curve in curves.items()
+        },
         "tables": {
-            table.name: {"title": table.title, "columns": table.columns, "rows": [list(map(plain, row)) for row in table.rows]}
+            table.name: {
+                "title": table.title,
+                "columns": table.columns,
+                "rows": [list(map(plain, row)) for row in table.rows],
+            }
             for table in tables(evaluation, settings).values()
         },
         "failures": [{"file": error.file, "line": error.line, "cause": error.cause} for error in evaluation.failures],

@@ -47,10 +47,18 @@ def to_slf(lattice: Lattice) -> str:
     scale, acoustic, language = _two_scores(lattice)
     labels = [NULL if label in NULL_WORDS else _escape(label) for label in lattice.vocabulary]
     lines = ["VERSION=1.0", f"UTTERANCE={_escape(lattice.id)}", f"# from {one_line(assumptions(lattice))}"]
-    lines += [f"lmscale={1 / scale:.12g} wdpenalty=0", f"start=0 end={len(nodes) - 1}", f"N={len(nodes)} L={len(lattice)}"]
-    lines += [f"I={i} t={time:.9g}" if lattice.timed else f"I={i}" for i, time in enumerate(lattice.time[nodes].tolist())]
+    lines += [
+        f"lmscale={1 / scale:.12g} wdpenalty=0",
+        f"start=0 end={len(nodes) - 1}",
+        f"N={len(nodes)} L={len(lattice)}",
+    ]
+    lines += [
+        f"I={i} t={time:.9g}" if lattice.timed else f"I={i}" for i, time in enumerate(lattice.time[nodes].tolist())
+    ]
     order = np.argsort(lattice.position)
-    columns = (column[order].tolist() for column in (source, target, lattice.word, acoustic + 0.0, language.round(9) + 0.0))
+    columns = (
+        column[order].tolist() for column in (source, target, lattice.word, acoustic + 0.0, language.round(9) + 0.0)
+    )
     lines += [
         f"J={j} S={s} E={e} W={labels[word]} a={a:.10g} l={lm:.10g}"
         for j, (s, e, word, a, lm) in enumerate(zip(*columns, strict=True))
@@ -96,7 +104,9 @@ def _kaldi_arcs(lattice: Lattice, frame_shift: float) -> tuple[int, Ints, Ints, 
     frame, _ = paths.longest(np.arange(len(lattice)), source, target, np.zeros(len(lattice)), frame)
     frames = (frame[target] - frame[source]).astype(np.int64)
     if frames.sum() > _LONGEST:
-        raise InputError(lattice.file, None, f"{lattice.id} is too long for a Kaldi archive: {frames.sum():,} frames in all")
+        raise InputError(
+            lattice.file, None, f"{lattice.id} is too long for a Kaldi archive: {frames.sum():,} frames in all"
+        )
     order = np.lexsort((lattice.position, source))
     costs = 0.0 - language[order].round(9), 0.0 - acoustic[order] * (scale / kaldi.ACOUSTIC_SCALE)
     return len(nodes), source[order], target[order], lattice.word[order], *costs, frames[order]
@@ -122,7 +132,12 @@ def to_kaldi(lattice: Lattice, numbers: Ints, frame_shift: float) -> bytes:
     floats[state_at] = floats[state_at + 1] = np.append(np.full(states - 1, np.inf), 0)
     body[state_at + 2], body[state_at + 3], body[state_at + 4] = 0, leaving, 0
     body[arc_at] = body[arc_at + 1] = numbers[word]
-    floats[arc_at + 2], floats[arc_at + 3], body[arc_at + 4], body[arc_at + 5 + frames] = graph, acoustic, frames, target
+    floats[arc_at + 2], floats[arc_at + 3], body[arc_at + 4], body[arc_at + 5 + frames] = (
+        graph,
+        acoustic,
+        frames,
+        target,
+    )
     types = b"\x06\0\0\0vector\x10\0\0\0compactlattice44"
     header = kaldi_binary.MAGIC + types + kaldi_binary.NUMBERS.pack(2, 0, 3, 0, states, 0)
     return token(lattice.id).encode() + b" " + header + body.tobytes()

@@ -71,7 +71,9 @@ def _states(table: Table) -> tuple[Ints, Ints, Ints, int, Ints, Ints, Ints]:
     start = 0 if not len(rows) else int(source[0] if len(arcs) and arcs[0] == rows[0] else ends[0])
     whole = re.search(rb"\n\s*\n\Z" if table.entry.format == "kaldi-text" else rb"\n\Z", table.entry.data[-20:])
     if len(arcs) and not whole and len(loose := np.setdiff1d(target, np.append(source, ends))):
-        raise table.fault(len(table) - 1, f"the file looks cut off: state {names[loose[0]]} leads nowhere and is not final")
+        raise table.fault(
+            len(table) - 1, f"the file looks cut off: state {names[loose[0]]} leads nowhere and is not final"
+        )
     return arcs, finals, names, start, source, target, ends
 
 
@@ -102,7 +104,9 @@ def _parse_kaldi(entry: Entry, options: ReadOptions) -> Graph:
     label, written = table.words(3 if state_level else 2, arcs)
     final_weights = _kaldi_weights(table, finals, 1)
     labels = texts(written, entry)
-    fst = kaldi.Fst(names, start, source, target, label, labels, weights, ends, final_weights, state_level, table.line[arcs])
+    fst = kaldi.Fst(
+        names, start, source, target, label, labels, weights, ends, final_weights, state_level, table.line[arcs]
+    )
     return kaldi.to_graph(fst, entry, options)
 
 

@@ -44,7 +44,9 @@ def _header(data: bytes, at: int) -> _Header | None:
             return None
         raise ValueError("the archive is damaged: no lattice starts here")
     if types[1] != b"vector" or types[2] not in (b"compactlattice44", b"lattice4"):
-        raise ValueError(f"this is an FST of type {quote(types[2].decode())}, not a lattice; fstprint turns it into text")
+        raise ValueError(
+            f"this is an FST of type {quote(types[2].decode())}, not a lattice; fstprint turns it into text"
+        )
     _, flags, _, start, states, _ = NUMBERS.unpack_from(data, types.end())
     if flags:
         raise ValueError("symbol tables inside an archive are not supported")
@@ -101,7 +103,18 @@ def _parse(entry: Entry, options: ReadOptions) -> Graph:
     final_weights = _weights(finals)
     ends = np.flatnonzero(final_weights[0] != np.inf)
     names, labels = np.arange(header.states), list(map(str, word[first].tolist()))
-    fst = Fst(names, header.start, source, target, label, labels, _weights(arcs), ends, final_weights[:, ends], not header.compact)
+    fst = Fst(
+        names,
+        header.start,
+        source,
+        target,
+        label,
+        labels,
+        _weights(arcs),
+        ends,
+        final_weights[:, ends],
+        not header.compact,
+    )
     return to_graph(fst, entry, options)
 
 

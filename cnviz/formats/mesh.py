@@ -45,13 +45,20 @@ def _parse(entry: Entry, options: ReadOptions) -> Graph:
         elif not (keyword in _IGNORED or keyword.startswith("#")) and (found or promised):
             raise entry.fault(f"cannot read {quote(text)}", line)
     if promised and promised[0] != len(found):
-        raise entry.fault(f"this line promises {count(promised[0], 'slot')} but the file has {len(found):,}", promised[1])
+        raise entry.fault(
+            f"this line promises {count(promised[0], 'slot')} but the file has {len(found):,}", promised[1]
+        )
     return slots.to_graph([found[place] for place in sorted(found)], entry, options)
 
 
 def write(analysis: Analysis) -> str:
     lattice = analysis.lattice
-    lines = [f"name {token(lattice.id)}", f"numaligns {len(analysis.classes)}", "posterior 1", f"## {comment(analysis)}"]
+    lines = [
+        f"name {token(lattice.id)}",
+        f"numaligns {len(analysis.classes)}",
+        "posterior 1",
+        f"## {comment(analysis)}",
+    ]
     for place, group in enumerate(analysis.classes):
         entries = [(token(word.word), word.posterior) for word in group.words]
         entries += [(_DELETE, group.epsilon)] if group.epsilon else []

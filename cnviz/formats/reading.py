@@ -37,7 +37,9 @@ FORMATS = {  # in the order in which they are tried
 _CHUNK = 4 << 20
 _HEAD = 1 << 13
 """Bytes in which a format must show itself."""
-_KNOWN = "cnviz reads HTK SLF, Kaldi archives, Sphinx, OpenFst text, PLF, PFSG, SRILM meshes, sausages and HLConf networks"
+_KNOWN = (
+    "cnviz reads HTK SLF, Kaldi archives, Sphinx, OpenFst text, PLF, PFSG, SRILM meshes, sausages and HLConf networks"
+)
 
 
 def read_lattices(path: PathLike, options: ReadOptions | None = None) -> Iterator[Lattice]:
@@ -90,7 +92,7 @@ def _split(source: Source, stream: IO[bytes], options: ReadOptions, resume: Entr
         stream = BytesIO(decode(source.read(limits.LATTICE_BYTES), source.name).encode())
         data = stream.read(_CHUNK)
     at = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-    name = _recognise(data[at : _HEAD])
+    name = _recognise(data[at:_HEAD])
     if name is None and not source.should_be_lattice:
         return
     if name is None and not data[at:].strip():
@@ -132,7 +134,7 @@ def _needs_decoding(head: bytes) -> bool:
     """Whether lines cannot be told apart as they stand: UTF-16, or the line ends of the old Mac OS."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
-    head = head[: _HEAD]
+    head = head[:_HEAD]
     return b"\n" not in head and b"\r" in head[:-1] and b"\0" not in head
 
 

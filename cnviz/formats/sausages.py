@@ -85,12 +85,16 @@ def write(analysis: Analysis, words: Symbols | None) -> str:
         try:
             entries = [(token(w.word) if numbers is None else numbers[w.word], w.posterior) for w in group.words]
         except KeyError as error:
-            raise InputError(lattice.file, None, f"the word {quote(error.args[0])} is not in the symbol table") from None
+            raise InputError(
+                lattice.file, None, f"the word {quote(error.args[0])} is not in the symbol table"
+            ) from None
         entries += [("<eps>" if numbers is None else 0, group.epsilon)] if group.epsilon else []
         entries.sort(key=lambda entry: -entry[1])
         parts.append("[ " + "".join([f"{word} {posterior:.7g} " for word, posterior in entries]) + "]")
     return " ".join(parts) + " \n"
 
 
-TEXT = Format(re.compile(rb"(?m)^\S+[ \t]+\[\s+\S+[ \t]+[\d.][-+\d.e]*\s").search, _parse_text, to_line_end, _key, numbered=True)
+TEXT = Format(
+    re.compile(rb"(?m)^\S+[ \t]+\[\s+\S+[ \t]+[\d.][-+\d.e]*\s").search, _parse_text, to_line_end, _key, numbered=True
+)
 BINARY = Format(_BINARY.match, _parse_binary, _cut_binary, _key, binary=True, numbered=True)

@@ -67,9 +67,7 @@ def _from_kaldi(table: Table, header: Header, acoustic: Floats) -> bool:
     return len(table) > 0 and b"v=0.000000" in table.text(len(table) - 1)
 
 
-def prefer_own_posteriors(
-    graph: Graph, table: Table, links: Rows, firsts: Ints, options: ReadOptions
-) -> None:
+def prefer_own_posteriors(graph: Graph, table: Table, links: Rows, firsts: Ints, options: ReadOptions) -> None:
     """With no LM scores, p= is the only trace of the language model. Use it, unless it is junk or a scale is set."""
     if graph.assumed.posteriors != "acoustic" or not table.has(POSTERIOR, links).any():
         return

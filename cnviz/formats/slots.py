@@ -45,7 +45,9 @@ def to_graph(slots: list[Slot], entry: Entry, options: ReadOptions, numbered: bo
     numbers = {word: place for place, word in enumerate(labels)}
     labels, table, still_numbers = spell(labels, entry, options) if numbered else (labels, None, False)
     timed = any(slot.times for slot in slots)
-    assumed = Assumptions(entry.format, "slots" if timed else "none", "network", words=table, word_numbers=still_numbers)
+    assumed = Assumptions(
+        entry.format, "slots" if timed else "none", "network", words=table, word_numbers=still_numbers
+    )
     if not slots:
         return Graph.empty(assumed)
 
@@ -53,7 +55,9 @@ def to_graph(slots: list[Slot], entry: Entry, options: ReadOptions, numbered: bo
     for place, slot in enumerate(slots):
         total = sum(slot.posteriors.values())
         if total > 1 + _ROUNDING or min(slot.posteriors.values(), default=0) < 0:
-            raise entry.fault(f"the posteriors of slot {place} must lie from 0 to 1 in all; they sum to {total:g}", slot.line)
+            raise entry.fault(
+                f"the posteriors of slot {place} must lie from 0 to 1 in all; they sum to {total:g}", slot.line
+            )
         if not all(abs(time) <= limits.SECONDS for span in slot.times.values() for time in span):
             raise entry.fault(f"a time is past the limit of {limits.SECONDS:,.0f} seconds", slot.line)
         for word, posterior in slot.posteriors.items():
@@ -62,7 +66,9 @@ def to_graph(slots: list[Slot], entry: Entry, options: ReadOptions, numbered: bo
             arcs.append((place, len(labels), 1 - total, math.nan, math.nan))
     columns = np.array(arcs).T.copy()
     source, label, zeros = columns[0].astype(np.int64), columns[1].astype(np.int64), np.zeros(len(arcs))
-    graph = Graph(assumed, np.arange(len(slots) + 1), 0, len(slots), source, source + 1, label, [*labels, NULL], zeros, zeros)
+    graph = Graph(
+        assumed, np.arange(len(slots) + 1), 0, len(slots), source, source + 1, label, [*labels, NULL], zeros, zeros
+    )
     with np.errstate(divide="ignore"):
         graph.score = np.log(columns[2])
     graph.time = time = _boundaries(slots) if timed else np.linspace(0, 1, len(slots) + 1)

@@ -172,7 +172,7 @@ def is_words(source: Source) -> bool:
 
 
 def _with_words(found: list[Source | InputError]) -> list[Source | InputError]:
-    """Give each file the ``NAME.words.txt`` or ``words.txt`` of its folder."""
+    """Give each file the ``NAME.words.txt`` or ``words.txt`` of its folder, or else the only table there is."""
     tables = {source.name: source for source in found if isinstance(source, Source) and is_words(source)}
 
     def beside(source: Source) -> Source:
@@ -184,6 +184,6 @@ def _with_words(found: list[Source | InputError]) -> list[Source | InputError]:
                 return replace(source, words=tables[name])
             if source.named and path.is_file() and is_words(table := _on_disk(path, name, named=False)):
                 return replace(source, words=table)
-        return source
+        return replace(source, words=next(iter(tables.values()))) if len(tables) == 1 else source
 
     return [beside(one) if isinstance(one, Source) and (tables or one.named) else one for one in found]

@@ -43,7 +43,9 @@ def _parse(entry: Entry, options: ReadOptions) -> Graph:
     names, order = node_numbers(table, nodes, table.integers(0, nodes, "the node's number"))
     if len(names) != (promised := int(value("Nodes")[0])):
         raise table.fault(row_of["Nodes"], f"this line promises {count(promised, 'node')} but {len(names):,} follow")
-    first, last = (int(find_nodes(table, np.array([row_of[end]]), value(end), names)[0]) for end in ("Initial", "Final"))
+    first, last = (
+        int(find_nodes(table, np.array([row_of[end]]), value(end), names)[0]) for end in ("Initial", "Final")
+    )
     source = find_nodes(table, edges, table.integers(0, edges, "the edge's source"), names)
     target = find_nodes(table, edges, table.integers(1, edges, "the edge's target"), names)
     base = _LOG_BASE.search(entry.data, 0, int(table.begin[row_of["Frames"]]))

@@ -64,7 +64,9 @@ def as_json(analysis: Analysis, trace: bool = False) -> dict[str, Any]:
     found = {
         "id": lattice.id,
         "one_best": lattice.one_best,
-        "consensus": [{"word": w.word, "confidence": w.posterior, "start": w.start, "end": w.end} for w in analysis.kept],
+        "consensus": [
+            {"word": w.word, "confidence": w.posterior, "start": w.start, "end": w.end} for w in analysis.kept
+        ],
         "concepts": analysis.reading.concepts,
         "interpretation": analysis.interpretation,
         "rejected": analysis.rejected,
@@ -81,7 +83,9 @@ def _add_trace(analysis: Analysis, classes: list[dict[str, Any]]) -> list[dict[s
     lattice, arc_class = analysis.lattice, analysis.network.arc_class
     arcs: dict[tuple[int, str], list[int]] = {}
     order = np.argsort(lattice.position)
-    for position, place, word in zip(lattice.position[order].tolist(), arc_class[order].tolist(), lattice.labels(order), strict=True):
+    for position, place, word in zip(
+        lattice.position[order].tolist(), arc_class[order].tolist(), lattice.labels(order), strict=True
+    ):
         arcs.setdefault((place, word), []).append(position)
     for group, written in zip(analysis.classes, classes, strict=True):
         for word in written["words"]:

@@ -102,7 +102,9 @@ def best_path(source: Ints, target: Ints, score: Floats, first: int, last: int, 
     return np.array(path[::-1], np.int64)
 
 
-def relative_positions(order: Ints, source: Ints, target: Ints, words: Floats, first: int, last: int, nodes: int) -> Floats:
+def relative_positions(
+    order: Ints, source: Ints, target: Ints, words: Floats, first: int, last: int, nodes: int
+) -> Floats:
     """For a lattice with no times: a node's mean distance in words from the start, over its mean path length."""
     before = _mean_distance(order, source, target, words, first, nodes)
     after = _mean_distance(order[::-1].copy(), target, source, words, last, nodes)

@@ -103,7 +103,9 @@ def _pivot_decisions(lattice: Lattice, home: Ints) -> Records:
     return decisions
 
 
-def _criteria(lattice: Lattice, method: str, step: int, guide: Guide, home: Ints, opened: int) -> tuple[Flags, Ints, Ints]:
+def _criteria(
+    lattice: Lattice, method: str, step: int, guide: Guide, home: Ints, opened: int
+) -> tuple[Flags, Ints, Ints]:
     """Section 4 of the paper: which arcs a step admits, what each wants of a class, and what each class offers."""
     labels = len(lattice.vocabulary)
     wants, offered = np.full(labels, ANY_CLASS), np.full(opened, NO_CONCEPT)

@@ -28,7 +28,9 @@ class Automaton:
         """The phrase that each node belongs to."""
         self._word: list[str | None] = []
         self._next: list[list[int]] = []
-        self.entries = [self._add(pattern, self._node(phrase, None, []), phrase) for phrase, pattern in enumerate(patterns)]
+        self.entries = [
+            self._add(pattern, self._node(phrase, None, []), phrase) for phrase, pattern in enumerate(patterns)
+        ]
         self.words = frozenset(word for word in self._word if word is not None)
         self._states: dict[frozenset[int], State] = {}
         self.start = self.state(self.entries)

@@ -33,7 +33,9 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None) -
         after = parse_rules(edited).phrases
     except InputError as error:
         raise CnvizError(f"Cannot add {quote(phrase)} to {concept}: {error.cause}") from None
-    if sorted(repr(new[:3]) for new in after) != sorted([*(repr(old[:3]) for old in before), repr((concept, value, phrase))]):
+    if sorted(repr(new[:3]) for new in after) != sorted(
+        [*(repr(old[:3]) for old in before), repr((concept, value, phrase))]
+    ):
         raise CnvizError(f"{concept} shares its phrases with another concept through a YAML alias; edit it as text.")
     return edited
 

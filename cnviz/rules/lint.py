@@ -48,7 +48,9 @@ def _shared_phrases(rules: Rules) -> Iterator[Finding]:
             first, second = rules.phrases[state.ended[0]], rules.phrases[loser]
             if first.label != second.label and loser not in reported:
                 reported.add(loser)
-                message = f"{quote(' '.join(words))} is a phrase of both {first.label} (line {first.line}) and {second.label}"
+                message = (
+                    f"{quote(' '.join(words))} is a phrase of both {first.label} (line {first.line}) and {second.label}"
+                )
                 yield Finding(second.line, "warning", "shared-phrase", f"{message}; {first.label} always wins")
         for word, onward in sorted(state.onward.items()):
             following = frozenset(onward)
@@ -64,7 +66,9 @@ def _idle_concepts(rules: Rules) -> Iterator[Finding]:
         if concept not in phrased:
             yield Finding(line, "warning", "no-phrase", f"concept {concept} has no phrase")
         if concept not in used:
-            yield Finding(line, "warning", "unused-concept", f"concept {concept} is unused: no interpretation rule names it")
+            yield Finding(
+                line, "warning", "unused-concept", f"concept {concept} is unused: no interpretation rule names it"
+            )
 
 
 def _shadowed_rules(rules: Rules) -> Iterator[Finding]:

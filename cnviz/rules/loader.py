@@ -85,9 +85,15 @@ class _Loader:
         for key, body in self.pairs(section, "concepts: takes one “Name: [phrases]” a line"):
             name = key.text.strip()
             if not re.fullmatch(syntax.CONCEPT_NAME, name) or name.lower() in syntax.KEYWORDS:
-                self.fault(key, f"{quote(name)} cannot name a concept: use one word, without brackets, not and, or, not")
+                self.fault(
+                    key, f"{quote(name)} cannot name a concept: use one word, without brackets, not and, or, not"
+                )
             self.concepts.setdefault(name, key.line)
-            valued = [(value.text.strip(), phrases) for value, phrases in self.pairs(body, "")] if body.kind == "map" else None
+            valued = (
+                [(value.text.strip(), phrases) for value, phrases in self.pairs(body, "")]
+                if body.kind == "map"
+                else None
+            )
             for value, phrases in [(None, body)] if valued is None else valued:
                 for node in self.texts(phrases):
                     if pattern := self.parse(node, "phrase", syntax.parse_phrase):

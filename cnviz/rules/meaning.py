@@ -26,7 +26,11 @@ def fill(template: Call, values: Mapping[str, str]) -> str:
     """Put in each concept's value. An argument whose concept is absent is dropped."""
     return ",".join(
         "".join(
-            part if isinstance(part, str) else values[part.concept] if isinstance(part, Slot) else f"({fill(part, values)})"
+            part
+            if isinstance(part, str)
+            else values[part.concept]
+            if isinstance(part, Slot)
+            else f"({fill(part, values)})"
             for part in argument
         )
         for argument in template.arguments
@@ -51,7 +55,11 @@ def canonical(interpretation: str | None) -> str | None:
 def _canonical(call: Call) -> str:
     arguments = [
         "".join(
-            fold(part) if isinstance(part, str) else f"{{{part.concept}}}" if isinstance(part, Slot) else f"({_canonical(part)})"
+            fold(part)
+            if isinstance(part, str)
+            else f"{{{part.concept}}}"
+            if isinstance(part, Slot)
+            else f"({_canonical(part)})"
             for part in argument
         )
         for argument in call.arguments

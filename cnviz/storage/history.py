@@ -53,10 +53,16 @@ class History:
             base = self._add(base._replace(number=1))
         return self._add(Version(base.number + 1, text, name or base.name, note, base.number, origin or base.origin))
 
+    def begin(self, text: str, name: str) -> Version:
+        """Give rules to a collection that has none."""
+        return self._add(Version(1, text, name))
+
     def undo(self, base: Version) -> Version:
         if base.undo is None:
             raise CnvizError("There is nothing to undo.")
-        return self._add(self.version(base.undo)._replace(number=base.number + 1, note=f"Undid: {base.note}", origin=base.origin))
+        return self._add(
+            self.version(base.undo)._replace(number=base.number + 1, note=f"Undid: {base.note}", origin=base.origin)
+        )
 
     def _add(self, version: Version) -> Version:
         self.prepare()

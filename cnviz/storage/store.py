@@ -49,7 +49,9 @@ class Store:
 
     def collections(self) -> list[Stored]:
         """The newest first."""
-        found = (self._manifest(path.name) for path in (self.root / "collections").glob("*") if _ID.fullmatch(path.name))
+        found = (
+            self._manifest(path.name) for path in (self.root / "collections").glob("*") if _ID.fullmatch(path.name)
+        )
         return sorted(filter(None, found), key=lambda stored: stored.created, reverse=True)
 
     def _manifest(self, id: str) -> Stored | None:
@@ -62,7 +64,9 @@ class Store:
     def _open(self, id: str) -> Path:
         stored = self._manifest(id)
         if stored and stored.format > FORMAT:
-            raise CnvizError(f"{quote(stored.title)} was kept by a newer cnviz (format {stored.format}); upgrade to open it.")
+            raise CnvizError(
+                f"{quote(stored.title)} was kept by a newer cnviz (format {stored.format}); upgrade to open it."
+            )
         return self._folder(id)
 
     def _describe(self, id: str, title: str, uploaded: bool) -> None:
@@ -87,7 +91,11 @@ class Store:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         with atomic.staging(self.root) as folder:
             for name, data in files:
-                base = re.sub(r'[\x00-\x1f<>:"|?*]|^\.', "_", re.split(r"[/\\]", name)[-1]).encode()[-200:].decode(errors="ignore")
+                base = (
+                    re.sub(r'[\x00-\x1f<>:"|?*]|^\.', "_", re.split(r"[/\\]", name)[-1])
+                    .encode()[-200:]
+                    .decode(errors="ignore")
+                )
                 path, copy = folder / (base or "file"), 1
                 while path.exists():
                     path = folder / f"copy {(copy := copy + 1)}" / path.name

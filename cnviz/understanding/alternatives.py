@@ -52,7 +52,11 @@ def alternatives(classes: Sequence[WordClass], rules: Rules) -> Alternatives:
         meanings[meaning] = meanings.get(meaning, 0.0) + weight
         for label in dict.fromkeys(reading.concepts):
             concepts[label] = concepts.get(label, 0.0) + weight
-    return Alternatives(sorted(meanings.items(), key=lambda item: -item[1]), sorted(concepts.items(), key=lambda item: -item[1]), samples)
+    return Alternatives(
+        sorted(meanings.items(), key=lambda item: -item[1]),
+        sorted(concepts.items(), key=lambda item: -item[1]),
+        samples,
+    )
 
 
 def _choices(group: WordClass, rules: Rules) -> _Choices:

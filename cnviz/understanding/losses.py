@@ -30,8 +30,12 @@ def where_lost(analysis: Analysis, need: Need, reference: Sequence[str] | None =
     if match := _match(heard, need):
         weakest = min((consensus[i] for i in match.positions), key=lambda word: word.posterior)
         if weakest in analysis.kept:
-            return Loss("overlap", f"It is heard, but an earlier phrase gives {need.concept} another value.", weakest.place)
-        below = f"{quote(weakest.word)} has {weakest.posterior:.2f}, under the threshold of {analysis.settings.threshold:g}"
+            return Loss(
+                "overlap", f"It is heard, but an earlier phrase gives {need.concept} another value.", weakest.place
+            )
+        below = (
+            f"{quote(weakest.word)} has {weakest.posterior:.2f}, under the threshold of {analysis.settings.threshold:g}"
+        )
         return Loss("threshold", f"Under the threshold: {below}.", weakest.place)
 
     if reference is not None and not _match(said := rules.read(reference), need):
@@ -65,7 +69,9 @@ def _silence(group: WordClass, rules: Rules) -> float:
 def _likeliest_phrase(classes: list[WordClass], rules: Rules, need: Need) -> tuple[Word, ...]:
     """Viterbi over the concept's phrases: the entries that spell one, and stray least from the consensus."""
     automaton = rules.automaton
-    start = automaton.state(entry for entry, phrase in zip(automaton.entries, rules.phrases, strict=True) if need.met_by(phrase))
+    start = automaton.state(
+        entry for entry, phrase in zip(automaton.entries, rules.phrases, strict=True) if need.met_by(phrase)
+    )
     begun: dict[State, tuple[float, tuple[Word, ...]]] = {}
     best: tuple[float, tuple[Word, ...]] = math.inf, ()
     for group in classes:
@@ -99,6 +105,10 @@ def _blame(analysis: Analysis, classes: list[WordClass], words: tuple[Word, ...]
     word = chosen[group.place]
     if not analysis.network.survives(analysis.settings.prune_ratio)[group.place]:
         ratio = f"its ε is {analysis.network.ratio[group.place]:,.0f} times its best word"
-        return Loss("pruned", f"Pruned: {quote(word.word)} ({word.posterior:.2g}) was in a class that went, as {ratio}.", group.place)
+        return Loss(
+            "pruned",
+            f"Pruned: {quote(word.word)} ({word.posterior:.2g}) was in a class that went, as {ratio}.",
+            group.place,
+        )
     margin = f"{word.posterior:.2g} against {lead:.2f}, by {lead - word.posterior:.2f}"
     return Loss("beaten", f"Beaten in its class: {quote(word.word)} loses to {leader}, {margin}.", group.place)

@@ -49,11 +49,13 @@ def tell(analysis: Analysis, trace: Trace) -> Story:
     stages = []
     for name, end, made in zip(names, ends, trace.by_step, strict=True):
         homes, deferred = trace.entries.home[trace.entries.first < end], int((made["action"] == DEFER).sum())
-        stages.append(Stage(name, end, len(made) - deferred, deferred, len(np.unique(homes)), len(homes), *at_ends[end]))
+        stages.append(
+            Stage(name, end, len(made) - deferred, deferred, len(np.unique(homes)), len(homes), *at_ends[end])
+        )
     stages.append(stages[-1]._replace(name="Epsilon", end=ends[-1] + 1, placed=0, deferred=0))
     kept = analysis.network.survives(analysis.settings.prune_ratio)
-    size = {"classes": int(kept.sum()), "words": int(analysis.network.depth[kept].sum())}
-    stages.append(stages[-1]._replace(name="Pruning", end=ends[-1] + 2, **size))  # type: ignore[arg-type]
+    left = int(analysis.network.depth[kept].sum())
+    stages.append(stages[-1]._replace(name="Pruning", end=ends[-1] + 2, classes=int(kept.sum()), words=left))
     return Story(stages, meanings)
 
 

@@ -61,7 +61,9 @@ def nearest_rules(rules: Rules, reading: Reading, wanted: str) -> list[NearRule]
         needed = {concept: value for concept, value in values.items() if value is not None}
         absent, forbidding = rule.condition.obstacles(present | set(needed))
         missing = [Need(concept) for concept in sorted(absent)]
-        missing += [Need(c, value) for c, value in needed.items() if canonical(reading.values.get(c)) != canonical(value)]
+        missing += [
+            Need(c, value) for c, value in needed.items() if canonical(reading.values.get(c)) != canonical(value)
+        ]
         unwanted = {concept for concept, value in values.items() if value is None} & present
         found.append(NearRule(rule, missing, sorted(forbidding | unwanted)))
     return sorted(found, key=lambda near: len(near.missing) + len(near.forbidding))

@@ -1,0 +1,183 @@
+"""What the board draws, packed for the browser: a JSON header, then columns of numbers.
+
+The time axis is cut into cells, each with a least width, so that a short class stays legible. Where there is a
+network, cell k is class k of its row, or a pause.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cnviz.compiled import Floats, Ints
+from cnviz.figures import lanes
+from cnviz.figures.colours import concept_colours
+from cnviz.lattice.model import Lattice
+from cnviz.network.model import Network
+from cnviz.network.passes import FIRST_CLASS, HEAD, SPLIT, TAIL
+from cnviz.network.trace import Trace
+from cnviz.pipeline import Analysis
+from cnviz.rules.model import Rules
+from cnviz.text import fold
+from cnviz.understanding.story import Story
+
+_SLIVER, _SPINE = 4, 17
+"""Pixels for a negligible class, and for a faint one whose word is written upwards."""
+_FEW_CLASSES = 12
+
+
+class Part(NamedTuple):
+    header: dict[str, Any]
+    columns: dict[str, np.ndarray]
+
+
+def pack(*parts: Part, **header: Any) -> bytes:
+    buffers, layout, at = [], {}, 0
+    for part in parts:
+        header = {**part.header, **header}
+        for name, values in part.columns.items():
+            if values.dtype.kind != "f":
+                most = int(np.abs(values).max(initial=0))
+                values = values.astype("<i1" if most < 2**7 else "<i2" if most < 2**15 else "<i4")
+            layout[name] = values.dtype.name, at, len(values)
+            buffers += [values.tobytes(), bytes(-values.nbytes % 8)]
+            at += values.nbytes + len(buffers[-1])
+    text = json.dumps({**header, "columns": layout}).encode()
+    text += b" " * (-len(text) % 8)
+    return b"".join([len(text).to_bytes(8, "little"), text, *buffers])
+
+
+def lattice_part(lattice: Lattice, rules: Rules, most_lanes: int) -> Part:
+    arcs, lane = lanes.lay_out(lattice, most_lanes)
+    colours = concept_colours(rules)
+    phrases = {word: phrase for word in lattice.vocabulary if (phrase := rules.one_word.get(fold(word)))}
+    for match in rules.read(lattice.one_best).matches:
+        phrases = {lattice.one_best[i]: match.phrase for i in match.positions} | phrases
+    header = {
+        "name": lattice.id,
+        "timed": lattice.timed,
+        "arcs": len(lattice),
+        "bestArcs": len(lattice.best_path),
+        "words": lattice.vocabulary,
+        "colours": [colours[phrases[word].concept] if word in phrases else "" for word in lattice.vocabulary],
+    }
+    kind = lattice.is_word * (1 + np.array(list(map(rules.is_non_empty, lattice.vocabulary)), np.int64))
+    fields = "word", "source", "target", "start", "end", "posterior", "position"
+    drawn = {f"drawn{field.title()}": getattr(lattice, field)[arcs] for field in fields}
+    return Part(header, {"kind": kind, "drawnArc": arcs, "drawnLane": lane, **drawn})
+
+
+def _word_widths(lattice: Lattice) -> Ints:
+    return np.clip(np.array([len(word) for word in lattice.vocabulary], np.int64) * 15 // 2 + 42, 58, 150)
+
+
+def time_part(lattice: Lattice) -> Part:
+    """Cells for a lattice on its own: the arcs of its best path."""
+    path = lattice.best_path
+    edges = np.maximum.accumulate(np.append(lattice.start[path], lattice.time[lattice.last]))
+    width = np.where(lattice.carries_word[path], _word_widths(lattice)[lattice.word[path]], _SLIVER)
+    return Part({}, {"edges": edges, "width": width})
+
+
+def _cells(network: Network, cell: Ints, edges: Floats) -> dict[str, np.ndarray]:
+    """``cell`` gives each class's. Widths do not depend on the pruning ratio, so classes stay in place as it moves."""
+    lattice, leaders = network.lattice, network.offset[:-1]
+    fitting = np.where(network.posterior >= 0.05, _word_widths(lattice)[network.word], 0)
+    fitting[leaders] = _word_widths(lattice)[network.word[leaders]]
+    best = network.posterior[leaders]
+    best[network.arc_class[lattice.pivot]] = 1
+    full = (best >= 0.05) | (len(network) <= _FEW_CLASSES)
+    width, number, ratio = np.full(len(edges) - 1, _SLIVER), *np.zeros((2, len(edges) - 1))
+    if len(network):
+        width[cell] = np.where(full, np.maximum.reduceat(fitting, leaders), np.where(best >= 0.002, _SPINE, _SLIVER))
+    number[cell], ratio[cell] = np.arange(len(network)) + 1, network.ratio
+    return {"edges": edges, "width": width, "number": number.astype(np.int64), "ratio": ratio}
+
+
+def network_part(network: Network, drawn: Ints) -> tuple[Part, Ints]:
+    """A finished row of classes, and each one's cell."""
+    lattice = network.lattice
+    before = np.append(lattice.time[lattice.first], network.end)
+    after = np.append(network.start, lattice.time[lattice.last])
+    pause = after > before + 1e-6
+    cell = np.arange(len(network)) + np.cumsum(pause)[:-1]
+    starts = np.insert(network.start, np.flatnonzero(pause), before[pause])
+    edges = np.maximum.accumulate(np.append(starts, max(before[-1], after[-1])))
+    columns = {
+        "entryCell": cell[network.entry_class],
+        "entryWord": network.word,
+        "entryMass": network.posterior,
+        "entryStart": lattice.start[network.best_arc].astype(np.float32),
+        "entryEnd": lattice.end[network.best_arc].astype(np.float32),
+        "drawnCell": np.append(cell, -1)[network.arc_class[drawn]],
+    }
+    return Part({}, _cells(network, cell, edges) | columns), cell
+
+
+def verdict_part(analysis: Analysis, cell: Ints, cells: int) -> Part:
+    """What the ratio and the threshold do to each cell."""
+    pruned, dropped = np.zeros((2, cells), np.int64)
+    pruned[cell] = ~analysis.network.survives(analysis.settings.prune_ratio)
+    dropped[cell[[word.place for word in set(analysis.network.consensus) - set(analysis.kept)]]] = 1
+    ratio = analysis.settings.prune_ratio
+    return Part({"pruneRatio": None if math.isinf(ratio) else ratio}, {"pruned": pruned, "dropped": dropped})
+
+
+def trace_part(analysis: Analysis, trace: Trace, story: Story, drawn: Ints) -> tuple[Part, Ints]:
+    """The decisions, with classes renumbered as cells. Also each final class's cell."""
+    lattice, made, classes, row, entries = trace.lattice, trace.decisions, trace.classes, trace.row, trace.entries
+    cell_of = np.full(len(classes) + 1, -2)  # the spare last entry is where "no class" looks
+    cell_of[row], cell_of[HEAD], cell_of[TAIL] = np.arange(len(row)), -1, len(row)
+    used = np.unique(cell_of[entries.home])
+    edges = np.append(classes["start"][row], classes["end"][row[-1:]])
+
+    order = np.argsort(cell_of[entries.home], kind="stable")
+    entry = np.full(len(made), -1)
+    entry[trace.placing] = np.argsort(order)[entries.of_placing]
+    placed_at = np.full(len(lattice), -1)
+    placed_at[made["arc"][trace.placing]] = trace.placing
+    opening = np.flatnonzero((made["action"] == SPLIT) | (made["step"] == 0))
+    opened_at = np.full(len(row), len(lattice.pivot))  # a pause opens with the pivot's last word
+    opened_at[cell_of[made["home"][opening]]] = opening + 1
+    splits = np.flatnonzero(made["action"] == SPLIT).tolist()
+    leaders = trace.leader_changes
+
+    concepts = {
+        int(cell_of[trace.home[lattice.pivot[match.positions[0]]]]): match.phrase.label
+        for match in analysis.rules.read(lattice.one_best).matches
+        if len(match.positions) == 1
+    }
+    header = {
+        "method": trace.method,
+        "hasRules": bool(analysis.rules),
+        "stages": [{"name": stage.name, "end": stage.end} for stage in story.stages],
+        "meanings": story.meanings,
+        "proofs": {index: trace.conflict_path(index) for index in splits},
+        "pivotConcepts": concepts,
+    }
+    columns = {
+        "parent": cell_of[classes["parent"][row]],
+        "byAge": cell_of[FIRST_CLASS:-1],
+        "openedAt": opened_at,
+        "entryCell": cell_of[entries.home][order],
+        "entryWord": entries.word[order],
+        "entryFirst": entries.first[order],
+        "arc": made["arc"],
+        "action": made["action"],
+        "entry": entry,
+        **{name: cell_of[made[name]] for name in ("candidate", "after", "before")},
+        "leaderAt": leaders[0],
+        "leaderWord": leaders[1],
+        "time": lattice.time,
+        "source": lattice.source,
+        "target": lattice.target,
+        "word": lattice.word,
+        "posterior": lattice.posterior.astype(np.float32),
+        "position": lattice.position,
+        "drawnCell": cell_of[trace.home[drawn]],
+        "drawnPlacedAt": placed_at[drawn],
+    }
+    return Part(header, _cells(analysis.network, used, edges) | columns), used

@@ -1,0 +1,110 @@
+"""Plotly charts of an evaluation. They hold no text of the user's."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import plotly.graph_objects as go
+
+from cnviz.corpus import findings
+from cnviz.corpus.evaluation import Evaluation
+from cnviz.corpus.measure import ONE_BEST
+from cnviz.figures.colours import HYPOTHESES
+from cnviz.settings import METHODS, THRESHOLDS, Settings
+
+_SYMBOLS = dict(zip(METHODS, ("square", "circle", "triangle-up"), strict=True))
+_DASHES = dict(zip(METHODS, ("dash", "solid", "dot"), strict=True))
+
+
+def _figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int = 320) -> go.Figure:
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}
+    layout = {
+        "xaxis": x,
+        "yaxis": y,
+        "height": height,
+        "legend": legend,
+        "margin": {"l": 60, "r": 10, "t": 30, "b": 50},
+    }
+    return go.Figure(traces, {**layout, "hovermode": "closest", "dragmode": False, "template": "none"})
+
+
+def _line(method: str, x: Any, y: Any, **more: Any) -> dict[str, Any]:
+    style = {
+        "line": {"color": HYPOTHESES[method], "dash": _DASHES[method]},
+        "marker": {"symbol": _SYMBOLS[method], "size": 7},
+    }
+    return {"type": "scatter", "mode": "lines+markers", "name": method, "x": list(x), "y": list(y), **style, **more}
+
+
+def operating_curve(evaluation: Evaluation, settings: Settings) -> go.Figure:
+    """The paper's figure 1. A point's ``customdata`` is its method, and the lowest threshold that gives it."""
+    unit = 100 / max(int(evaluation.meant.sum()), 1)
+    traces = []
+    for method in METHODS:
+        fa, sub, fr = evaluation.curve(method, settings).tolist()
+        at = [
+            i for i in range(len(THRESHOLDS)) if i == 0 or (fa[i], sub[i], fr[i]) != (fa[i - 1], sub[i - 1], fr[i - 1])
+        ]
+        x, y = [unit * (fa[i] + sub[i]) for i in at], [unit * fr[i] for i in at]
+        hover = "threshold %{customdata[1]}<br>FA + Sub %{x:.1f}%, FR %{y:.1f}%"
+        traces.append(_line(method, x, y, customdata=[[method, THRESHOLDS[i]] for i in at], hovertemplate=hover))
+    for name, label, marker in (
+        (ONE_BEST, "1-best", {"symbol": "star", "size": 15, "color": HYPOTHESES[ONE_BEST]}),
+        (settings.method, "chosen", {"symbol": "circle-open", "size": 20, "color": "#dd4b45", "line": {"width": 2}}),
+    ):
+        score = evaluation.score(name, settings)
+        point = {"x": [unit * ((score.fa or 0) + (score.sub or 0))], "y": [unit * (score.fr or 0)]}
+        info = "x+y+name" if name == ONE_BEST else "skip"
+        traces.append(
+            {"type": "scatter", "mode": "markers", "name": label, "marker": marker, "hoverinfo": info, **point}
+        )
+    x_axis = {"title": {"text": "Wrongly accepted, FA + Sub (%)"}, "rangemode": "tozero"}
+    return _figure(traces, x_axis, {"title": {"text": "Wrongly rejected, FR (%)"}, "rangemode": "tozero"}, 370)
+
+
+def against_ratio(evaluation: Evaluation, settings: Settings, which: int) -> go.Figure:
+    """Width (0), depth (1) or oracle WER (2) as the pruning ratio grows."""
+    ratios = ["none" if math.isinf(ratio) else f"{ratio:g}" for ratio in evaluation.ratios]
+    traces = [
+        _line(
+            method,
+            ratios,
+            [evaluation.size(method, replace(settings, prune_ratio=ratio))[which] for ratio in evaluation.ratios],
+        )
+        for method in METHODS
+    ]
+    title = ("Width (classes per word)", "Depth (words per class)", "Network oracle WER (%)")[which]
+    return _figure(
+        traces,
+        {"title": {"text": "Pruning ratio"}, "type": "category"},
+        {"title": {"text": title}, "rangemode": "tozero"},
+    )
+
+
+def reliability(evaluation: Evaluation) -> go.Figure:
+    ideal = {"color": HYPOTHESES[ONE_BEST], "width": 1}
+    traces: list[dict[str, Any]] = [
+        {"type": "scatter", "mode": "lines", "x": [0, 100], "y": [0, 100], "line": ideal, "showlegend": False}
+    ]
+    for method in METHODS:
+        bins = findings.reliability(evaluation, method)
+        x, y = ([100 * row[column] for row in bins] for column in (0, 1))
+        hover = "%{customdata} words at %{x:.0f}%: %{y:.0f}% right"
+        traces.append(_line(method, x, y, customdata=[row[2] for row in bins], hovertemplate=hover))
+    return _figure(
+        traces,
+        {"title": {"text": "Confidence (%); the straight line is ideal"}},
+        {"title": {"text": "Words that are right (%)"}},
+    )
+
+
+def overviews(evaluation: Evaluation, settings: Settings) -> dict[str, go.Figure]:
+    """The charts that the references allow, besides the operating curve, by title."""
+    found = {"Width against the pruning ratio": against_ratio(evaluation, settings, 0)}
+    found["Depth against the pruning ratio"] = against_ratio(evaluation, settings, 1)
+    if evaluation.spoken.any():
+        found["Oracle WER against the pruning ratio"] = against_ratio(evaluation, settings, 2)
+        found["Reliability of the confidences"] = reliability(evaluation)
+    return found

@@ -1,0 +1,89 @@
+"""An evaluation as a document: plain text, CSV, or one HTML file that needs no network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from html import escape
+
+from cnviz.corpus import findings, tables
+from cnviz.corpus.evaluation import Evaluation
+from cnviz.corpus.tables import Table
+from cnviz.figures import markup
+from cnviz.formats import spreadsheet
+from cnviz.settings import METHODS, THRESHOLDS, Settings
+
+_PAGE = """body { font: 16px/1.45 system-ui, sans-serif; color: #1d2433; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.5rem; overflow-wrap: anywhere; } .cn-section { margin: 1.8rem 0; } summary { cursor: pointer; font-weight: 600; }"""
+
+
+def _settings(evaluation: Evaluation, settings: Settings) -> str:
+    first_pass = "with" if settings.first_pass else "without"
+    chosen = f"{settings.method}, pruning ratio {settings.prune_ratio:g}, threshold {settings.threshold:g}, {first_pass} first-pass rejection"
+    return f"Settings: {chosen}. Read as: {'; '.join(evaluation.readings[:3]) or 'nothing'}."
+
+
+def as_csv(some: Iterable[Table]) -> str:
+    """One table is plain columns. Several each get their title above, and a blank row between."""
+    every = list(some)
+    parts = [
+        [[table.title]] * (len(every) > 1) + [table.columns] + [list(map(tables.plain, row)) for row in table.rows]
+        for table in every
+    ]
+    return spreadsheet.BOM + "\n".join(map(spreadsheet.rows, parts))
+
+
+def _curve(evaluation: Evaluation, settings: Settings) -> Table:
+    curves = [evaluation.curve(method, settings) for method in METHODS]
+    rows: list[list[tables.Cell]] = [
+        [f"{THRESHOLDS[i]:.1f}", *(" / ".join(map(str, curve[:, i])) for curve in curves)]
+        for i in range(0, len(THRESHOLDS), 10)
+    ]
+    return Table("curve", "FA / Sub / FR as the threshold moves (figure 1)", ["Threshold", *METHODS], rows)
+
+
+def as_text(evaluation: Evaluation, settings: Settings) -> str:
+    lines = [findings.verdict(evaluation, settings), *findings.remarks(evaluation), _settings(evaluation, settings)]
+    curve = [_curve(evaluation, settings)] if evaluation.judged.any() else []
+    for table in [*tables.tables(evaluation, settings).values(), *curve]:
+        cells = [table.columns, *([tables.shown(cell) for cell in row] for row in table.rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        left = [all(isinstance(row[i], str) for row in table.rows) for i in range(len(widths))]
+        lines += ["", table.title]
+        for row in cells if table.rows else [["None."]]:
+            lines.append(
+                "  "
+                + "  ".join(
+                    c.ljust(w) if flush else c.rjust(w) for c, w, flush in zip(row, widths, left, strict=False)
+                ).rstrip()
+            )
+    return "\n".join(lines) + "\n"
+
+
+def as_html(evaluation: Evaluation, settings: Settings, name: str) -> str:
+    from cnviz.figures import charts
+
+    figures = (
+        {"False rejections against false acceptances (figure 1)": charts.operating_curve(evaluation, settings)}
+        if evaluation.judged.any()
+        else {}
+    )
+    pictures = [
+        f'<section class="cn-section"><h4>{title}</h4>'
+        f"{figure.to_html(full_html=False, include_plotlyjs=number == 0, config={'displayModeBar': False})}</section>"
+        for number, (title, figure) in enumerate((figures | charts.overviews(evaluation, settings)).items())
+    ]
+    parts = [
+        f"<h1>cnviz evaluation: {escape(name)}</h1>",
+        f'<p class="cn-lead">{escape(findings.verdict(evaluation, settings))}</p>',
+        f'<p class="cn-note">{escape(_settings(evaluation, settings))}</p>',
+        markup.notes([*findings.remarks(evaluation), *map(str, evaluation.failures)]),
+        pictures[0],
+        *map(markup.table, tables.tables(evaluation, settings).values()),
+        *pictures[1:],
+        f"<details><summary>Every utterance</summary>{markup.table(tables.utterances(evaluation, settings))}</details>",
+        f"<hr>{markup.table(tables.PAPER)}",
+    ]
+    head = (
+        f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>cnviz: {escape(name)}</title>'
+    )
+    return f'<!doctype html><html lang="en"><head>{head}<style>{markup.STYLE}{_PAGE}</style></head><body>{"".join(parts)}</body></html>\n'

@@ -1,0 +1,1 @@
+"""The Streamlit side: state, shared panels, each page's panels, and the browser components."""

@@ -1,0 +1,91 @@
+"""The board in its three modes."""
+
+from __future__ import annotations
+
+import numpy as np
+import streamlit as st
+
+from cnviz.compiled import Ints
+from cnviz.figures import board
+from cnviz.network.trace import Trace
+from cnviz.pipeline import Analysis
+from cnviz.ui import components, state
+from cnviz.ui.view import memo
+from cnviz.understanding.story import Story, tell
+
+_LANES = {"lattice": 12, "build": 6, "consensus": 4}
+_FLOORS = (0.0, 1e-6, 1e-4, 1e-3, 0.01, 0.1)
+_FEW_ARCS = 300
+"""Up to this many, stepping skips no arc unless asked."""
+
+
+def _lattice(analysis: Analysis, mode: str) -> tuple[board.Part, Ints]:
+    lattice, rules = analysis.lattice, analysis.rules
+    part = memo(f"{mode}-lanes", (lattice, rules), lambda: board.lattice_part(lattice, rules, _LANES[mode]))
+    return board.Part(
+        {**part.header, "mode": mode, "view": f"{mode} {lattice.file} {lattice.id}"}, part.columns
+    ), part.columns["drawnArc"]
+
+
+def _to_decision(analysis: Analysis, arc: int) -> None:
+    if analysis.trace and (decision := analysis.trace.placed_at(arc)) is not None:
+        state.go("build", step=decision + 1)
+    st.toast(
+        "This method never places that arc." if analysis.trace else "A finished network has no construction to show."
+    )
+
+
+def lattice(analysis: Analysis, key: str = "lattice-board", linked: bool = True) -> None:
+    hint = "Click an arc to see it placed." * bool(linked and analysis.trace)
+    picked = components.board(
+        board.pack(_lattice(analysis, "lattice")[0], board.time_part(analysis.lattice), hint=hint), key
+    )
+    if picked and linked:
+        _to_decision(analysis, picked["arc"])
+
+
+def network(analysis: Analysis) -> None:
+    arcs, drawn = _lattice(analysis, "consensus")
+    classes, cell = memo("network-part", analysis.network, lambda: board.network_part(analysis.network, drawn))
+    verdict = board.verdict_part(analysis, cell, len(classes.columns["width"]))
+    hint = "Hover over a word to light its arcs; click a class for all its words."
+    picked = components.board(
+        board.pack(arcs, classes, verdict, selected=state.get("class"), hint=hint), "network-board"
+    )
+    if picked and "arc" in picked:
+        _to_decision(analysis, picked["arc"])
+    elif picked:
+        state.put(**{"class": None if picked["class"] == state.get("class") else picked["class"]})
+        st.rerun()
+
+
+def story(analysis: Analysis, trace: Trace) -> Story:
+    return memo("story", (trace, analysis.settings.prune_ratio), lambda: tell(analysis, trace))
+
+
+def stepper(analysis: Analysis, trace: Trace, key: str = "build-board", step: int | None = None) -> None:
+    """Opens at ``step`` if given one; otherwise the URL holds its position."""
+    told = story(analysis, trace)
+
+    def pack() -> tuple[str, bytes]:
+        # The browser owns the position until a new jump is sent. So stepping changes no data, and none is sent again.
+        arcs, drawn = _lattice(analysis, "build")
+        decisions, cell = memo("trace-part", trace, lambda: board.trace_part(analysis, trace, told, drawn))
+        verdict = board.verdict_part(analysis, cell, len(trace.row))
+        position = next(at for at in (step, state.get("step"), told.stages[0].end) if at is not None)
+        floor = state.get("floor") if state.get("floor") is not None else 1e-3 * (len(trace.lattice) > _FEW_ARCS)
+        jump, hint = state.token("jump", renew=True), "Click an arc, word or class to see it placed."
+        floor = _FLOORS[np.abs(np.array(_FLOORS) - floor).argmin()]
+        st.session_state.floor_shown = floor
+        return jump, board.pack(arcs, decisions, verdict, step=position, floor=floor, jump=jump, hint=hint)
+
+    jump, payload = memo("stepper", (trace, analysis.settings.prune_ratio, state.token("visit")), pack)
+
+    def moved() -> None:
+        at = st.session_state[key].get("at")
+        if step is None and at and at["jump"] == jump:
+            state.put(step=int(at["step"]))
+            if at["floor"] != st.session_state.floor_shown or state.get("floor") is not None:
+                state.put(floor=float(at["floor"]))
+
+    components.board(payload, key, moved)

@@ -1,0 +1,131 @@
+// The component: one board for each mount, with its pan and zoom kept for each utterance.
+
+const views = (window.cnvizViews ??= new Map());
+
+class Board {
+  constructor(root) {
+    this.root = root;
+    this.find = (selector) => root.querySelector(selector);
+    this.player = new Player(this);
+    const [port, svg] = [this.find(".port"), this.find(".port svg")];
+    port.onscroll = () => {
+      if (Math.abs(port.scrollLeft - this.view.left) < 1) return;
+      this.view.left = port.scrollLeft;
+      this.paint();
+    };
+    port.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      this.zoom(Math.exp(-event.deltaY / 300), event.clientX - port.getBoundingClientRect().left);
+    }, { passive: false });
+    port.onpointerdown = (event) => (this.drag = event.target === port ? null : { x: event.clientX, left: port.scrollLeft });
+    port.onpointermove = (event) => {
+      if (!this.drag || !event.buttons || event.pointerType !== "mouse") return;
+      this.drag.moved ||= Math.abs(event.clientX - this.drag.x) > 4;
+      if (this.drag.moved) port.scrollLeft = this.drag.left - (event.clientX - this.drag.x);
+    };
+    svg.onclick = (event) => this.drag?.moved || this.pick(event.target);
+    svg.onpointerover = (event) => this.light(event.target.closest("[data-entry]")?.dataset.entry);
+    svg.onpointerleave = () => this.light();
+    this.find(".in").onclick = () => this.zoom(1.5);
+    this.find(".out").onclick = () => this.zoom(1 / 1.5);
+    this.find(".fit").onclick = () => this.zoom(this.view.zoom === 1 ? port.clientWidth / this.scene.axis.total : 1 / this.view.zoom);
+    this.find(".save").onclick = () => this.save();
+    this.resizes = new ResizeObserver(() => port.clientWidth && port.clientWidth !== this.room && this.draw());
+  }
+
+  load(host) {
+    this.host = host;
+    const data = (this.data = unpack(host.data));
+    const moved = this.selected !== data.selected || this.player.jump !== data.jump;
+    this.selected = data.selected;
+    data.heights = heights(data);
+    if (!views.has(data.view)) views.set(data.view, { zoom: 1, left: 0 });
+    this.view = views.get(data.view);
+    this.root.dataset.mode = data.mode;
+    if (data.mode === "build") this.player.load();
+    const hidden = data.arcs - data.drawnArc.length;
+    const drawn = hidden ? `${whole(data.drawnArc.length)} likely arcs of ${whole(data.arcs)} are drawn; ${whole(hidden)} are hidden.` : `All ${plural(data.arcs, "arc")} are drawn.`;
+    this.find(".caption").textContent = `${drawn} The best path is the top row. ${data.hint}`;
+    this.draw(moved);
+  }
+
+  draw(follow) {
+    const { data } = this;
+    const port = this.find(".port");
+    this.room = port.clientWidth;
+    const axis = makeAxis(data, this.room, this.view.zoom);
+    const state = data.mode === "lattice" ? null : stateAt(data, this.player.position);
+    this.scene = { data, state, axis, colours: palette(this.root), hover: null };
+    if (follow) this.reveal();
+    this.find(".track").style.width = `${Math.floor(axis.total)}px`;
+    port.scrollLeft = this.view.left;
+    this.view.left = port.scrollLeft;
+    this.paint();
+    if (data.mode === "build") this.player.show(state);
+  }
+
+  // Pan to the arc being decided, or to the selected class, if it is out of sight.
+  reveal() {
+    const { data, state, axis } = this.scene;
+    const arc = state?.decision >= 0 && arcOf(data, data.arc[state.decision]);
+    const cell = data.selected ? data.number.indexOf(data.selected) : -1;
+    if (!arc && cell < 0) return;
+    const [from, to] = arc ? [axis.x(arc.start), axis.x(arc.end)] : [axis.at[cell], axis.at[cell + 1]];
+    if (from < this.view.left || to > this.view.left + this.room) this.view.left = Math.max(0, from - this.room / 3);
+  }
+
+  paint() {
+    const svg = this.find(".port svg");
+    const [left, height] = [this.view.left, this.data.heights.total];
+    Object.assign(this.scene, { left, right: left + this.room });
+    svg.setAttribute("viewBox", `${left} 0 ${this.room} ${height}`);
+    Object.assign(svg.style, { width: `${this.room}px`, height: `${height}px` });
+    svg.innerHTML = drawBoard(this.scene);
+  }
+
+  zoom(factor, x = this.room / 2) {
+    const least = Math.min(1, (this.view.zoom * Math.max(this.room, this.scene.axis.total / this.view.zoom / 12)) / this.scene.axis.total);
+    const zoom = clamp(this.view.zoom * factor, least, 24);
+    this.view.left = ((this.view.left + x) * zoom) / this.view.zoom - x;
+    this.view.zoom = Math.abs(zoom - 1) < 0.02 ? 1 : zoom;
+    this.draw();
+  }
+
+  light(entry) {
+    const { data, scene } = this;
+    if (scene.hover?.entry === (entry && +entry)) return;
+    scene.hover = entry && { entry: +entry, word: data.entryWord[entry], cell: data.entryCell[entry] };
+    this.find(".lattice").innerHTML = drawLattice(scene);
+  }
+
+  pick(target) {
+    const { data } = this;
+    const [arc, entry, cell] = ["arc", "entry", "cell"].map((name) => target.closest(`[data-${name}]`)?.dataset[name]);
+    if (data.mode === "build") {
+      const position = arc ? data.drawnPlacedAt[arc] + 1 : entry ? data.entryFirst[entry] + 1 : cell ? data.openedAt[cell] : 0;
+      if (position) this.player.seek(position);
+    } else if (arc) this.host.setTriggerValue("picked", { arc: data.drawnArc[arc] });
+    else if (cell) this.host.setTriggerValue("picked", { class: data.number[cell] });
+  }
+
+  save() {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([standalone(this.scene)], { type: "image/svg+xml" }));
+    link.download = `${this.data.name}-${this.data.mode}.svg`;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 1000);
+  }
+}
+
+export default function (host) {
+  const root = host.parentElement.querySelector(".board");
+  const board = (root.board ??= new Board(root));
+  board.load(host);
+  board.resizes.observe(board.find(".port"));
+  document.addEventListener("keydown", (board.onKey ??= (event) => board.data.mode === "build" && board.player.onKey(event)));
+  return () => {
+    board.resizes.disconnect();
+    document.removeEventListener("keydown", board.onKey);
+  };
+}

@@ -1,0 +1,234 @@
+// The board as SVG text. Colours are attributes, not CSS, so that a downloaded board looks the same anywhere.
+// A scene is { data, state, axis, colours, left, right, hover }.
+
+const [LANE, ROW, ROWS, FOCUS] = [21, 19, 5, 32];
+const [NON_WORD, EMPTY] = [0, 1];
+
+function palette(element) {
+  const style = getComputedStyle(element);
+  const ground = style.getPropertyValue("--st-background-color").trim() || "#ffffff";
+  const ink = style.getPropertyValue("--st-text-color").trim() || "#1d2433";
+  return { ink, ground, grey: "#8a94a3", blue: "#3b7ddd", amber: "#e08a00", red: "#dd4b45", green: "#24985a" };
+}
+
+function heights(data) {
+  const lanes = data.drawnLane.reduce((most, lane) => Math.max(most, lane), 0) + 1;
+  const axis = lanes * LANE + 10;
+  const focus = axis + 18;
+  const classes = focus + (data.mode === "build" ? FOCUS + 15 : 26);
+  return { axis, focus, classes, total: data.mode === "lattice" ? focus + 2 : classes + ROWS * ROW + 22 };
+}
+
+function tag(name, attributes, inner = "") {
+  let text = `<${name}`;
+  for (const key in attributes) {
+    const value = attributes[key];
+    if (value !== undefined) text += ` ${key}="${typeof value === "number" ? +value.toFixed(2) : value}"`;
+  }
+  return `${text}>${inner}</${name}>`;
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+const measured = new Map();
+
+function textWidth(text, size) {
+  if (!measured.has(text)) {
+    ruler.font = `600 100px "Source Sans", sans-serif`;
+    measured.set(text, ruler.measureText(text).width / 100);
+  }
+  return measured.get(text) * size;
+}
+
+function fitted(text, room, size) {
+  const needed = textWidth(text, size);
+  if (needed <= room) return text;
+  const letters = Math.floor(([...text].length * room) / needed) - 1;
+  return letters >= 2 ? `${[...text].slice(0, letters).join("")}…` : "";
+}
+
+// A word with its posterior if both fit, else the word, else what fits of it.
+function caption(word, posterior, room, size) {
+  const both = textWidth(word, size) + 24 <= room;
+  return both ? `${esc(word)} ${tag("tspan", { "font-size": 11, "font-weight": 400, opacity: 0.75 }, short(posterior))}` : esc(fitted(word, room, size));
+}
+
+const span = (data, start, end) => `${start.toFixed(2)}–${end.toFixed(2)}${data.timed ? " s" : ""}`;
+
+function drawLattice({ data, state, axis, colours, left, right, hover }) {
+  const y = (lane) => 18 + lane * LANE;
+  if (!data.nodeLane) {
+    data.nodeLane = new Map();
+    data.drawnLane.forEach((lane, i) => {
+      for (const node of [data.drawnSource[i], data.drawnTarget[i]]) if (!data.nodeLane.has(node)) data.nodeLane.set(node, lane);
+    });
+  }
+  const complete = data.drawnArc.length === data.arcs;
+  const [from, to] = [data.edges[axis.cellAt(left)], data.edges[axis.cellAt(right) + 1]];
+  const current = state?.decision >= 0 ? data.arc[state.decision] : -1;
+  const proof = (state && data.proofs?.[state.decision]) || [];
+  let [links, arcs] = ["", ""];
+  for (let i = 0; i < data.drawnArc.length; i++) {
+    if (data.drawnEnd[i] < from || data.drawnStart[i] > to) continue;
+    const [x0, x1, at] = [axis.x(data.drawnStart[i]), axis.x(data.drawnEnd[i]), y(data.drawnLane[i])];
+    const [y0, y1] = [y(data.nodeLane.get(data.drawnSource[i])), y(data.nodeLane.get(data.drawnTarget[i]))];
+    const [word, p, best] = [data.drawnWord[i], data.drawnPosterior[i], i < data.bestArcs];
+    const kind = data.kind[word];
+    const lit = hover ? hover.word === word && hover.cell === data.drawnCell[i] : data.drawnArc[i] === current;
+    const waiting = data.mode === "build" && kind !== NON_WORD && !(data.drawnPlacedAt[i] >= 0 && data.drawnPlacedAt[i] < state.position);
+    const stroke = lit ? colours.amber : proof.includes(data.drawnArc[i]) ? colours.red : best ? colours.blue : data.colours[word] || colours.grey;
+    const bend = best ? 0 : Math.min(9, (x1 - x0) / 3);
+    const ends = `M${x0} ${y0}C${x0 + bend} ${y0} ${x0} ${at} ${x0 + bend} ${at}M${x1 - bend} ${at}C${x1} ${at} ${x1 - bend} ${y1} ${x1} ${y1}`;
+    if (!best) links += tag("path", { d: ends, stroke, opacity: lit ? 1 : complete ? 0.55 : 0.2 });
+    const dashes = kind === NON_WORD ? "2 4" : undefined;
+    const label = kind === NON_WORD ? "" : caption(data.words[word], p, x1 - x0 - 2 * bend, 13);
+    const ink = { fill: colours.ink, opacity: kind === EMPTY && !lit ? 0.72 : 1, "font-weight": best || lit ? 600 : 400 };
+    const dot = (x, cy) => tag("circle", { cx: x, cy, r: best ? 3 : 2, fill: best ? colours.ground : stroke, stroke });
+    const inner =
+      tag("title", {}, esc(`${data.words[word]}: posterior ${exact(p)}, ${span(data, data.drawnStart[i], data.drawnEnd[i])}, arc ${data.drawnPosition[i]}`)) +
+      tag("rect", { x: x0, y: at - LANE + 4, width: x1 - x0, height: LANE, rx: 4, fill: colours.amber, "fill-opacity": lit ? 0.16 : 0 }) +
+      tag("path", { d: `M${x0 + bend} ${at}H${x1 - bend}`, stroke, "stroke-width": kind === NON_WORD ? 1.5 : 1 + 3 * Math.sqrt(p), "stroke-dasharray": dashes }) +
+      (best || complete ? dot(x0, y0) + dot(x1, y1) : "") +
+      tag("text", { x: (x0 + x1) / 2, y: at - 5, "text-anchor": "middle", ...ink }, label);
+    const opacity = lit ? 1 : hover ? 0.3 : waiting ? 0.45 : 1;
+    arcs += tag("g", { class: lit ? "arc lit" : "arc", "data-arc": kind === NON_WORD ? undefined : i, opacity }, inner);
+  }
+  return tag("g", { fill: "none" }, links) + arcs + drawHovered(data, axis, colours, hover);
+}
+
+// Where the hovered word's likeliest arc lies, even if that arc is not among those drawn.
+function drawHovered(data, axis, colours, hover) {
+  if (!hover) return "";
+  const arc = data.mode === "build" ? arcOf(data, data.arc[data.entryFirst[hover.entry]]) : { start: data.entryStart[hover.entry], end: data.entryEnd[hover.entry] };
+  const x = axis.x(arc.start);
+  return tag("rect", { class: "lit", x, y: data.heights.axis - 3, width: Math.max(axis.x(arc.end) - x, 2), height: 6, rx: 3, fill: colours.amber });
+}
+
+function drawAxis({ data, axis, colours, left, right }) {
+  const top = data.heights.axis;
+  let text = tag("path", { d: `M${Math.max(left, axis.at[0])} ${top}H${Math.min(right, axis.total - MARGIN)}`, stroke: colours.grey, opacity: 0.6 });
+  let free = left;
+  for (let k = axis.cellAt(left); k <= axis.cellAt(right) + 1; k++) {
+    const x = axis.at[k];
+    if (x < free) continue;
+    const anchor = k === 0 ? "start" : x > axis.total - 40 ? "end" : "middle";
+    text += tag("path", { d: `M${x} ${top}v4`, stroke: colours.grey });
+    text += tag("text", { x, y: top + 15, "font-size": 11, fill: colours.ink, opacity: 0.62, "text-anchor": anchor }, data.edges[k].toFixed(2) + (k === 0 && data.timed ? " s" : ""));
+    free = x + (k === 0 ? 62 : 48);
+  }
+  return text;
+}
+
+function drawNetwork(scene) {
+  const { data, state, axis, left, right } = scene;
+  let text = "";
+  for (let cell = axis.cellAt(left); cell <= axis.cellAt(right); ) {
+    const k = state.owner[cell];
+    const [from, to] = k < 0 ? [cell, cell + 1] : extent(state.owner, k);
+    if (k >= 0) text += drawClass(scene, k, axis.at[from], axis.at[to] - axis.at[from]);
+    cell = to;
+  }
+  return text;
+}
+
+function drawClass(scene, k, x, room) {
+  const { data, state, colours } = scene;
+  const entries = entriesOf(data, state, k);
+  const [top, height, gap] = [data.heights.classes, ROWS * ROW + 4, room > 12 ? 1.5 : 0.5];
+  const box = { x: x + gap, y: top, width: room - 2 * gap, height, rx: Math.min(5, room / 4) };
+  const small = { x: x + room / 2, "font-size": 11, "text-anchor": "middle", fill: colours.ink, opacity: 0.7 };
+  if (!entries.length) {
+    if (state.epsilon) return "";
+    const outline = tag("rect", { ...box, fill: "none", stroke: colours.grey, "stroke-dasharray": "3 4", opacity: 0.6 });
+    return outline + tag("text", { ...small, y: top + 15 }, fitted("pause", room - 6, 11));
+  }
+  const epsilon = Math.max(0, 1 - entries.reduce((sum, entry) => sum + state.mass[entry], 0));
+  const pruned = state.pruning && data.pruned[k];
+  const current = state.decision >= 0 ? data.entry[state.decision] : -1;
+  const chosen = data.mode === "build" ? data.entryCell[current] === k : data.number[k] === data.selected;
+  const list = entries.slice(0, 6).map((entry) => `${data.words[data.entryWord[entry]]} ${exact(state.mass[entry])}`);
+  const verdict = state.epsilon ? `, ε ${exact(epsilon)}${pruned ? `. Pruned: ε is ${times(data.ratio[k])} its best word` : ""}` : "";
+  let inner = tag("title", {}, esc(`Class ${data.number[k]}: ${list.join(", ")}${verdict}`));
+  const edge = { stroke: chosen ? colours.amber : colours.grey, "stroke-width": chosen ? 2 : 1, "stroke-opacity": chosen ? 1 : 0.5 };
+  inner += tag("rect", { ...box, fill: colours.grey, "fill-opacity": 0.08, ...edge, "stroke-dasharray": pruned ? "3 3" : undefined });
+
+  let body = "";
+  if (room >= 46) {
+    const showsEpsilon = state.epsilon && epsilon >= 0.005;
+    const shown = entries.slice(0, ROWS - showsEpsilon);
+    if (entries.includes(current) && !shown.includes(current)) shown[shown.length - 1] = current;
+    const rows = shown.map((entry) => ({ entry, mass: state.mass[entry] }));
+    if (showsEpsilon) rows.push({ entry: -1, mass: epsilon });
+    rows.sort((a, b) => b.mass - a.mass);
+    rows.forEach((row, i) => (body += drawRow(scene, k, row, i === 0, row.entry === current && current >= 0, box.x + 2, top + 2 + i * ROW, box.width - 4)));
+    const foot = pruned ? `ε ${times(data.ratio[k])}` : entries.length > shown.length ? `+${whole(entries.length - shown.length)} more` : "";
+    inner += tag("text", { ...small, y: top + height + 13 }, fitted(foot, room, 11));
+    const concept = state.stage <= 2 && data.method !== "pivot" && data.pivotConcepts[k];
+    if (concept) inner += tag("text", { ...small, y: top - 4, opacity: 1, "font-weight": 600 }, esc(fitted(concept, room, 11)));
+  } else if (room >= 13) {
+    const [word, ratio] = [data.words[data.entryWord[entries[0]]], pruned ? ` ${times(data.ratio[k])}` : ` ${short(state.mass[entries[0]])}`];
+    const turned = { transform: `translate(${x + room / 2 + 4} ${top + 5}) rotate(-90)`, "text-anchor": "end", "font-size": 11.5, fill: colours.ink };
+    body = tag("text", { ...turned, "data-entry": entries[0] }, esc(fitted(word, height - 10 - textWidth(ratio, 11.5), 11.5) + ratio));
+  }
+  return tag("g", { class: pruned ? "class pruned" : "class", "data-cell": k }, inner + tag("g", { opacity: pruned ? 0.45 : 1 }, body));
+}
+
+function drawRow({ data, state, colours }, k, { entry, mass }, leads, current, x, y, width) {
+  const word = data.entryWord[entry];
+  const empty = entry < 0 || data.kind[word] === EMPTY;
+  const fill = entry < 0 ? "url(#epsilon)" : data.colours[word] || (empty ? colours.grey : colours.blue);
+  const struck = leads && entry >= 0 && data.mode !== "build" && data.dropped[k];
+  const ink = { y: y + 14, fill: colours.ink, opacity: empty && !leads ? 0.7 : 1 };
+  const inner =
+    tag("rect", { x, y, width, height: ROW - 1, rx: 3, fill: colours.amber, "fill-opacity": current ? 0.25 : 0 }) +
+    tag("rect", { x, y, width: Math.max(width * Math.min(mass, 1), 1), height: ROW - 1, rx: 3, fill, "fill-opacity": entry < 0 ? 1 : struck ? 0.12 : 0.34 }) +
+    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, entry < 0 ? "ε" : esc(fitted(data.words[word], width - 24, 13))) +
+    tag("text", { x: x + width - 2, ...ink, "font-size": 11, "text-anchor": "end" }, short(mass));
+  return tag("g", { "data-entry": entry < 0 ? undefined : entry }, inner);
+}
+
+// The arc being decided, between the lattice and the network: its order window, and for a split the path that proves it.
+function drawDecision({ data, state, axis, colours }) {
+  const i = state.decision;
+  if (!(i >= 0)) return "";
+  const { focus, classes, total } = data.heights;
+  const bar = (arc, colour, strong) => {
+    const { start, end, word, posterior } = arcOf(data, arc);
+    const [x, width] = [axis.x(start), Math.max(axis.x(end) - axis.x(start), 3)];
+    const silent = data.kind[word] === NON_WORD;
+    const shape = tag("rect", { x, y: focus + 4, width, height: 20, rx: 10, fill: colour, "fill-opacity": silent ? 0 : 0.22, stroke: colour, "stroke-width": strong ? 2 : 1, "stroke-dasharray": silent ? "2 3" : undefined });
+    const label = silent ? "" : caption(data.words[word], posterior, strong && !data.proofs[i] ? 400 : width, 13);
+    return shape + tag("text", { x: x + width / 2, y: focus + 18.5, "text-anchor": "middle", fill: colours.ink, "font-weight": 600 }, label);
+  };
+  let text = "";
+  if (data.action[i] !== PIVOT) {
+    const from = axis.at[data.after[i] < 0 ? 0 : extent(state.owner, data.after[i])[1]];
+    const to = axis.at[data.before[i] >= data.width.length ? data.width.length : extent(state.owner, data.before[i])[0]];
+    text += tag("rect", { class: "window", x: from, y: focus, width: Math.max(to - from, 2), height: total - focus - 1, rx: 5, fill: colours.green, "fill-opacity": 0.13 });
+  }
+  for (const arc of data.proofs[i] || []) if (arc !== data.arc[i]) text += bar(arc, colours.red, false);
+  if (data.entry[i] >= 0) {
+    const { start, end } = arcOf(data, data.arc[i]);
+    const [from, to] = extent(state.owner, data.entryCell[data.entry[i]]);
+    const [x0, x1] = [(axis.x(start) + axis.x(end)) / 2, axis.at[from] + Math.min((axis.at[to] - axis.at[from]) / 2, 9)];
+    const d = `M${x0} ${focus + 24}C${x0} ${focus + 36} ${x1} ${focus + 26} ${x1} ${classes - 1}m-4 -5l4 5l4 -5`;
+    text += tag("path", { d, fill: "none", stroke: colours.amber, "stroke-width": 2 });
+  }
+  return text + bar(data.arc[i], colours.amber, true);
+}
+
+function drawBoard(scene) {
+  const { data, colours } = scene;
+  const hatch = tag("pattern", { id: "epsilon", width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, tag("rect", { width: 2, height: 6, fill: colours.grey, opacity: 0.45 }));
+  const network = data.mode === "lattice" ? "" : drawDecision(scene) + drawNetwork(scene);
+  return tag("defs", {}, hatch) + tag("g", { class: "lattice" }, drawLattice(scene)) + drawAxis(scene) + network;
+}
+
+// The whole board as a file; of a long recording, the part around the view.
+function standalone(scene) {
+  const left = scene.axis.total > 20000 ? Math.max(0, scene.left - 5000) : 0;
+  const width = Math.min(scene.axis.total - left, 20000);
+  const height = scene.data.heights.total;
+  const ground = tag("rect", { x: left, width, height, fill: scene.colours.ground });
+  const attributes = { xmlns: "http://www.w3.org/2000/svg", width, height, viewBox: `${left} 0 ${width} ${height}`, "font-size": 13 };
+  return tag("svg", { ...attributes, "font-family": "Source Sans, Source Sans 3, Calibri, Arial Narrow, sans-serif" }, ground + drawBoard({ ...scene, left, right: left + width, hover: null }));
+}

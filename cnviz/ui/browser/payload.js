@@ -1,0 +1,32 @@
+// Unpack what cnviz/figures/board.py packed, and the few helpers that every other file uses.
+
+const ARRAYS = { int8: Int8Array, int16: Int16Array, int32: Int32Array, float32: Float32Array, float64: Float64Array };
+
+function unpack(bytes) {
+  const buffer = new Uint8Array(bytes).buffer; // a copy, so that the columns are aligned
+  const length = new DataView(buffer).getUint32(0, true);
+  const data = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 8, length)));
+  for (const [name, [type, at, count]] of Object.entries(data.columns)) {
+    data[name] = new ARRAYS[type](buffer, 8 + length + at, count);
+  }
+  return data;
+}
+
+const esc = (text) => String(text).replace(/[&<>"\x00-\x1f]/g, (c) => (c < " " ? " " : `&#${c.charCodeAt(0)};`));
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+const whole = (number) => Math.round(number).toLocaleString("en");
+const plural = (number, one, many = `${one}s`) => `${whole(number)} ${number === 1 ? one : many}`;
+const short = (p) => (p >= 0.995 ? "1.0" : p >= 0.005 ? p.toFixed(2).slice(1) : "≈0");
+const exact = (p) => (p >= 0.001 || p === 0 ? p.toFixed(3) : p.toExponential(1));
+const times = (ratio) => `×${ratio < 10 ? ratio.toFixed(1) : ratio < 1e5 ? whole(ratio) : ratio.toExponential(0)}`;
+
+// How many of the sorted values are below a value.
+function below(values, value) {
+  let low = 0;
+  for (let high = values.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (values[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

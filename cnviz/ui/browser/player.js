@@ -1,0 +1,124 @@
+// The stepper's controls: buttons, keys, playback and the scrubber.
+
+const SHARE = 1000; // scrubber units for each step, however many decisions it has
+const KEYS = {
+  ArrowRight: "arc 1", ArrowLeft: "arc -1", "Shift ArrowRight": "event 1", "Shift ArrowLeft": "event -1",
+  PageDown: "step 1", PageUp: "step -1", "]": "step 1", "[": "step -1", End: "end 1", Home: "end -1", " ": "play",
+};
+
+class Player {
+  constructor(board) {
+    this.board = board;
+    const { find } = board;
+    find(".player").onclick = (event) => this.act(event.target.closest("[data-act]")?.dataset.act);
+    find(".stages").onclick = (event) => event.target.dataset.end && this.seek(+event.target.dataset.end);
+    find(".scrubber").oninput = (event) => this.seek(this.positionOf(+event.target.value));
+    find(".floor").onchange = (event) => this.setFloor(+event.target.value, true);
+    find(".speed").onchange = () => this.timer && this.play(true);
+    find(".by").onchange = () => this.timer && this.play(true);
+    this.onKey = (event) => {
+      const target = event.composedPath()[0];
+      const action = KEYS[(event.shiftKey && event.key.startsWith("Arrow") ? "Shift " : "") + event.key];
+      const typing = target.closest?.("input:not(.scrubber), textarea, select, [role=radio], [role=tab], [role=slider], [role=grid], canvas");
+      const pressing = event.key === " " && target.closest?.("button, a, summary") && !board.root.contains(target);
+      if (!action || typing || pressing || event.ctrlKey || event.metaKey || event.altKey || !board.root.isConnected) return;
+      event.preventDefault();
+      this.act(action);
+    };
+  }
+
+  load() {
+    const { data, find } = this.board;
+    const marks = data.stages.map((stage) => `<button type="button" data-end="${stage.end}" title="Go to the end of this step">${stage.name}</button>`);
+    find(".stages").innerHTML = marks.join("");
+    find(".scrubber").max = SHARE * data.stages.length;
+    if (this.jump !== data.jump) {
+      const { step, floor } = this.board.view.at?.jump === data.jump ? this.board.view.at : data; // as it was, after a remount
+      clearInterval(this.timer);
+      this.timer = null;
+      this.jump = data.jump;
+      this.position = clamp(step, 0, data.arc.length + 2);
+      this.play(false);
+      this.setFloor(floor);
+    }
+  }
+
+  setFloor(floor, tell) {
+    this.floor = floor;
+    this.board.find(".floor").value = floor;
+    this.stops = stops(this.board.data, floor);
+    if (tell) this.tell();
+  }
+
+  act(action) {
+    if (!action) return;
+    if (action === "play") return this.play(!this.timer);
+    const [unit, direction] = action.split(" ");
+    this.seek(unit === "end" ? (direction > 0 ? this.stops.step.at(-1) : 0) : this.next(unit, +direction));
+  }
+
+  next(unit, direction) {
+    const list = this.stops[unit];
+    return list[direction > 0 ? below(list, this.position + 1) : below(list, this.position) - 1] ?? this.position;
+  }
+
+  seek(position) {
+    this.play(false);
+    this.go(position);
+  }
+
+  go(position) {
+    this.position = position;
+    this.board.draw(true);
+    clearTimeout(this.telling);
+    this.telling = setTimeout(() => this.timer || this.tell(), 350);
+  }
+
+  tell() {
+    this.board.view.at = { step: this.position, floor: this.floor, jump: this.jump };
+    if (this.board.root.isConnected) this.board.host.setStateValue("at", this.board.view.at);
+  }
+
+  play(on) {
+    const { find } = this.board;
+    const was = this.timer;
+    clearInterval(this.timer);
+    this.timer = null;
+    if (on) {
+      const last = this.stops.step.at(-1);
+      const advance = () => {
+        this.go(this.position === last ? 0 : this.next(find(".by").value, 1));
+        if (this.position === last || !this.board.root.isConnected) this.play(false);
+      };
+      this.timer = setInterval(advance, 1000 / find(".speed").value);
+      if (!was) advance();
+    } else if (was) this.go(this.position);
+    find(".play span").textContent = this.timer ? "Pause" : "Play";
+    find(".play").classList.toggle("playing", Boolean(this.timer));
+  }
+
+  bounds(stage) {
+    const { stages } = this.board.data;
+    return [stage ? stages[stage - 1].end : 0, stages[stage].end];
+  }
+
+  positionOf(value) {
+    const stage = clamp(Math.ceil(value / SHARE) - 1, 0, this.board.data.stages.length - 1);
+    const [from, to] = this.bounds(stage);
+    return Math.round(from + (to - from) * (value / SHARE - stage));
+  }
+
+  show(state) {
+    const { data, find } = this.board;
+    const [from, to] = this.bounds(state.stage);
+    const where = state.epsilon ? data.stages[state.stage].name : `${data.stages[state.stage].name} · ${whole(this.position - from)} of ${whole(to - from)}`;
+    find(".scrubber").value = SHARE * (state.stage + (to > from ? (this.position - from) / (to - from) : 0));
+    find(".scrubber").setAttribute("aria-valuetext", where);
+    find(".where").textContent = where;
+    [...find(".stages").children].forEach((mark, stage) => mark.classList.toggle("now", stage === state.stage));
+    find(".headline").innerHTML = headline(data, state);
+    find(".details").innerHTML = details(data, state);
+    find(".algorithm").innerHTML = algorithm(data, state);
+    this.board.root.dataset.position = this.position;
+  }
+}

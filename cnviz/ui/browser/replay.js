@@ -1,0 +1,79 @@
+// The network at a position of the trace. It adds up the recorded decisions and decides nothing.
+
+const [PIVOT, JOIN, SPLIT, DEFER] = [0, 1, 2, 3];
+
+function arcOf(data, arc) {
+  const start = data.time[data.source[arc]];
+  const end = Math.max(start, data.time[data.target[arc]]);
+  return { start, end, word: data.word[arc], posterior: data.posterior[arc], position: data.position[arc] };
+}
+
+// For each cell, the class that covers it at a position: itself once open, else the class it will be split from.
+function owners(data, position) {
+  const owner = new Int32Array(data.width.length);
+  for (const k of data.byAge) {
+    owner[k] = data.openedAt[k] <= position ? k : data.parent[k] === k ? -1 : owner[data.parent[k]];
+  }
+  return owner;
+}
+
+// The first cell of a class, and the one past its last.
+function extent(owner, k) {
+  let [from, to] = [k, k + 1];
+  while (owner[from - 1] === k) from--;
+  while (owner[to] === k) to++;
+  return [from, to];
+}
+
+function stateAt(data, position) {
+  const cells = data.width.length;
+  if (data.mode !== "build") {
+    const owner = Int32Array.from({ length: cells }, (_, k) => k);
+    return { owner, mass: data.entryMass, has: () => true, epsilon: true, pruning: true };
+  }
+  const made = Math.min(position, data.arc.length);
+  const mass = new Float64Array(data.entryWord.length);
+  for (let i = 0; i < made; i++) {
+    if (data.entry[i] >= 0) mass[data.entry[i]] += data.posterior[data.arc[i]];
+  }
+  const leader = new Int32Array(cells).fill(-1);
+  for (let i = 0; i < data.leaderAt.length && data.leaderAt[i] < made; i++) {
+    leader[data.entryCell[data.entry[data.leaderAt[i]]]] = data.leaderWord[i];
+  }
+  return {
+    position,
+    decision: position <= data.arc.length ? position - 1 : -1,
+    stage: Math.max(0, data.stages.findIndex((stage) => position <= stage.end)),
+    owner: owners(data, position),
+    mass,
+    leader,
+    has: (entry) => data.entryFirst[entry] < made,
+    epsilon: position > data.arc.length,
+    pruning: position > data.arc.length + 1,
+  };
+}
+
+// The entries of a class so far, best first.
+function entriesOf(data, state, k) {
+  const found = [];
+  for (let entry = below(data.entryCell, k); data.entryCell[entry] === k; entry++) {
+    if (state.has(entry)) found.push(entry);
+  }
+  return found.sort((a, b) => state.mass[b] - state.mass[a]);
+}
+
+// The positions at which each way of stepping stops.
+function stops(data, floor) {
+  const always = new Set([...data.stages.map((stage) => stage.end), ...data.meanings.map(([position]) => position)]);
+  for (const decision of data.leaderAt) always.add(decision + 1);
+  const [arcs, events] = [[], []];
+  for (let position = 0; position <= data.arc.length + 2; position++) {
+    const action = data.action[position - 1];
+    const sure = action === PIVOT || always.has(position);
+    if (sure || data.posterior[data.arc[position - 1]] >= floor) {
+      arcs.push(position);
+      if (sure || action !== JOIN) events.push(position);
+    }
+  }
+  return { arc: arcs, event: events, step: [...new Set([0, ...data.stages.map((stage) => stage.end)])] };
+}

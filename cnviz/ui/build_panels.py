@@ -1,0 +1,38 @@
+"""The Build page's panels."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from cnviz.corpus.evaluation import per
+from cnviz.corpus.tables import Cell, Table
+from cnviz.figures import markup
+from cnviz.network.trace import Trace
+from cnviz.ui import boards
+from cnviz.ui.view import View
+
+_WORDS = 25
+
+
+def steps(view: View, trace: Trace) -> None:
+    said = view.reference.words if view.reference else None
+    length = len(said or view.lattice.one_best)
+    rows: list[list[Cell]] = [
+        [
+            *(
+                stage.name,
+                stage.placed,
+                stage.deferred,
+                stage.classes,
+                per(stage.classes, length),
+                per(stage.words, stage.classes),
+            ),
+            " ".join(stage.consensus[:_WORDS]) + " …" * (len(stage.consensus) > _WORDS),
+            stage.interpretation or ("rejected" if view.rules else ""),
+        ]
+        for stage in boards.story(view.analysis, trace).stages
+    ]
+    columns = ["", "Placed", "Deferred", "Classes", "Width", "Depth", "Consensus so far", "Interpretation so far"]
+    note = f"Width: classes per word of the {'reference' if said else '1-best'}. Depth: words per class. "
+    note += "“So far” counts what is not yet placed as ε, and comes before the threshold."
+    st.html(markup.table(Table("steps", "After each step", columns, rows, note)))

@@ -1,0 +1,42 @@
+"""The browser components. Their HTML, CSS and JavaScript are in ``browser/``, and need no build step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+BROWSER = Path(__file__).with_name("browser")
+_BOARD_SCRIPTS = "payload", "axis", "replay", "draw", "explain", "player", "board"
+
+
+@cache
+def text(*names: str) -> str:
+    return "\n".join((BROWSER / name).read_text("utf-8") for name in names)
+
+
+def _nothing() -> None:
+    pass
+
+
+def board(payload: bytes, key: str, on_move: Callable[[], None] = _nothing) -> dict[str, int] | None:
+    """Returns the arc or class that was clicked. The stepper's position is ``st.session_state[key]["at"]``."""
+    scripts = text(*(f"{name}.js" for name in _BOARD_SCRIPTS))
+    mount = st.components.v2.component("board", html=text("board.html"), css=text("board.css"), js=scripts)
+    return mount(data=payload, key=key, on_at_change=on_move, on_picked_change=_nothing).get("picked")
+
+
+def clicks(html: str, key: str) -> str | None:
+    """Shows HTML from ``cnviz.figures``, and returns the click that was made on it."""
+    mount = st.components.v2.component(
+        "clicks", html='<div class="cn-clicks"></div>', js=text("clicks.js"), isolate_styles=False
+    )
+    return mount(data={"html": html}, key=key, on_clicked_change=_nothing).get("clicked")
+
+
+def editor(data: dict[str, Any], key: str, on_draft: Callable[[], None], on_apply: Callable[[], None]) -> None:
+    mount = st.components.v2.component("editor", html=text("editor.html"), css=text("editor.css"), js=text("editor.js"))
+    mount(data=data, key=key, on_draft_change=on_draft, on_applied_change=on_apply)

@@ -1,0 +1,159 @@
+"""The Consensus page's panels."""
+
+from __future__ import annotations
+
+from functools import partial
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from cnviz.corpus.files import is_network
+from cnviz.errors import CnvizError
+from cnviz.figures import markup, utterance
+from cnviz.formats.entry import Entry
+from cnviz.formats.reading import fetch
+from cnviz.formats.record import token, word_numbers
+from cnviz.formats.writing import export
+from cnviz.network.model import WordClass
+from cnviz.pipeline import Analysis, analyse
+from cnviz.settings import INPUT_FORMATS, METHODS, OUTPUT_FORMATS
+from cnviz.text import count
+from cnviz.ui import components, controls, state, widgets
+from cnviz.ui.view import View, memo
+from cnviz.understanding.ribbon import stretches
+
+_LISTED = 40
+
+
+def pruning(view: View) -> None:
+    controls.ratio()
+    network = view.analysis.network
+    kept = network.survives(view.settings.prune_ratio)
+    left = f"{int(kept.sum()):,} of {count(len(network), 'class', 'classes')} and {int(network.depth[kept].sum()):,} of {count(len(network.word), 'word')}"
+    st.html(f'<p class="cn-note">Pruning cannot change the consensus, only the alternatives: <b>{left}</b> stay.</p>')
+
+
+def threshold(view: View) -> None:
+    controls.threshold()
+    network, rules = view.analysis.network, view.rules
+    if not rules:
+        st.html(
+            f'<p class="cn-note">{len(view.analysis.kept):,} of {count(len(network.consensus), "consensus word")} kept.</p>'
+        )
+        return
+    parts = memo("ribbon", network, lambda: stretches(network.consensus, rules))
+    if clicked := components.clicks(utterance.ribbon(parts, view.settings.threshold, rules), "ribbon"):
+        state.put(threshold=float(clicked))
+        st.rerun()
+
+
+def chosen_class(view: View) -> None:
+    network, number = view.analysis.network, state.get("class")
+    if not number or not 1 <= number <= len(network):
+        return
+    place = number - 1
+    words = network.entries(np.arange(network.offset[place], network.offset[number]))
+    group = WordClass(
+        place, float(network.start[place]), float(network.end[place]), float(network.epsilon[place]), words
+    )
+    with st.container(border=True):
+        left, right = st.columns([3, 2], gap="medium")
+        left.html(_class_table(group))
+        with right:
+            pruned = "" if network.survives(view.settings.prune_ratio)[place] else " It is pruned."
+            span = f"{group.start:.2f} to {group.end:.2f}{' s' * view.lattice.timed}"
+            st.markdown(
+                f"**Class {number}**, {span}, {count(len(words), 'word')}. Its ε is {network.ratio[place]:,.3g} times its best word.{pruned}"
+            )
+            if view.lattice.timed:
+                widgets.listen(view, min(group.start, words[0].start), max(group.end, words[0].end))
+            if (trace := view.analysis.trace) and st.button("See how it was opened", icon=":material/play_circle:"):
+                arcs = trace.decisions["arc"][trace.placing]
+                state.go("build", step=int(trace.placing[(network.arc_class[arcs] == place).argmax()]) + 1)
+
+
+def _class_table(group: WordClass) -> str:
+    rows = [(word.posterior, escape(word.word), "") for word in group.words[:_LISTED]] + [
+        (group.epsilon, "ε", "cn-epsilon")
+    ]
+    cells = [
+        [text, markup.bar(p, classes=look), f"{p:.4f}" if p >= 1e-4 or not p else f"{p:.1e}"]
+        for p, text, look in sorted(rows, key=lambda row: -row[0])
+    ]
+    return f'<div style="max-height:11rem;overflow:auto;padding-right:.5rem">{markup.grid([], cells, [2])}</div>'
+
+
+def methods(view: View) -> None:
+    def compare() -> str:
+        analyses = {} if view.lattice.finished else {method: view.built(method) for method in METHODS}
+        return utterance.comparison(analyses | _finished(view), view.reference)
+
+    st.html(
+        memo(
+            "comparison",
+            (view.lattice, view.rules, view.settings.threshold, view.settings.first_pass, view.contents),
+            compare,
+        )
+    )
+
+
+def _finished(view: View) -> dict[str, Analysis]:
+    """Other tools' networks for the same utterance."""
+    found = {}
+    for _, entry, _ in view.contents.utterances.values():
+        if isinstance(entry, Entry) and is_network(entry) and entry.id == view.lattice.id:
+            name = INPUT_FORMATS[entry.format]
+            try:
+                found[entry.source.base if name in found else name] = analyse(
+                    fetch(entry, view.options), view.rules, view.settings
+                )
+            except CnvizError as error:
+                widgets.error(error)
+    return found
+
+
+def classes(view: View) -> None:
+    network = view.analysis.network
+
+    def columns() -> dict[str, object]:
+        every = network.classes()
+        return {
+            "Class": np.arange(len(network)) + 1,
+            "Start": network.start,
+            "End": network.end,
+            "ε": network.epsilon,
+            "ε ÷ best": network.ratio,
+            "Words": [" · ".join(f"{word.word} {word.posterior:.2g}" for word in group.words) for group in every],
+        }
+
+    table = {**memo("classes", network, columns), "Pruned": ~network.survives(view.settings.prune_ratio)}
+    formats = {name: st.column_config.NumberColumn(format="%.2f") for name in ("Start", "End", "ε")}
+    formats["ε ÷ best"] = st.column_config.NumberColumn(format="%.3g")
+    order = ["Class", "Start", "End", "ε", "ε ÷ best", "Pruned", "Words"]
+    st.dataframe(table, hide_index=True, column_config=formats, column_order=order)
+
+
+def downloads(view: View) -> None:
+    analysis, words = view.analysis, view.options.words
+    numbers = word_numbers(view.lattice, words)
+    unnumbered = numbers is not None and not all(
+        word in numbers for word, real in zip(view.lattice.vocabulary, view.lattice.is_word, strict=True) if real
+    )
+    with st.container(horizontal=True):
+        for name, (title, ending) in OUTPUT_FORMATS.items():
+            file, unfit = token(view.lattice.id) + ending, name == "sau" and unnumbered
+            hint = "The symbol table lacks some of these words." if unfit else None
+            st.download_button(
+                title,
+                partial(export, analysis, name, words),
+                file,
+                "text/plain",
+                help=hint,
+                on_click="ignore",
+                icon=":material/download:",
+                disabled=unfit,
+            )
+    st.caption(
+        "The pruned network, or for CTM the kept words. Each file but the sausages records the settings and scales."
+    )

@@ -1,0 +1,150 @@
+"""The Lattice page's panels."""
+
+from __future__ import annotations
+
+import numpy as np
+import streamlit as st
+
+from cnviz.figures import markup
+from cnviz.formats import converting
+from cnviz.formats.record import token
+from cnviz.lattice.model import POSTERIORS, TIMES, Lattice
+from cnviz.lattice.notices import notices
+from cnviz.settings import INPUT_FORMATS
+from cnviz.text import count
+from cnviz.ui import state
+from cnviz.ui.view import View, memo
+
+_GRAPH_ARCS = 50
+_TABLE_ARCS = 5000
+
+
+def summary(view: View) -> None:
+    st.html(memo("summary", view.lattice, lambda: _summary(view.lattice)))
+
+
+def _summary(lattice: Lattice) -> str:
+    assumed = lattice.assumed
+    nodes = int(np.count_nonzero(np.bincount(lattice.source))) + 1
+    facts = [("Arcs", f"{len(lattice):,}"), ("Nodes", f"{nodes:,}"), ("Words", f"{int(lattice.is_word.sum()):,}")]
+    facts += [
+        ("Duration", f"{lattice.duration:,.2f} s" if lattice.timed else "unknown"),
+        ("Format", INPUT_FORMATS[assumed.format]),
+    ]
+    facts.append(("Posteriors from", POSTERIORS[assumed.posteriors]))
+    if assumed.posteriors not in ("p=", "network"):
+        facts.append(
+            (
+                "Scales",
+                f"acoustic {assumed.acoustic_scale:.3g}, LM {assumed.lm_scale:g}, penalty {assumed.word_penalty:.3g}",
+            )
+        )
+    trimmed = [f"{count(lattice.dropped, 'arc')} of the file led to no end, and went."] if lattice.dropped else []
+    return markup.facts(facts) + markup.notes(notices(lattice) + trimmed)
+
+
+def reading(view: View) -> None:
+    """What was assumed. Each can be changed."""
+    assumed = view.lattice.assumed
+    unscored = assumed.posteriors == "network"
+    numbers = {
+        "acoustic_scale": (
+            "Acoustic scale",
+            0.0,
+            1000.0,
+            0.01,
+            "Lower spreads the posteriors. Usually 1/lmscale; 0.1 for Kaldi.",
+        ),
+        "lm_scale": ("LM scale", 0.0, 1000.0, 0.1, "The weight of the language-model score."),
+        "word_penalty": (
+            "Word penalty",
+            -1e6,
+            1e6,
+            1.0,
+            "A log score added for each word, in the units of the file's wdpenalty.",
+        ),
+        "frame_shift": ("Frame shift (s)", 0.0001, 1.0, 0.01, "0.01 usually; 0.03 for Kaldi chain models."),
+    }
+    for column, (name, (label, low, high, step, hint)) in zip(st.columns(4), numbers.items(), strict=True):
+        value = getattr(assumed, name)
+        unused = unscored or value is None or (assumed.posteriors == "p=" and name != "acoustic_scale")
+        shown = state.bound(name, min(max(float(state.get(name) if value is None else value), low), high))
+        column.number_input(label, low, high, step=step, format="%.4g", help=hint, disabled=unused, **shown)
+    format_column, times_column = st.columns(2)
+    format_column.selectbox(
+        "Format",
+        ["", *INPUT_FORMATS],
+        format_func=lambda name: INPUT_FORMATS.get(name, "Recognised by content"),
+        **state.bound("format", state.get("format") or "", lambda name: name or None),
+    )
+    on_nodes = assumed.format == "slf" and assumed.times in ("start", "end")
+    choices = ["end", "start"] if on_nodes else [assumed.times]
+    times_column.selectbox(
+        "Times",
+        choices,
+        format_func=lambda name: TIMES[name].capitalize(),
+        disabled=not on_nodes,
+        **state.bound("node_times", assumed.times),
+    )
+    st.text_input(
+        "Non-words",
+        help="Labels that enter no class and never count as words. Three dots inside one stand for any text.",
+        **state.bound("non_words", " ".join(assumed.non_words), lambda text: tuple(text.split())),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        changed = any(state.get(name) != state.default(name) for name in state.READING)
+        st.button("Back to the defaults", on_click=state.forget, args=state.READING, disabled=not changed)
+        st.html(
+            markup.muted(view.lattice.file + (f", with {assumed.words.file}" if assumed.words else "")), width="stretch"
+        )
+
+
+def arcs(view: View) -> None:
+    lattice = view.lattice
+    search = st.text_input(
+        "Word", placeholder="Show only this word", label_visibility="collapsed", icon=":material/search:"
+    )
+    wanted = np.array([search.strip().casefold() in label.casefold() for label in lattice.vocabulary], np.bool_)
+    found = np.flatnonzero(wanted[lattice.word])
+    chosen = found[np.argsort(-lattice.posterior[found], kind="stable")[:_TABLE_ARCS]]
+    table = {
+        "Arc": lattice.position[chosen],
+        "Word": lattice.labels(chosen),
+        "Posterior": lattice.posterior[chosen],
+        "Best path": np.isin(chosen, lattice.best_path),
+        "Start": lattice.start[chosen],
+        "End": lattice.end[chosen],
+        "From": lattice.node_names[lattice.source[chosen]],
+        "To": lattice.node_names[lattice.target[chosen]],
+        "Acoustic log score": lattice.acoustic[chosen],
+        "LM log score": lattice.language[chosen],
+    }
+    formats = {
+        name: st.column_config.NumberColumn(format="%.2f")
+        for name in ("Start", "End", "Acoustic log score", "LM log score")
+    }
+    formats["Posterior"] = st.column_config.ProgressColumn(format="%.4f", min_value=0, max_value=1)
+    st.dataframe(table, hide_index=True, column_config=formats)
+    if len(chosen) < len(found):
+        st.caption(f"The likeliest {len(chosen):,} of {len(found):,} arcs. Search to reach the others.")
+
+
+def graph(view: View) -> None:
+    from cnviz.formats import dot
+
+    if len(view.lattice) > _GRAPH_ARCS:
+        st.caption(f"Nodes and arcs are readable up to {_GRAPH_ARCS} arcs, and this lattice has {len(view.lattice):,}.")
+    else:
+        st.graphviz_chart(dot.lattice(view.lattice), width="stretch", height=340)
+
+
+def download(view: View) -> None:
+    lattice = view.lattice
+    st.download_button(
+        "The lattice as HTK SLF",
+        lambda: converting.to_slf(lattice),
+        f"{token(lattice.id)}.slf",
+        "text/plain",
+        on_click="ignore",
+        icon=":material/download:",
+    )

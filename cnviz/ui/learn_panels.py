@@ -1,0 +1,87 @@
+"""The Learn page's panels."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from cnviz.errors import CnvizError
+from cnviz.figures import utterance
+from cnviz.learn import typed
+from cnviz.learn.lessons import ALL, Lesson
+from cnviz.locations import LESSONS
+from cnviz.network.trace import Trace
+from cnviz.pipeline import Analysis
+from cnviz.ui import boards, state, uploads, widgets
+from cnviz.ui.view import View, memo
+
+OWN = len(ALL) + 1
+
+
+def choose() -> int:
+    """The lesson's number, from 1. The last is the teacher's own table."""
+    number = min(max(state.get("lesson") or 1, 1), OWN)
+    names = [f"{n}. {lesson.title}" for n, lesson in enumerate(ALL, 1)] + ["Your own lattice"]
+    st.pills(
+        "Lesson",
+        range(1, OWN + 1),
+        format_func=lambda n: widgets.plain(names[n - 1]),
+        required=True,
+        label_visibility="collapsed",
+        **state.bound("lesson", number),
+    )
+    return number
+
+
+def lesson(number: int) -> None:
+    this = ALL[number - 1]
+    analysis = memo("lesson", this, this.analysis)
+    left, right = st.columns(2, gap="large")
+    left.markdown(this.introduction)
+    guess = right.radio(
+        f"**{this.question}**", this.choices, None, key=f"guess-{this.id}", horizontal=True, persist_state="session"
+    )
+    if guess is None or analysis.trace is None:
+        boards.lattice(analysis, "lesson-lattice", linked=False)
+        st.caption("Make a prediction to see the network built.")
+        return
+    step = _moment(this, analysis, analysis.trace)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verdict = "**Yes.**" if guess == this.answer else f"**No: {this.answer}.**"
+        (st.success if guess == this.answer else st.warning)(f"{verdict} {this.explanation}")
+        with st.container(width=150, gap="xsmall"):
+            st.button("Next lesson", type="primary", on_click=state.put, kwargs={"lesson": number + 1}, width="stretch")
+            if st.button("Open in Build", width="stretch"):
+                state.go("build", files="lessons", utterance=this.id, **vars(this.settings), step=step)
+    boards.stepper(analysis, analysis.trace, "lesson-board", step)
+    st.html(utterance.strip(analysis, None))
+
+
+def _moment(this: Lesson, analysis: Analysis, trace: Trace) -> int:
+    ends = {stage.name: stage.end for stage in boards.story(analysis, trace).stages}
+    return ends.get(this.moment) or trace.lattice.labels(trace.decisions["arc"]).index(this.moment) + 1
+
+
+def own_lattice(view: View) -> None:
+    import pandas
+
+    st.markdown(
+        "Type one arc a row, then step through it. Nodes are numbers, and times are in seconds. Scores are probabilities, "
+        "or natural logs if any is negative. A blank word is a silence. The lessons' rules come with it; edit them under Rules."
+    )
+    if "typed-table" not in st.session_state:  # the editor forgets its changes when it leaves the screen
+        st.session_state.typed_start = st.session_state.get(
+            "typed_last", pandas.DataFrame(typed.EXAMPLE, columns=typed.COLUMNS)
+        )
+    table = st.data_editor(
+        st.session_state.typed_start, num_rows="dynamic", key="typed-table", hide_index=True, width=720
+    )
+    st.session_state.typed_last = table = table.reset_index(drop=True)
+    if st.button("Step through it", type="primary", icon=":material/play_arrow:"):
+        try:
+            text = typed.as_slf(table.astype(object).where(table.notna(), None).to_numpy().tolist())
+        except CnvizError as error:
+            widgets.error(error)
+            return
+        if uploads.take([("typed.slf", text.encode()), ("rules.yaml", (LESSONS / "rules.yaml").read_bytes())], view):
+            state.go("build")
+        widgets.show_flashes()

@@ -1,0 +1,61 @@
+"""What surrounds every page: the style, the sidebar, the URL and the display of faults."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from cnviz.errors import CnvizError, NeedsWordsError
+from cnviz.ui import components, state
+
+if TYPE_CHECKING:
+    from streamlit.navigation.page import StreamlitPage
+
+    from cnviz.ui.view import View
+
+
+def run(page: StreamlitPage) -> None:
+    st.set_page_config(f"{page.title} · cnviz", str(components.BROWSER / "icon.svg"), "wide", 256)
+    st.logo(components.text("logo.svg"))
+    top = st.container()
+    if "started" not in st.session_state:
+        with top, st.spinner("Starting. The first time, this compiles the engine and takes a few seconds."):
+            _warm_up()
+        st.session_state.started = True
+
+    from cnviz.figures.markup import STYLE
+    from cnviz.ui import sidebar, widgets
+
+    st.html(f"<style>{STYLE}{components.text('app.css')}</style>")
+    state.token("visit", renew=st.session_state.get("page") != page.title)
+    st.session_state.page = page.title
+    st.session_state.view = view = sidebar.show()
+    with top:
+        widgets.show_flashes()
+    try:
+        if view:
+            page.run()
+    except NeedsWordsError as error:
+        _ask_for_words(error, view)
+    except CnvizError as error:
+        widgets.error(error)
+        if any(state.get(name) != state.default(name) for name in state.READING):
+            st.button("Read it with the defaults again", on_click=state.forget, args=state.READING)
+    state.write_url()
+
+
+def _warm_up() -> None:
+    from cnviz.learn.lessons import ALL
+
+    ALL[0].analysis()
+
+
+def _ask_for_words(error: NeedsWordsError, view: View | None) -> None:
+    from cnviz.ui import sidebar, widgets
+
+    st.info(
+        widgets.plain(f"The words of {error.file} are numbers. Which words.txt goes with it?"), icon=":material/abc:"
+    )
+    sidebar.uploader("Symbol table (in Kaldi, graph/words.txt or data/lang/words.txt)", "words", view, "words.txt")
+    st.button("Show the numbers instead", on_click=state.put, kwargs={"keep_ids": True})

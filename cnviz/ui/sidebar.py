@@ -1,0 +1,126 @@
+"""The sidebar: which files, which utterance, which method, and the way in for the user's own."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from cnviz.corpus.files import Utterance
+from cnviz.errors import CnvizError
+from cnviz.formats.batch import Failure
+from cnviz.settings import METHODS
+from cnviz.text import quote
+from cnviz.ui import collections, state, uploads, widgets
+from cnviz.ui import view as views
+from cnviz.ui.view import View
+
+_METHODS = ("Arcs in time order", "Meaningful words first", "The same, without empty words")
+_LISTED = 2000
+"""Utterances in the picker at once, around the current one. Any other can be typed."""
+
+
+def show() -> View | None:
+    """Draws the sidebar, and returns the view that it selects, unless those files cannot be opened."""
+    available, view = collections.available(), None
+    if state.get("files") not in available:
+        widgets.flash("The files of this link are not kept here, so the app has opened on others.")
+        state.put(files=state.first_collection())
+    with st.sidebar:
+        titles = _titles(available)
+        st.selectbox("Files", list(available), format_func=titles.__getitem__, **state.bound("files"))
+        try:
+            view = views.make(available[state.get("files")])
+            _utterance(view)
+        except CnvizError as error:
+            widgets.flash(str(error))
+            view = None
+        st.radio("Method", METHODS, captions=_METHODS, **state.bound("method"))
+        uploader("Your own files", "upload", view)
+        with st.popover(
+            "Kept files", icon=":material/folder_open:", type="tertiary", key="kept", on_change="rerun"
+        ) as _:
+            if st.session_state.get("kept"):
+                _kept()
+    return view
+
+
+def _titles(available: dict[str, collections.Collection]) -> dict[str, str]:
+    titles: dict[str, str] = {}
+    for name, collection in reversed(available.items()):
+        copies = sum(available[other].title == collection.title for other in titles)
+        titles[name] = collection.title + (f" ({copies + 1})" if copies else "")
+    return titles
+
+
+def _label(utterance: Utterance) -> str:
+    words = " ".join((utterance.reference and utterance.reference.words) or ())
+    return utterance.key + (
+        " · unreadable" if isinstance(utterance.entry, Failure) else f" · {words[:60]}" if words else ""
+    )
+
+
+def _utterance(view: View) -> None:
+    every, key = view.contents.utterances, view.utterance.key
+    if state.get("utterance") not in (None, key):
+        widgets.flash(f"There is no utterance {quote(state.get('utterance'))} in these files.")
+        state.put(utterance=key)
+    keys = list(every)
+    at = keys.index(key)
+    first = max(0, at // _LISTED * _LISTED)
+    labels = {name: _label(every[name]) for name in keys[first : first + _LISTED]}
+    st.selectbox(
+        f"Utterance {at + 1:,} of {len(keys):,}",
+        list(labels),
+        format_func=lambda name: labels.get(name, name),
+        accept_new_options=len(keys) > _LISTED,
+        **state.bound("utterance", key),
+    )
+    if len(keys) > 1:
+        with st.container(horizontal=True, gap="small"):
+            for label, step in ("‹ Previous", -1), ("Next ›", 1):
+                st.button(
+                    label, on_click=state.put, kwargs={"utterance": keys[(at + step) % len(keys)]}, width="stretch"
+                )
+
+
+def uploader(label: str, name: str, view: View | None, saved_as: str | None = None) -> None:
+    key = f"{name}-{state.token(name)}"
+
+    def take() -> None:
+        files = [(saved_as or file.name, file.getvalue()) for file in st.session_state.get(key) or ()]
+        state.token(name, renew=True)  # a new widget, which is empty again
+        if files and (done := uploads.take(files, view)):
+            st.toast(widgets.plain(done), icon=":material/check:")
+
+    hint = "Lattices in any usual format, a zip of a corpus, a rule file, references, words.txt or WAV audio."
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=hint)
+
+
+def _kept() -> None:
+    store = collections.store()
+    kept = store.collections()
+    st.caption("Uploads and rule edits stay until you delete them." if kept else "Nothing is kept yet.")
+    for stored in kept:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            what = "" if stored.uploaded else "Changes to "
+            st.text(
+                f"{what}{stored.title}\n{stored.created[:16].replace('T', ' ')}, {store.size(stored.id) / 1e6:.1f} MB",
+                width="stretch",
+            )
+            if st.session_state.get("doomed") == stored.id:
+                st.button(
+                    "Delete for good", key=f"confirm-{stored.id}", type="primary", on_click=_delete, args=(stored.id,)
+                )
+            else:
+                st.button(
+                    "Delete", key=f"delete-{stored.id}", on_click=st.session_state.update, kwargs={"doomed": stored.id}
+                )
+
+
+def _delete(id: str) -> None:
+    del st.session_state["doomed"]
+    try:
+        collections.store().delete(id)
+    except CnvizError as error:
+        widgets.flash(str(error))
+    if state.get("files") not in collections.available():
+        state.put(files=state.first_collection())

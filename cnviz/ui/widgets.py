@@ -1,0 +1,67 @@
+"""Small helpers over Streamlit, so that users' text stays text."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from cnviz.errors import CnvizError
+from cnviz.figures import utterance
+from cnviz.formats import audio
+from cnviz.ui.view import View, memo
+
+_JOINER = "\u2060"
+
+
+def plain(text: str) -> str:
+    """Text that Markdown leaves alone. Emoji codes, arrows and links ignore backslashes, so an invisible joiner parts them."""
+    parted = re.sub(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<=[-<])(?=[->])|(?<=[<>~])(?==)", _JOINER, text)
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)
+
+
+def error(fault: CnvizError | str) -> None:
+    st.error(plain(str(fault)), icon=":material/error:")
+
+
+def flash(message: str) -> None:
+    """An error for the top of the next run."""
+    st.session_state.setdefault("flashes", []).append(message)
+
+
+def show_flashes() -> None:
+    for message in st.session_state.pop("flashes", []):
+        error(message)
+
+
+def strip(view: View) -> None:
+    analysis = view.analysis
+    st.html(
+        memo(
+            "strip",
+            (analysis.network, analysis.settings, view.reference),
+            lambda: utterance.strip(analysis, view.reference),
+        )
+    )
+
+
+def tabs(key: str, view: View, panels: Mapping[str, Callable[[View], object]]) -> None:
+    """Tabs of which only the open one is worked out. It stays open across pages."""
+    last = st.session_state.get(f"{key}-open")
+    if key not in st.session_state and last in panels:
+        st.session_state[key] = last
+    for tab, (name, panel) in zip(st.tabs(list(panels), key=key, on_change="rerun"), panels.items(), strict=True):
+        if tab.open:
+            st.session_state[f"{key}-open"] = name
+            with tab:
+                panel(view)
+
+
+def listen(view: View, start: float = 0.0, end: float = math.inf) -> None:
+    if source := view.audio:
+        try:
+            st.audio(audio.clip(source, start, end), "audio/wav")
+        except CnvizError as fault:
+            st.caption(plain(str(fault)))

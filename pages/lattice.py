@@ -1,0 +1,18 @@
+"""What did the recogniser hear, and what did we make of it?"""
+
+from cnviz.ui import boards, lattice_panels, widgets
+from cnviz.ui.view import current
+
+view = current()
+widgets.strip(view)
+lattice_panels.summary(view)
+if len(view.lattice):
+    boards.lattice(view.analysis)
+widgets.listen(view)
+panels = {
+    "How it was read": lattice_panels.reading,
+    "Arcs": lattice_panels.arcs,
+    "Graph": lattice_panels.graph,
+    "Download": lattice_panels.download,
+}
+widgets.tabs("lattice-tabs", view, panels)
