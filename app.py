@@ -4,14 +4,10 @@ import streamlit as st
 
 from cnviz.ui import server, shell, state
 
-ICONS = "polyline", "play_circle", "tune", "rule", "monitoring", "school"
-
 
 def main() -> None:
-    pages = [
-        st.Page(state.script(name), title=name.title(), icon=f":material/{icon}:", url_path=name)
-        for name, icon in zip(state.PAGES, ICONS, strict=True)
-    ]
+    # No page has a Material icon: the browser would fetch it from Google for the tab.
+    pages = [st.Page(state.script(name), title=name.title(), url_path=name) for name in state.PAGES]
     shell.run(st.navigation(pages, position="top"))
 
 

@@ -57,10 +57,10 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
         return lattice.id, writing.body(analysis, format, reading.words, trace).encode(), notes
 
     sources, complaints = find(paths), options.Complaints()
-    inputs = options.inputs(sources, values)
+    is_input = options.input_test(sources, values)
     told: dict[str, list[str]] = {}
     with (
-        Output(output, _ENDINGS[format], inputs, writing.opening(format).encode()) as out,
+        Output(output, _ENDINGS[format], is_input, writing.opening(format).encode()) as out,
         closing(each_lattice(job, sources, reading, values["jobs"])) as results,
     ):
         for result in results:

@@ -42,10 +42,10 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
     )
     reading = options.read_options(values, numbers_will_do=format != "slf")
     sources, complaints = find(paths), options.Complaints()
-    inputs, numbering = options.inputs(sources, values), converting.Numbering(reading.words)
+    is_input, numbering = options.input_test(sources, values), converting.Numbering(reading.words)
     unaligned = []
     with (
-        Output(output, _ENDINGS[format], inputs) as out,
+        Output(output, _ENDINGS[format], is_input) as out,
         closing(each_lattice(lambda lattice, _: lattice, sources, reading, values["jobs"])) as lattices,
     ):
         for lattice in lattices:
@@ -67,7 +67,7 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
             unaligned += [] if lattice.assumed.word_aligned else [lattice.id]
         if numbering.made and out.path:
             table = str(out.path / "words.txt") if out.is_folder else f"{out.path}.words.txt"
-            with Output(table, "", inputs) as words:
+            with Output(table, "", is_input) as words:
                 words.write("words", numbering.table().encode())
             click.echo(f"Note: The word numbers are in {table}.", err=True)
     options.tell({NOT_ALIGNED: unaligned} if unaligned else {}, out.written)

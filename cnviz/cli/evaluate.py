@@ -45,7 +45,8 @@ def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **v
     )
     corpus = open_corpus(paths, values["references"], own_rules=not values["rules"])
     rules = options.rules(values) or corpus.rules()
-    with Output(output, _ENDINGS[format], options.inputs(corpus.files, values)) as out:
+    is_input = options.input_test(corpus.sources, values, corpus.rule_file, corpus.table, *corpus.audio.values())
+    with Output(output, _ENDINGS[format], is_input) as out:
         with (
             closing(run(corpus, rules, reading, settings, values["jobs"], values["scheduler"])) as measures,
             click.progressbar(

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import gc
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -101,13 +103,20 @@ def rules(values: Values) -> Rules | None:
     return load_rules(values["rules"])
 
 
-def inputs(sources: Iterable[Source | InputError], values: Values) -> list[str]:
-    """The files that a command may read, and so must not write."""
-    named = [values.get(name) for name in ("rules", "words", "references")]
-    files = [
-        file for source in sources if not isinstance(source, InputError) for file in (source, source.words) if file
-    ]
-    return [file.path for file in files] + [name for name in named if name]
+def input_test(sources: Iterable[Source | InputError], values: Values, *more: Source | None) -> Callable[[Path], bool]:
+    """Whether a command reads a file, and so must not write it. Of a folder's files it reads only the lattices."""
+    from cnviz.formats.reading import entries
+
+    files = [source for source in sources if not isinstance(source, InputError)]
+    read = [file.path for file in (*more, *(file.words for file in files)) if file]
+    read += [name for option in ("rules", "words", "references") if (name := values.get(option))]
+    certain, possible = set(map(os.path.realpath, read)), {os.path.realpath(file.path): file for file in files}
+
+    def is_input(path: Path) -> bool:
+        file = possible.get(real := os.path.realpath(path))
+        return real in certain or bool(file and (file.member or next(entries(file, ReadOptions()), None)))
+
+    return is_input
 
 
 def tell(notes: dict[str, list[str]], total: int) -> None:

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 from typing import IO, cast
@@ -17,10 +17,10 @@ from cnviz.errors import CnvizError
 class Output:
     """A file appears only when it is whole, and never in place of an input."""
 
-    def __init__(self, path: str | None, ending: str, inputs: Iterable[str], opening: bytes = b"") -> None:
+    def __init__(self, path: str | None, ending: str, is_input: Callable[[Path], bool], opening: bytes = b"") -> None:
         self.path = None if path in (None, "-") else Path(str(path))
         self.ending, self.opening = ending, opening
-        self.inputs = {os.path.realpath(name) for name in inputs}
+        self.is_input = is_input
         self.is_folder = bool(
             self.path and (self.path.is_dir() or str(path).endswith(("/", os.sep)) or not self.path.suffix)
         )
@@ -32,7 +32,7 @@ class Output:
         self.written = 0
 
     def _refuse_input(self, path: Path) -> None:
-        if os.path.realpath(path) in self.inputs:
+        if self.is_input(path):
             raise CnvizError(f"{path} is one of the inputs; choose another --output")
 
     def write(self, id: str, data: bytes) -> None:

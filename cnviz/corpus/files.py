@@ -34,14 +34,17 @@ class Corpus:
     sources: list[Source | InputError]
     """The files that may be lattices."""
     references: References
+    table: Source | None
+    """Where the references come from."""
     rule_file: Source | None
     audio: dict[str, Source]
 
-    def rule_text(self) -> str:
-        return rule_text(self.rule_file.read(limits.RULE_BYTES), self.rule_file.name) if self.rule_file else ""
-
     def rules(self) -> Rules:
-        return parse_rules(self.rule_text(), self.rule_file.name) if self.rule_file else NO_RULES
+        return parse_rules(rule_file_text(self.rule_file), self.rule_file.name) if self.rule_file else NO_RULES
+
+
+def rule_file_text(file: Source | None) -> str:
+    return rule_text(file.read(limits.RULE_BYTES), file.name) if file else ""
 
 
 class Utterance(NamedTuple):
@@ -76,6 +79,7 @@ def sort_files(found: list[Source | InputError], table: Source | None = None, ow
         files=found,
         sources=[source for source in found if source not in companions],
         references=read_references(table) if table else References(),
+        table=table,
         rule_file=rule_file,
         audio={source.base[:-4]: source for source in audio},
     )

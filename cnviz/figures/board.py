@@ -89,7 +89,7 @@ def _cells(network: Network, cell: Ints, edges: Floats) -> dict[str, np.ndarray]
     fitting[leaders] = _word_widths(lattice)[network.word[leaders]]
     best = network.posterior[leaders]
     best[network.arc_class[lattice.pivot]] = 1
-    full = (best >= 0.05) | (len(network) <= _FEW_CLASSES)
+    full = (best >= 0.08) | (len(network) <= _FEW_CLASSES)
     width, number, ratio = np.full(len(edges) - 1, _SLIVER), *np.zeros((2, len(edges) - 1))
     if len(network):
         width[cell] = np.where(full, np.maximum.reduceat(fitting, leaders), np.where(best >= 0.002, _SPINE, _SLIVER))

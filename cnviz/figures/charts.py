@@ -15,6 +15,8 @@ from cnviz.figures.colours import HYPOTHESES
 from cnviz.settings import METHODS, THRESHOLDS, Settings
 
 _SYMBOLS = dict(zip(METHODS, ("square", "circle", "triangle-up"), strict=True))
+_SIZES = dict(zip(METHODS, (12, 9, 6), strict=True))
+"""Each is drawn over the one before, and all stay visible where they coincide."""
 _DASHES = dict(zip(METHODS, ("dash", "solid", "dot"), strict=True))
 
 
@@ -32,8 +34,8 @@ def _figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], 
 
 def _line(method: str, x: Any, y: Any, **more: Any) -> dict[str, Any]:
     style = {
-        "line": {"color": HYPOTHESES[method], "dash": _DASHES[method]},
-        "marker": {"symbol": _SYMBOLS[method], "size": 7},
+        "line": {"color": HYPOTHESES[method], "dash": _DASHES[method], "width": _SIZES[method] / 4},
+        "marker": {"symbol": _SYMBOLS[method], "size": _SIZES[method]},
     }
     return {"type": "scatter", "mode": "lines+markers", "name": method, "x": list(x), "y": list(y), **style, **more}
 

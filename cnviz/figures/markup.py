@@ -74,11 +74,7 @@ def table(table: Table, opener: Callable[[str, str], str] | None = None) -> str:
         ]
         for r, row in enumerate(table.rows)
     ]
-    numeric = [
-        c
-        for c in range(len(table.columns))
-        if not all(isinstance(row[c], str) and not row[c][:1].isdigit() for row in table.rows)
-    ]
+    numeric = [c for c in range(len(table.columns)) if not all(isinstance(row[c], str) for row in table.rows)]
     note = f'<p class="cn-note">{escape(table.note)}</p>' if table.note else ""
     body = grid(table.columns, rows, numeric) if rows else '<p class="cn-note">None.</p>'
     return f'<section class="cn-section"><h4>{escape(table.title)}</h4>{body}{note}</section>'

@@ -46,7 +46,7 @@ def aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> str:
         cells = []
         for at, wanted in zip(places[i][:most], expected, strict=False):
             if at is None:
-                cell = span("·", "cn-word cn-differs", "Nothing here") if wanted else ""
+                cell = span("–", "cn-word cn-gap", "Nothing here") if wanted else ""
             elif at in line.struck:
                 cell = span(line.words[at], "cn-word cn-struck", "Under the threshold")
             else:
@@ -105,7 +105,7 @@ def _sense(analysis: Analysis, reference: Reference | None) -> str:
         check = span("✓ as the reference", "cn-right")
     return (
         f'<div class="cn-chips">{" ".join(chips) or muted("no concept")}</div>'
-        f'<div class="cn-outcome">→ {markup.meaning(analysis.interpretation)}</div><div class="cn-why">{muted(why)} {check}</div>'
+        f'<div class="cn-outcome">→ {markup.meaning(analysis.interpretation)}</div><div class="cn-why">{muted(why + ".")} {check}</div>'
     )
 
 

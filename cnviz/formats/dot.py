@@ -15,7 +15,7 @@ def _graph(name: str, about: str | None = None) -> graphviz.Digraph:
     font = {"fontname": "Helvetica", "fontsize": "11", "fontcolor": _FAINT, "color": _FAINT}
     return graphviz.Digraph(
         graphviz.escape(name),
-        about,
+        comment=about,
         graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.15", "ranksep": "0.2"},
         node_attr={"shape": "circle", "width": "0.3", "fixedsize": "true", **font},
         edge_attr={"arrowsize": "0.6", **font},

@@ -95,6 +95,10 @@ def write(analysis: Analysis, words: Symbols | None) -> str:
 
 
 TEXT = Format(
-    re.compile(rb"(?m)^\S+[ \t]+\[\s+\S+[ \t]+[\d.][-+\d.e]*\s").search, _parse_text, to_line_end, _key, numbered=True
+    re.compile(rb"(?m)^[ \t]*\S+[ \t]+\[\s+\S+[ \t]+[\d.][-+\d.e]*\s").search,
+    _parse_text,
+    to_line_end,
+    _key,
+    numbered=True,
 )
 BINARY = Format(_BINARY.match, _parse_binary, _cut_binary, _key, binary=True, numbered=True)

@@ -45,7 +45,7 @@ ALL = (
     ),
     Lesson(
         "2-overlap",
-        "The pivot and overlap",
+        "Overlap",
         Settings("pivot"),
         "The best path, in blue, is the **pivot**. Each of its words opens a class that spans the word's time. Every "
         "other arc then tries the class that it **overlaps** most.",
@@ -58,7 +58,7 @@ ALL = (
     ),
     Lesson(
         "3-splitting",
-        "Precedence and splitting",
+        "Splitting",
         Settings("pivot"),
         "Words in one class exclude each other. So two words of one path can never share a class: an arc must go "
         "after every class that holds an earlier arc of its paths, and before those of the later ones. That is its "
@@ -72,7 +72,7 @@ ALL = (
     ),
     Lesson(
         "4-pruning",
-        "Epsilon and pruning",
+        "Epsilon, pruning",
         Settings("multilevel"),
         "Some paths have no word in a class. Their probability is the class's **epsilon** (ε), which brings its sum "
         "to 1. **Pruning** drops a class whose ε is more than some ratio, here 10, times its best word.",
@@ -116,7 +116,7 @@ ALL = (
     ),
     Lesson(
         "7-confidence",
-        "Confidence and rejection",
+        "Confidence",
         Settings("multilevel", threshold=0.5),
         "A consensus word's posterior is its **confidence**. Words under a **threshold** are dropped, and the rules "
         "read the rest. The rule here gives Cancel(Line) if it finds both *cancel* and *line*. If no rule holds, the "

@@ -11,6 +11,7 @@ from cnviz import limits
 from cnviz.errors import InputError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TOO_DEEP = f"nested deeper than the limit of {limits.RULE_DEPTH}"
 
 
 @dataclass(slots=True)
@@ -45,6 +46,8 @@ def parse(text: str, file: str) -> Node:
         mark = error.context_mark if unclosed else error.problem_mark
         line = mark.line + 1 if mark else 1
         cause = f"not valid YAML: {error.problem}" + (f" {error.context}" if error.context else "")
+        if "nesting depth" in cause:  # the parser's own limit, which it can meet first when it looks ahead
+            raise InputError(file, line, _TOO_DEEP) from None
         written = "".join(text.split("\n")[line - 1 : line])
         if "\t" in written:
             cause += ". Indent with spaces, not tabs"
@@ -67,7 +70,7 @@ def _build(events: Any, file: str) -> Node:
             node = anchors[event.anchor] = Node("text", *place, event.value, size=1 + len(event.value))
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(path) > limits.RULE_DEPTH:
-                raise InputError(file, place[0], f"nested deeper than the limit of {limits.RULE_DEPTH}")
+                raise InputError(file, place[0], _TOO_DEEP)
             kind: Literal["list", "map"] = "map" if isinstance(event, yaml.MappingStartEvent) else "list"
             path.append(Node(kind, *place, flow=bool(event.flow_style)))
             open_anchors.append(event.anchor)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from cnviz.corpus.files import Corpus, Utterance, list_utterances, open_corpus
+from cnviz.corpus.files import Corpus, Utterance, list_utterances, open_corpus, rule_file_text
 from cnviz.errors import InputError
 from cnviz.formats.sources import Source, is_words, single
 from cnviz.formats.symbols import read_symbols
@@ -101,6 +101,11 @@ def history(collection: Collection) -> History:
     return store().history(collection.id, collection.title)
 
 
+@lru_cache(maxsize=32)
+def _read(file: Source | None) -> str:
+    return rule_file_text(file)
+
+
 def rule_version(contents: Contents) -> Version:
     """The latest rules. If the user's own file has changed since their last edit here, it becomes the next version."""
     past, file = history(contents.collection), contents.corpus.rule_file
@@ -108,7 +113,7 @@ def rule_version(contents: Contents) -> Version:
     if latest and (contents.collection.built_in or not contents.collection.paths):
         return latest
     try:
-        text = contents.corpus.rule_text()
+        text = _read(file if file is None or file.member else replace(single(file.path), name=file.name))
     except InputError:
         if latest is None:
             raise

@@ -20,7 +20,7 @@ OWN = len(ALL) + 1
 def choose() -> int:
     """The lesson's number, from 1. The last is the teacher's own table."""
     number = min(max(state.get("lesson") or 1, 1), OWN)
-    names = [f"{n}. {lesson.title}" for n, lesson in enumerate(ALL, 1)] + ["Your own lattice"]
+    names = [f"{n}. {lesson.title}" for n, lesson in enumerate(ALL, 1)] + ["Your own"]
     st.pills(
         "Lesson",
         range(1, OWN + 1),

@@ -13,7 +13,7 @@ from cnviz.ui import collections, state, uploads, widgets
 from cnviz.ui import view as views
 from cnviz.ui.view import View
 
-_METHODS = ("Arcs in time order", "Meaningful words first", "The same, without empty words")
+_METHODS = ("Arcs in time order", "Meaningful words first", "Empty words left out")
 _LISTED = 2000
 """Utterances in the picker at once, around the current one. Any other can be typed."""
 

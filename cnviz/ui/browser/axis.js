@@ -2,15 +2,19 @@
 
 const MARGIN = 12;
 
+const leastWidth = (data) => data.width.reduce((sum, width) => sum + width, 2 * MARGIN);
+
 function makeAxis(data, room, zoom) {
   const { edges, width } = data;
   const cells = width.length;
   const duration = edges[cells] - edges[0];
-  const spare = Math.max(room - 2 * MARGIN - width.reduce((sum, w) => sum + w, 0), 0);
+  const spare = Math.max(room - leastWidth(data), 0);
+  const tight = Math.min((room - 2 * MARGIN) / (leastWidth(data) - 2 * MARGIN), 1);
+  const squeeze = tight > (data.mode === "lattice" ? 0.7 : 0.85) ? tight : 1; // a little, where that saves panning
   const at = new Float64Array(cells + 1).fill(MARGIN);
   for (let k = 0; k < cells; k++) {
     const share = duration > 0 ? (edges[k + 1] - edges[k]) / duration : 1 / cells;
-    at[k + 1] = at[k] + zoom * (width[k] + spare * share);
+    at[k + 1] = at[k] + zoom * (squeeze * width[k] + spare * share);
   }
   return {
     at,

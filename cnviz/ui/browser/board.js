@@ -9,14 +9,14 @@ class Board {
     this.player = new Player(this);
     const [port, svg] = [this.find(".port"), this.find(".port svg")];
     port.onscroll = () => {
-      if (Math.abs(port.scrollLeft - this.view.left) < 1) return;
-      this.view.left = port.scrollLeft;
+      if (Math.abs(port.scrollLeft / this.scale - this.view.left) < 1) return;
+      this.view.left = port.scrollLeft / this.scale;
       this.paint();
     };
     port.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY / 300), event.clientX - port.getBoundingClientRect().left);
+      this.zoom(Math.exp(-event.deltaY / 300), (event.clientX - port.getBoundingClientRect().left) / this.scale);
     }, { passive: false });
     port.onpointerdown = (event) => (this.drag = event.target === port ? null : { x: event.clientX, left: port.scrollLeft });
     port.onpointermove = (event) => {
@@ -27,11 +27,13 @@ class Board {
     svg.onclick = (event) => this.drag?.moved || this.pick(event.target);
     svg.onpointerover = (event) => this.light(event.target.closest("[data-entry]")?.dataset.entry);
     svg.onpointerleave = () => this.light();
+    this.find(".pan-left").onclick = () => (port.scrollLeft -= 0.7 * this.width);
+    this.find(".pan-right").onclick = () => (port.scrollLeft += 0.7 * this.width);
     this.find(".in").onclick = () => this.zoom(1.5);
     this.find(".out").onclick = () => this.zoom(1 / 1.5);
-    this.find(".fit").onclick = () => this.zoom(this.view.zoom === 1 ? port.clientWidth / this.scene.axis.total : 1 / this.view.zoom);
+    this.find(".fit").onclick = () => this.zoom(this.view.zoom === 1 ? this.room / this.scene.axis.total : 1 / this.view.zoom);
     this.find(".save").onclick = () => this.save();
-    this.resizes = new ResizeObserver(() => port.clientWidth && port.clientWidth !== this.room && this.draw());
+    this.resizes = new ResizeObserver(() => port.clientWidth && port.clientWidth !== this.width && this.draw());
   }
 
   load(host) {
@@ -53,14 +55,18 @@ class Board {
   draw(follow) {
     const { data } = this;
     const port = this.find(".port");
-    this.room = port.clientWidth;
+    this.width = port.clientWidth;
+    // Everything is drawn larger on a large screen, and for a lattice small enough to leave the room.
+    const screen = clamp(Math.min(this.width / Math.max(leastWidth(data), 1100), window.innerHeight / 720), 1, 1.35);
+    this.scale = screen * (data.arcs > 12 ? 1 : data.mode === "lattice" ? 1.4 : 1.12);
+    this.room = this.width / this.scale;
     const axis = makeAxis(data, this.room, this.view.zoom);
     const state = data.mode === "lattice" ? null : stateAt(data, this.player.position);
     this.scene = { data, state, axis, colours: palette(this.root), hover: null };
     if (follow) this.reveal();
-    this.find(".track").style.width = `${Math.floor(axis.total)}px`;
-    port.scrollLeft = this.view.left;
-    this.view.left = port.scrollLeft;
+    this.find(".track").style.width = `${Math.floor(axis.total * this.scale)}px`;
+    port.scrollLeft = this.view.left * this.scale;
+    this.view.left = port.scrollLeft / this.scale;
     this.paint();
     if (data.mode === "build") this.player.show(state);
   }
@@ -80,12 +86,14 @@ class Board {
     const [left, height] = [this.view.left, this.data.heights.total];
     Object.assign(this.scene, { left, right: left + this.room });
     svg.setAttribute("viewBox", `${left} 0 ${this.room} ${height}`);
-    Object.assign(svg.style, { width: `${this.room}px`, height: `${height}px` });
+    Object.assign(svg.style, { width: `${this.width}px`, height: `${height * this.scale}px` });
     svg.innerHTML = drawBoard(this.scene);
+    this.find(".frame").classList.toggle("more-left", left > 2);
+    this.find(".frame").classList.toggle("more-right", left + this.room < this.scene.axis.total - 2);
   }
 
   zoom(factor, x = this.room / 2) {
-    const least = Math.min(1, (this.view.zoom * Math.max(this.room, this.scene.axis.total / this.view.zoom / 12)) / this.scene.axis.total);
+    const least = clamp((this.view.zoom * this.room) / this.scene.axis.total, 1 / 12, 1);
     const zoom = clamp(this.view.zoom * factor, least, 24);
     this.view.left = ((this.view.left + x) * zoom) / this.view.zoom - x;
     this.view.zoom = Math.abs(zoom - 1) < 0.02 ? 1 : zoom;

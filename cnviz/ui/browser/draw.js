@@ -1,7 +1,7 @@
 // The board as SVG text. Colours are attributes, not CSS, so that a downloaded board looks the same anywhere.
 // A scene is { data, state, axis, colours, left, right, hover }.
 
-const [LANE, ROW, ROWS, FOCUS] = [21, 19, 5, 32];
+const [ROW, ROWS, FOCUS] = [19, 5, 32];
 const [NON_WORD, EMPTY] = [0, 1];
 
 function palette(element) {
@@ -13,10 +13,11 @@ function palette(element) {
 
 function heights(data) {
   const lanes = data.drawnLane.reduce((most, lane) => Math.max(most, lane), 0) + 1;
-  const axis = lanes * LANE + 10;
+  const lane = lanes <= 4 && data.drawnArc.length === data.arcs ? 27 : 21;
+  const axis = lanes * lane + 10;
   const focus = axis + 18;
   const classes = focus + (data.mode === "build" ? FOCUS + 15 : 26);
-  return { axis, focus, classes, total: data.mode === "lattice" ? focus + 2 : classes + ROWS * ROW + 22 };
+  return { lane, axis, focus, classes, total: data.mode === "lattice" ? focus + 2 : classes + ROWS * ROW + 22 };
 }
 
 function tag(name, attributes, inner = "") {
@@ -48,14 +49,14 @@ function fitted(text, room, size) {
 
 // A word with its posterior if both fit, else the word, else what fits of it.
 function caption(word, posterior, room, size) {
-  const both = textWidth(word, size) + 24 <= room;
+  const both = textWidth(word, size) + (posterior < 0.005 ? 27 : 21) <= room;
   return both ? `${esc(word)} ${tag("tspan", { "font-size": 11, "font-weight": 400, opacity: 0.75 }, short(posterior))}` : esc(fitted(word, room, size));
 }
 
 const span = (data, start, end) => `${start.toFixed(2)}–${end.toFixed(2)}${data.timed ? " s" : ""}`;
 
 function drawLattice({ data, state, axis, colours, left, right, hover }) {
-  const y = (lane) => 18 + lane * LANE;
+  const y = (lane) => (lane + 1) * data.heights.lane - 3;
   if (!data.nodeLane) {
     data.nodeLane = new Map();
     data.drawnLane.forEach((lane, i) => {
@@ -76,20 +77,20 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
     const lit = hover ? hover.word === word && hover.cell === data.drawnCell[i] : data.drawnArc[i] === current;
     const waiting = data.mode === "build" && kind !== NON_WORD && !(data.drawnPlacedAt[i] >= 0 && data.drawnPlacedAt[i] < state.position);
     const stroke = lit ? colours.amber : proof.includes(data.drawnArc[i]) ? colours.red : best ? colours.blue : data.colours[word] || colours.grey;
-    const bend = best ? 0 : Math.min(9, (x1 - x0) / 3);
+    const bend = best ? 0 : Math.min(complete ? 22 : 6, (x1 - x0) / 6);
     const ends = `M${x0} ${y0}C${x0 + bend} ${y0} ${x0} ${at} ${x0 + bend} ${at}M${x1 - bend} ${at}C${x1} ${at} ${x1 - bend} ${y1} ${x1} ${y1}`;
-    if (!best) links += tag("path", { d: ends, stroke, opacity: lit ? 1 : complete ? 0.55 : 0.2 });
+    if (!best) links += tag("path", { d: ends, stroke, opacity: lit ? 1 : complete ? 0.8 : 0.2, "stroke-width": complete ? 1.5 : 1 });
     const dashes = kind === NON_WORD ? "2 4" : undefined;
     const label = kind === NON_WORD ? "" : caption(data.words[word], p, x1 - x0 - 2 * bend, 13);
     const ink = { fill: colours.ink, opacity: kind === EMPTY && !lit ? 0.72 : 1, "font-weight": best || lit ? 600 : 400 };
     const dot = (x, cy) => tag("circle", { cx: x, cy, r: best ? 3 : 2, fill: best ? colours.ground : stroke, stroke });
     const inner =
       tag("title", {}, esc(`${data.words[word]}: posterior ${exact(p)}, ${span(data, data.drawnStart[i], data.drawnEnd[i])}, arc ${data.drawnPosition[i]}`)) +
-      tag("rect", { x: x0, y: at - LANE + 4, width: x1 - x0, height: LANE, rx: 4, fill: colours.amber, "fill-opacity": lit ? 0.16 : 0 }) +
+      tag("rect", { x: x0, y: at - 17, width: x1 - x0, height: 21, rx: 4, fill: colours.amber, "fill-opacity": lit ? 0.16 : 0 }) +
       tag("path", { d: `M${x0 + bend} ${at}H${x1 - bend}`, stroke, "stroke-width": kind === NON_WORD ? 1.5 : 1 + 3 * Math.sqrt(p), "stroke-dasharray": dashes }) +
       (best || complete ? dot(x0, y0) + dot(x1, y1) : "") +
       tag("text", { x: (x0 + x1) / 2, y: at - 5, "text-anchor": "middle", ...ink }, label);
-    const opacity = lit ? 1 : hover ? 0.3 : waiting ? 0.45 : 1;
+    const opacity = lit ? 1 : hover ? 0.3 : waiting ? 0.6 : 1;
     arcs += tag("g", { class: lit ? "arc lit" : "arc", "data-arc": kind === NON_WORD ? undefined : i, opacity }, inner);
   }
   return tag("g", { fill: "none" }, links) + arcs + drawHovered(data, axis, colours, hover);
@@ -106,13 +107,14 @@ function drawHovered(data, axis, colours, hover) {
 function drawAxis({ data, axis, colours, left, right }) {
   const top = data.heights.axis;
   let text = tag("path", { d: `M${Math.max(left, axis.at[0])} ${top}H${Math.min(right, axis.total - MARGIN)}`, stroke: colours.grey, opacity: 0.6 });
-  let free = left;
+  let [free, last] = [left, ""];
   for (let k = axis.cellAt(left); k <= axis.cellAt(right) + 1; k++) {
     const x = axis.at[k];
-    if (x < free) continue;
+    if (x < free || data.edges[k].toFixed(2) === last) continue;
+    last = data.edges[k].toFixed(2);
     const anchor = k === 0 ? "start" : x > axis.total - 40 ? "end" : "middle";
     text += tag("path", { d: `M${x} ${top}v4`, stroke: colours.grey });
-    text += tag("text", { x, y: top + 15, "font-size": 11, fill: colours.ink, opacity: 0.62, "text-anchor": anchor }, data.edges[k].toFixed(2) + (k === 0 && data.timed ? " s" : ""));
+    text += tag("text", { x, y: top + 15, "font-size": 11, fill: colours.ink, opacity: 0.62, "text-anchor": anchor }, last + (k === 0 && data.timed ? " s" : ""));
     free = x + (k === 0 ? 62 : 48);
   }
   return text;
@@ -165,7 +167,7 @@ function drawClass(scene, k, x, room) {
     const concept = state.stage <= 2 && data.method !== "pivot" && data.pivotConcepts[k];
     if (concept) inner += tag("text", { ...small, y: top - 4, opacity: 1, "font-weight": 600 }, esc(fitted(concept, room, 11)));
   } else if (room >= 13) {
-    const [word, ratio] = [data.words[data.entryWord[entries[0]]], pruned ? ` ${times(data.ratio[k])}` : ` ${short(state.mass[entries[0]])}`];
+    const [word, ratio] = [data.words[data.entryWord[entries[0]]], pruned ? ` ${times(data.ratio[k])}` : ` ${short(state.mass[entries[0]]).replace("&lt;", "<")}`];
     const turned = { transform: `translate(${x + room / 2 + 4} ${top + 5}) rotate(-90)`, "text-anchor": "end", "font-size": 11.5, fill: colours.ink };
     body = tag("text", { ...turned, "data-entry": entries[0] }, esc(fitted(word, height - 10 - textWidth(ratio, 11.5), 11.5) + ratio));
   }
@@ -181,7 +183,7 @@ function drawRow({ data, state, colours }, k, { entry, mass }, leads, current, x
   const inner =
     tag("rect", { x, y, width, height: ROW - 1, rx: 3, fill: colours.amber, "fill-opacity": current ? 0.25 : 0 }) +
     tag("rect", { x, y, width: Math.max(width * Math.min(mass, 1), 1), height: ROW - 1, rx: 3, fill, "fill-opacity": entry < 0 ? 1 : struck ? 0.12 : 0.34 }) +
-    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, entry < 0 ? "ε" : esc(fitted(data.words[word], width - 24, 13))) +
+    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, entry < 0 ? "ε" : esc(fitted(data.words[word], width - (mass < 0.005 ? 28 : 22), 13))) +
     tag("text", { x: x + width - 2, ...ink, "font-size": 11, "text-anchor": "end" }, short(mass));
   return tag("g", { "data-entry": entry < 0 ? undefined : entry }, inner);
 }

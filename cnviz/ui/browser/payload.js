@@ -16,7 +16,7 @@ const esc = (text) => String(text).replace(/[&<>"\x00-\x1f]/g, (c) => (c < " " ?
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const whole = (number) => Math.round(number).toLocaleString("en");
 const plural = (number, one, many = `${one}s`) => `${whole(number)} ${number === 1 ? one : many}`;
-const short = (p) => (p >= 0.995 ? "1.0" : p >= 0.005 ? p.toFixed(2).slice(1) : "≈0");
+const short = (p) => (p >= 0.995 ? "1.0" : p >= 0.005 ? p.toFixed(2).slice(1) : "&lt;.01");
 const exact = (p) => (p >= 0.001 || p === 0 ? p.toFixed(3) : p.toExponential(1));
 const times = (ratio) => `×${ratio < 10 ? ratio.toFixed(1) : ratio < 1e5 ? whole(ratio) : ratio.toExponential(0)}`;
 

@@ -119,6 +119,7 @@ class Player {
     find(".headline").innerHTML = headline(data, state);
     find(".details").innerHTML = details(data, state);
     find(".algorithm").innerHTML = algorithm(data, state);
+    find(".algorithm").scrollTop = find(".algorithm .now").offsetTop - 53;
     this.board.root.dataset.position = this.position;
   }
 }

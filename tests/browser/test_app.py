@@ -1,0 +1,199 @@
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import go, served, settle, slider, tab, upload, visit
+from tests.fixtures import EVERY, TEXT, WORDS_TXT
+from tests.helpers import RULES_TEXT, SAMPLE, slf
+
+ARCS = [(0, 1, "pay", 0.6), (0, 1, "say", 0.4), (1, 3, "bill", 0.92), (1, 2, "a", 0.08), (2, 3, "bill", 1)]
+CALL = "call.slf", slf([0, 0.4, 0.5, 1], ARCS)
+PAGES = "Lattice", "Build", "Consensus", "Rules", "Corpus", "Learn"
+
+
+def strip(page):
+    return page.locator(".cn-strip")
+
+
+def test_upload_step_and_move_both_sliders(page, url):
+    visit(page, url)
+    expect(strip(page)).to_contain_text("Info(Abonnement)")
+    expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
+    upload(page, CALL, ("rules.yaml", RULES_TEXT))
+    expect(strip(page)).to_contain_text("Pay(Bill)")
+    go(page, "Build").get_by_role("button", name="Next arc").click()
+    expect(page.locator(".headline")).to_contain_text("“bill” joins")
+
+    expect(go(page, "Consensus").locator(".class.pruned")).to_have_count(1)  # ε is 11.5 times "a"
+    slider(page, "Pruning ratio").press("ArrowRight")
+    expect(page.locator(".class.pruned")).to_have_count(0)
+    slider(page, "Confidence threshold").press("End")
+    expect(strip(page).locator(".cn-outcome")).to_contain_text("Info(Bill)")
+    expect(page.locator(".cn-ticks")).to_have_text("0.6000")
+    settle(page).locator(".cn-band", has_text="Pay(Bill)").click()
+    expect(strip(page).locator(".cn-outcome")).to_contain_text("Pay(Bill)")
+
+
+def test_bad_input_is_explained_and_leaves_what_was_loaded(page, url):
+    upload(visit(page, url), CALL, ("rules.yaml", RULES_TEXT))
+    for file, message in [
+        (("bad.slf", TEXT["slf"].replace("E=2", "E=9")), "bad.slf, line 10: unknown node 9"),
+        (("rules.yaml", RULES_TEXT.replace("when: Bill", "when: Bil")), "rules.yaml, line 11: unknown concept"),
+        (("notes.docx", b"PK\x03\x04\0\0"), "notes.docx, line 1: this is no lattice"),
+    ]:
+        expect(upload(page, file).get_by_test_id("stAlert")).to_contain_text(message)
+        expect(strip(page)).to_contain_text("Pay(Bill)")
+
+
+def test_an_archive_asks_for_its_words_and_the_reading_can_be_changed(page, url):
+    upload(visit(page, url), ("lat.1", EVERY["kaldi"]))
+    expect(page.get_by_text("are numbers")).to_be_visible()
+    expect(strip(upload(page, ("table.txt", WORDS_TXT), where="stMain"))).to_contain_text("left")
+    page.get_by_label("Frame shift (s)", exact=True).fill("0.03")
+    page.keyboard.press("Enter")
+    expect(page.locator(".cn-facts")).to_contain_text("1.50 s")
+    tab(go(page, "Consensus"), "Download")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Kaldi sausages").click()
+    assert download.value.path().read_text() == "u [ 1 0.75 2 0.25 ] [ 3 1 ] \n"
+
+
+def test_words_show_as_typed(page, url):
+    words = ["<unk>", "<b>x</b>", "$a$", "nan", "*x*", ":smile:", "&amp;", "<img/src=x>"]
+    upload(visit(page, url), ("w.slf", slf(list(range(9)), [(n, n + 1, word, 0.5) for n, word in enumerate(words)])))
+    assert strip(page).locator("tr").first.locator(".cn-word").all_text_contents() == words
+    tab(page, "Graph")
+    expect(page.locator("[data-testid=stGraphVizChart] .edge text")).to_have_text([f"{word} 1.00" for word in words])
+    go(page, "Consensus")
+    assert page.locator("[data-entry] > text:first-of-type").all_text_contents() == words
+    text = "*x* $a$ :smile: a -> b www.example.org <b>"
+    shown = upload(page, ("r.yaml", f"concepts: {{A: ['({text}']}}")).get_by_test_id("stAlert").last
+    assert text in page.get_by_test_id("stAlert").first.inner_text().replace("\u2060", "")
+    expect(shown.locator("a")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["N=1 L=0\nI=0 t=0\n", slf([0, 1], [(0, 1, "<sil>", 1)]), TEXT["plf"], TEXT["hlconf"]],
+    ids=["empty", "silence", "no times", "finished"],
+)
+def test_every_tab_of_every_page_shows_an_odd_lattice(page, url, content):
+    upload(visit(page, url), ("odd", content), ("rules.yaml", RULES_TEXT))
+    for name in PAGES:
+        for title in [None, *go(page, name).get_by_role("tab").all_inner_texts()[1:]]:
+            expect((tab(page, title) if title else page).get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
+def test_visitors_cannot_see_each_others_files(page, visitor, url):
+    upload(visit(page, url), CALL)
+    expect(strip(visit(page, page.url))).to_contain_text("pay")
+    other = visit(visitor(), page.url)
+    expect(other.get_by_text("not kept here")).to_be_visible()
+    expect(strip(other)).not_to_contain_text("pay")
+    expect(visit(other, f"{url}/?files={SAMPLE}").get_by_text("not kept here")).to_be_visible()
+
+
+def test_kept_files_can_be_deleted(page, url):
+    link = upload(visit(page, url), CALL).url
+    page.get_by_role("button", name="Kept files").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(strip(page)).to_contain_text("Info(Abonnement)")
+    expect(visit(page, link).get_by_text("not kept here")).to_be_visible()
+
+
+def test_a_gap_is_found_fixed_by_clicks_and_kept_after_a_restart(page, data_folder):
+    rules = (SAMPLE / "rules.yaml").read_bytes()
+    with served(data_folder) as server:
+        tab(visit(page, server.url + "/rules"), "Coverage")  # a deep link as the server's first visit
+        row = page.get_by_role("row").filter(has=page.get_by_text("tonalité", exact=True))
+        row.get_by_role("button", name="Add to a concept").click()
+        expect(page.get_by_role("dialog")).to_contain_text("Panne is suggested")
+        page.get_by_role("button", name="Add", exact=True).click()
+        expect(page.get_by_text("1 fixed, 0 broken, 0 changed")).to_be_visible()
+        settle(page).get_by_role("row").filter(has_text="✓ fixed").get_by_role("button").click()
+        expect(strip(page)).to_contain_text("✓ as the reference")
+    with served(data_folder) as server:
+        expect(strip(visit(page, server.url + "/?utterance=fr-c3-42"))).to_contain_text("✓ as the reference")
+        go(page, "Rules").get_by_role("button", name="Undo").click()
+        expect(page.get_by_text("0 fixed, 1 broken")).to_be_visible()
+    assert (SAMPLE / "rules.yaml").read_bytes() == rules
+
+
+def test_why_not_links_to_the_class(page, url):
+    upload(
+        visit(page, url + "/rules"),
+        ("c.slf", slf([0, 1, 2], [(0, 1, "say", 0.7), (0, 1, "pay", 0.3), (1, 2, "bill", 1)])),
+    )
+    upload(page, ("rules.yaml", RULES_TEXT), ("utterances.tsv", "id\tinterpretation\nc\tPay(Bill)\n"))
+    expect(page.get_by_text('"pay" loses to "say"')).to_be_visible()
+    page.get_by_role("button", name="See class 1").click()
+    expect(page.get_by_text("Class 1", exact=True)).to_be_visible()
+
+
+def edit(page, text):
+    page.get_by_label("Rule file").fill(text)
+    page.get_by_role("button", name="Apply Ctrl").click()
+    return settle(page)
+
+
+def test_a_bad_edit_keeps_the_draft_and_the_rules_and_two_tabs_do_not_overwrite(page, url):
+    upload(visit(page, url + "/rules"), CALL, ("rules.yaml", RULES_TEXT))
+    broken = RULES_TEXT.replace("when: Bill", "when: Bil")
+    expect(edit(tab(page, "Edit"), broken).get_by_test_id("stAlert")).to_contain_text("line 11")
+    expect(page.locator(".numbers mark")).to_have_text("11")
+    expect(strip(go(page, "Lattice"))).to_contain_text("Pay(Bill)")
+    expect(go(page, "Rules").get_by_label("Rule file")).to_have_value(broken)
+
+    other = tab(visit(page.context.new_page(), page.url), "Edit")
+    expect(other.get_by_text("An earlier draft")).to_be_visible()
+    expect(edit(other, RULES_TEXT.replace("Pay(Bill)", "Theirs")).get_by_text("1 changed")).to_be_visible()
+    mine = RULES_TEXT.replace("Pay(Bill)", "Mine")
+    expect(edit(page, mine).get_by_test_id("stAlert")).to_contain_text("another tab")
+    expect(page.get_by_label("Rule file")).to_have_value(mine)
+    page.get_by_role("button", name="Apply mine over it").click()
+    expect(page.get_by_text("Theirs → Mine")).to_be_visible()
+
+
+def test_the_users_own_rule_file_is_followed_and_never_written(page, data_folder, tmp_path):
+    (tmp_path / CALL[0]).write_text(CALL[1])
+    (rules := tmp_path / "mine.yaml").write_text(RULES_TEXT)
+    with served(data_folder, tmp_path / CALL[0], "--rules", rules, "--threshold", 0.25) as server:
+        edit(tab(visit(page, server.url + "/rules"), "Edit"), RULES_TEXT.replace("Pay(Bill)", "InApp"))
+        expect(strip(go(page, "Lattice"))).to_contain_text(re.compile("Kept at 0.25.*InApp"))
+        assert rules.read_text() == RULES_TEXT
+        rules.write_text(RULES_TEXT.replace("Pay(Bill)", "OnDisk"))
+        expect(strip(go(page, "Build"))).to_contain_text("OnDisk")
+        go(page, "Rules").get_by_role("button", name="Undo").click()
+        expect(strip(go(settle(page), "Build"))).to_contain_text("InApp")
+
+
+def test_the_corpus_page(page, url, tmp_path):
+    visit(page, url + "/corpus")
+    expect(page.locator(".cn-lead")).to_contain_text("On 80 utterances")
+    expect(page.get_by_text("synthetic speech")).to_be_visible()
+    point = page.locator(".scatterlayer .trace").nth(2).locator(".point").last
+    point.hover(force=True)
+    page.wait_for_timeout(200)
+    point.click(force=True)
+    page.wait_for_url(re.compile(r"threshold=(1|0\.9)"))
+
+    tab(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Report (HTML)").click()
+    report = page.context.new_page()
+    report.set_content(download.value.path().read_text("utf-8"))
+    expect(report.locator(".js-plotly-plot")).to_have_count(5)
+
+    tab(page, "Errors").get_by_role("row").filter(has_text="rules fail even").get_by_role("button").click()
+    page.get_by_role("dialog").get_by_role("row").filter(has_text="fr-c3-44").get_by_role(
+        "button", name="Build"
+    ).click()
+    expect(strip(page)).to_contain_text("friture")
+
+    zipped = shutil.make_archive(tmp_path / "mine", "zip", SAMPLE / "lattices")
+    upload(go(page, "Corpus"), tmp_path / zipped, ("bad.slf", "VERSION=1.0\nN=9 L=9\n"))
+    expect(page.get_by_text("There are no references")).to_be_visible()
+    expect(page.get_by_text("1 unreadable lattice")).to_be_visible()

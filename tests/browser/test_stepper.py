@@ -1,0 +1,143 @@
+import re
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+import cnviz
+from tests.browser.driver import go, settle, slider, upload, visit
+from tests.helpers import SAMPLE
+
+LESSON = "/build?files=lessons&utterance=5-levels"
+"""Decisions: pay, bill; step 1, bill; step 2, invoice; step 4, the (a split) and my. Then epsilon and pruning."""
+
+
+def at(page, position):
+    expect(page.locator(".board")).to_have_attribute("data-position", str(position))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def test_stepping_by_button_and_key_and_exactly_back(page, url):
+    visit(page, url + LESSON)
+    at(page, 2)
+    before = page.locator(".port svg").inner_html()
+    press(page, "Next arc")
+    expect(page.locator(".headline")).to_have_text("“bill” joins the class of “bill”, the same word.")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".headline")).to_contain_text("both mean Bill")
+    page.keyboard.press("Shift+ArrowRight")
+    expect(page.locator(".headline")).to_contain_text("“the” opens a new class")
+    expect(page.locator(".details")).to_contain_text("the → bill")
+    expect(page.locator(".details .overlap")).to_have_text("✗ “bill” 200 ms")
+    expect(page.locator(".algorithm .now")).to_have_text("If not, it opens a new class.")
+    expect(page.locator(".window")).to_have_count(1)
+    press(page, "Next step")
+    at(page, 6)
+    for _ in range(3):
+        press(page, "Previous step")
+    at(page, 2)
+    assert page.locator(".port svg").inner_html() == before
+
+
+def test_play_pause_and_scrub(page, url):
+    visit(page, url + LESSON)
+    page.get_by_label("Speed").select_option("30")
+    press(page, "Play")
+    at(page, 8)
+    expect(page.locator(".play")).to_contain_text("Play")
+    page.get_by_label("Position in the construction").fill("3000")
+    at(page, 4)
+    page.get_by_label("Speed").select_option("0.4")
+    press(page, "Play")
+    press(page, "Pause")
+    expect(page.locator(".play")).to_contain_text("Play")
+    at(page, 5)
+
+
+def test_clicks_reach_the_decision(page, url):
+    visit(page, url + LESSON + "&step=8")
+    page.locator("[data-entry]", has_text="invoice").hover()
+    expect(page.locator(".arc.lit")).to_contain_text("invoice")
+    page.locator("[data-entry]", has_text="invoice").click()
+    at(page, 4)
+    page.locator("[data-arc]", has_text="my").click()
+    at(page, 6)
+    page.locator(".class", has_text="the").click(position={"x": 30, "y": 90})
+    at(page, 5)
+    go(page, "Lattice").locator("[data-arc]", has_text="invoice").click()
+    at(page, 4)
+
+
+def test_a_link_reopens_the_view_and_pages_keep_it(page, visitor, url):
+    visit(page, url + "/build?utterance=fr-c3-13&method=pivot&threshold=0.3&prune_ratio=5")
+    press(page, "Next step")
+    page.wait_for_url(re.compile("step="))
+    position = page.locator(".board").get_attribute("data-position")
+    other = visit(visitor(), page.url)
+    at(other, position)
+    assert other.locator(".port svg").inner_html() == page.locator(".port svg").inner_html()
+    expect(go(page, "Consensus").locator(".cn-strip")).to_contain_text("Kept at 0.3")
+    at(go(page, "Build"), position)
+
+
+@pytest.mark.parametrize("method", cnviz.settings.METHODS)
+def test_the_board_after_the_last_decision_is_the_librarys_network(page, url, method):
+    visit(page, f"{url}/build?utterance=fr-c3-17&method={method}")
+    page.get_by_label("Posterior floor").select_option("0.1")
+    page.get_by_label("Speed").select_option("30")
+    press(page, "Play")
+    expect(page.locator(".where")).to_have_text("Pruning")
+    with page.expect_download() as download:
+        press(page, "Download as SVG")
+    titles = [
+        title.text for title in ElementTree.parse(download.value.path()).iter("{http://www.w3.org/2000/svg}title")
+    ]
+    lattice = cnviz.read_lattice(SAMPLE / "lattices" / "fr-c3-17.slf.gz")
+    analysis = cnviz.analyse(lattice, cnviz.load_rules(SAMPLE / "rules.yaml"), cnviz.Settings(method))
+    for title, group in zip([t for t in titles if t.startswith("Class")], analysis.network.classes(), strict=True):
+        drawn = {word: float(p) for word, p in re.findall(r"[:,] (\S+) (\d[\d.e-]*\d)", title)}
+        expected = {word.word: word.posterior for word in group.words} | {"ε": group.epsilon}
+        assert len(drawn) == min(len(group.words), 6) + 1
+        assert drawn == pytest.approx({word: expected[word] for word in drawn}, abs=6e-4)
+        assert ("Pruned" in title) == (group not in analysis.classes)
+    masses = page.locator(".board").evaluate("root => Array.from(root.board.scene.state.mass)")
+    assert sorted(masses) == pytest.approx(sorted(analysis.network.posterior), abs=1e-6)
+
+
+def test_zoom_and_pan_survive_a_rerun(page, url):
+    visit(page, url + "/consensus")
+    press(page, "Zoom in")
+    press(page, "Pan right")
+    view = settle(page).locator(".port svg").get_attribute("viewBox")
+    slider(page, "Confidence threshold").press("ArrowRight")
+    expect(page.locator(".cn-strip")).to_contain_text("Kept at 0.01")
+    assert settle(page).locator(".port svg").get_attribute("viewBox") == view
+    assert not view.startswith("0 ")
+
+
+def test_a_lesson_asks_then_reveals_and_opens_in_build(page, url):
+    for number in range(1, 8):
+        visit(page, f"{url}/learn?lesson={number}")
+        expect(page.locator(".class")).to_have_count(0)
+        page.get_by_test_id("stMain").get_by_test_id("stRadio").locator("label:has(input)").last.click()
+        expect(page.locator(".class").first).to_be_visible()
+    expect(page.get_by_role("alert").or_(page.get_by_role("status")).filter(has_text="Yes.")).to_be_visible()
+    press(page, "Open in Build")
+    expect(page.locator(".cn-strip")).to_contain_text("Kept at 0.5")
+    page.wait_for_url(re.compile("/build.*7-confidence"))
+
+
+def test_a_teachers_table_opens_in_build(page, url):
+    visit(page, url + "/learn?lesson=8")
+    press(page, "Step through it")
+    expect(page.locator(".headline")).to_contain_text("The pivot is complete")
+    expect(page.locator(".cn-strip")).to_contain_text("Pay(Bill)")
+
+
+def test_a_finished_network_has_no_construction(page, url):
+    upload(visit(page, url + "/build"), ("n.mesh", "numaligns 1\nalign 0 a 0.6 b 0.4\n"))
+    expect(page.get_by_text("no construction to show")).to_be_visible()
+    expect(go(page, "Consensus").locator(".class")).to_have_count(1)

@@ -1,0 +1,136 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fixtures import EVERY, TEXT, WORDS_TXT
+from tests.helpers import ROOT, RULES_TEXT, SAMPLE, command, slf
+
+ARCS = [(0, 1, "pay", 0.6), (0, 1, "say", 0.4), (1, 3, "bill", 0.95), (1, 2, "a", 0.05), (2, 3, "bill", 1)]
+
+
+@pytest.fixture(autouse=True)
+def files(cli):
+    Path("call.slf").write_text(slf([0, 0.4, 0.5, 1], ARCS))
+    Path("rules.yaml").write_text(RULES_TEXT)
+
+
+def built(cli, *options):
+    return json.loads(cli("build", "call.slf", "--rules", "rules.yaml", "--format", "json", *options).stdout)
+
+
+def test_build_json(cli):
+    found = built(cli)
+    assert (found["id"], found["one_best"], found["interpretation"]) == ("call", ["pay", "bill"], "Pay(Bill)")
+    assert found["consensus"][0] == {"word": "pay", "confidence": pytest.approx(0.6), "start": 0, "end": 0.4}
+    assert [(c["start"], c["end"], c["epsilon"], [w["word"] for w in c["words"]]) for c in found["classes"]] == [
+        (0, 0.4, 0, ["pay", "say"]),
+        (0.5, 1, 0, ["bill"]),
+    ]
+
+
+def test_build_options(cli):
+    assert len(built(cli, "--no-prune")["classes"]) == len(built(cli, "--prune-ratio", 20)["classes"]) == 3
+    assert built(cli, "--threshold", 0.7)["interpretation"] == "Info(Bill)"
+    assert [len(c["words"]) for c in built(cli, "--method", "multilevel-no-empty")["classes"]] == [1, 1]
+
+
+def test_build_trace(cli):
+    found = built(cli, "--trace", "--no-prune")
+    assert [[word["arcs"] for word in group["words"]] for group in found["classes"]] == [[[0], [1]], [[3]], [[2, 4]]]
+    assert [tuple(made.values()) for made in found["trace"]] == [
+        (0, 0, "pivot"),
+        (2, 0, "pivot"),
+        (4, 1, "join"),
+        (1, 4, "join"),
+        (3, 4, "split"),
+    ]
+
+
+def test_in_a_batch_the_good_files_still_come_out(cli):
+    Path("bad.slf").write_text(TEXT["slf"].replace("E=2", "E=9"))
+    result = cli("build", "bad.slf", "missing.slf", "call.slf", "--format", "json", status=1)
+    assert [json.loads(line)["id"] for line in result.stdout.splitlines()] == ["call"]
+    assert result.stderr.splitlines() == [
+        "Error: bad.slf, line 10: unknown node 9: it is never defined",
+        "Error: missing.slf: No such file or directory",
+    ]
+
+
+def test_output_folder_keeps_every_utterance_inside_it(cli):
+    Path("many.slf").write_text("".join(TEXT["slf"].replace("=u", f"={name}") for name in ("../up", "a", "A", "a")))
+    cli("build", "many.slf", "--format", "mesh", "--output", "out")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["A~2.mesh", "_._up.mesh", "a.mesh", "a~3.mesh"]
+
+
+def test_an_input_is_never_overwritten(cli):
+    before = Path("call.slf").read_text()
+    assert "one of the inputs" in cli("convert", "call.slf", "--output", "call.slf", status=1).stderr
+    assert "one of the inputs" in cli("convert", "call.slf", "--output", ".", status=1).stderr
+    assert Path("call.slf").read_text() == before
+
+
+def test_the_same_command_can_run_twice_inside_its_own_folder(cli):
+    Path("corpus").mkdir()
+    Path("call.slf").rename("corpus/call.slf")
+    for _ in range(2):
+        cli("evaluate", "corpus", "--output", "corpus/report.json")
+        cli("build", "corpus", "--output", "corpus/all.ctm")
+    assert json.loads(Path("corpus/report.json").read_text())["utterances"] == 1
+
+
+def test_kaldi_numbers_ask_for_words_except_for_sausages(cli):
+    Path("lat.ark").write_bytes(EVERY["kaldi"])
+    assert "--words" in cli("build", "lat.ark", status=1).stderr
+    assert cli("build", "lat.ark", "--format", "sau").stdout == "u [ 1 0.75 2 0.25 ] [ 3 1 ] \n"
+    Path("table").write_text(WORDS_TXT)
+    assert cli("build", "lat.ark", "--words", "table", "--frame-shift", 0.03, "--format", "ctm").stdout.endswith(
+        "u 1 0.900 0.600 left 1.0000\n"
+    )
+
+
+@pytest.mark.parametrize("name", ["out.ark", "lat.1.gz", "out.slf.gz"])
+def test_convert_and_build_again(cli, name):
+    cli("convert", "call.slf", "--output", name)
+    found = json.loads(cli("build", name, "--format", "json").stdout)
+    assert [(word["word"], round(word["confidence"], 5)) for word in found["consensus"]] == [("pay", 0.6), ("bill", 1)]
+
+
+def test_interpret(cli):
+    found = json.loads(cli("interpret", "--rules", "rules.yaml", "--format", "json", "Please PAY my bill").stdout)
+    assert (found["concepts"], found["interpretation"], found["rule"]["line"]) == (["Pay", "Bill"], "Pay(Bill)", 7)
+    piped = command("interpret", "--rules", "rules.yaml", stdin="bill\n\nhello\n").stdout
+    assert [line.split("\t")[0] for line in piped.splitlines()] == ["Info(Bill)", "(rejected)", "(rejected)"]
+
+
+def test_check(cli):
+    assert cli("check", "rules.yaml").stdout == ""
+    Path("rules.yaml").write_text(
+        RULES_TEXT.replace("when: Bill", "when: Bil").replace("Stop and Line", "Stop and Lime")
+    )
+    assert cli("check", "rules.yaml", status=1).stdout.count("did you mean") == 2
+
+
+@pytest.mark.parametrize(
+    "option", [("--prune-ratio", 0.5), ("--threshold", 2), ("--threshold", "nan"), ("--acoustic-scale", -1)]
+)
+def test_a_setting_out_of_range_is_refused(cli, option):
+    assert "must be" in cli("build", "call.slf", *option, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"streamlit", "numba"}),
+        (["interpret", "--rules", SAMPLE / "rules.yaml", "facture"], {"streamlit", "numba"}),
+        (["build", "call.slf"], {"streamlit", "pandas", "plotly"}),
+    ],
+)
+def test_commands_import_only_what_they_need(arguments, unwanted):
+    run = [sys.executable, "-X", "importtime", "-m", "cnviz", *arguments]
+    result = subprocess.run(run, capture_output=True, text=True, check=True, env={"PYTHONPATH": str(ROOT)})
+    imported = {line.rsplit("|", 1)[-1].strip() for line in result.stderr.splitlines()}
+    assert "click" in imported
+    assert not unwanted & imported

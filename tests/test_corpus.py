@@ -1,0 +1,253 @@
+"""A corpus small enough to score by hand."""
+
+import csv
+import io
+import json
+import math
+import shutil
+
+import numpy as np
+import pytest
+
+import cnviz
+from cnviz import Settings
+from cnviz.corpus import findings, survey, tables
+from cnviz.corpus.coverage import coverage, likely_need
+from cnviz.corpus.files import open_corpus
+from cnviz.corpus.references import read_references
+from cnviz.formats.sources import single
+from cnviz.rules.editing import add_phrase
+from cnviz.settings import METHODS, THRESHOLDS
+from tests.helpers import RULES, RULES_TEXT, SAMPLE, slf
+
+# id: category, reference, interpretation, and the rivals of each slot
+CORPUS = {
+    "right": ("C3", "pay bill", "Pay(Bill)", [{"pay": 0.6, "say": 0.4}, {"bill": 0.9, "bell": 0.1}]),
+    "beaten": ("C3", "pay the bill", "Pay(Bill)", [{"say": 0.7, "pay": 0.3}, {"bill": 1}]),
+    "unheard": ("C3", "cancel line", "Stop(Line)", [{"council": 1}, {"line": 1}]),
+    "gap": ("C3", "clear bill", "Pay(Bill)", [{"clear": 1}, {"bill": 1}]),
+    "marked": ("C3", "bill", "Info(Bill)", [{"<reject>": 1}, {"bill": 1}]),
+    "noise": ("C1", "", "", [{"bill": 0.55, "uh": 0.45}]),
+    "silence": ("C1", "", "", [{"<sil>": 1}]),
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "corpus"
+    (folder / "deep").mkdir(parents=True)
+    for name, (*_, slots) in CORPUS.items():
+        arcs = [(n, n + 1, word, p) for n, slot in enumerate(slots) for word, p in slot.items()]
+        (folder / "deep" / f"{name}.slf").write_text(slf(list(range(len(slots) + 1)), arcs))
+    rows = [("id", "category", "reference", "interpretation"), *((name, *cells[:3]) for name, cells in CORPUS.items())]
+    (folder / "utterances.tsv").write_text("".join("\t".join(cells) + "\n" for cells in rows))
+    (folder / "rules.yaml").write_text(RULES_TEXT + 'reject: {markers: ["<reject>"]}\n')
+    return folder
+
+
+def ids(evaluation, places):
+    return sorted(evaluation.measures[n].id for n in places)
+
+
+def test_rates_worked_by_hand(folder):
+    # 10 reference words. Errors: beaten 2, unheard 1, noise 1; the first pass also deletes the word of marked.
+    evaluation = cnviz.evaluate(folder)
+    assert evaluation.score("pivot", Settings(first_pass=False)) == pytest.approx((40, 80, 1.1, 15 / 11, 1, 2, 1))
+    assert evaluation.score("pivot") == pytest.approx((50, 100, 0.9, 13 / 9, 1, 2, 2))
+    assert evaluation.score("one-best", Settings(threshold=0.99))[:2] == (50, 100)
+    # At 0.58 the noise goes; at 0.65 so does the "pay" of right.
+    assert evaluation.score("pivot", Settings(threshold=0.58))[4:] == (0, 2, 2)
+    assert evaluation.score("pivot", Settings(threshold=0.65))[4:] == (0, 3, 2)
+
+
+def test_tables_worked_by_hand(folder):
+    found = tables.tables(cnviz.evaluate(folder), Settings())
+    plain = {name: [list(map(tables.plain, row)) for row in table.rows] for name, table in found.items()}
+    assert plain["corpus"][0] == ["C1", 2, 0, 3, 2, 10]
+    assert plain["wer_without_first_pass"][0] == ["1-best", 40, 10, 30]
+    assert plain["first_pass"] == [[2, pytest.approx(200 / 7, abs=1e-3), 1, 50]]
+    assert ["(rejected)", "Info(Bill)", 1] in plain["confused_interpretations"]
+    assert ["cancel", "council", 1] in plain["confused_words"]
+
+
+def test_each_error_has_its_cause(folder):
+    evaluation = cnviz.evaluate(folder)
+    causes = {
+        name: ids(evaluation, found) for name, found in findings.causes(evaluation, Settings(threshold=0.65)).items()
+    }
+    assert causes == {
+        "file": [],
+        "rules": ["gap"],
+        "lattice": ["unheard"],
+        "network": ["beaten"],
+        "threshold": ["right"],
+        "first-pass": ["marked"],
+    }
+
+
+def test_the_cheapest_point(folder):
+    assert findings.cheapest(cnviz.evaluate(folder), Settings(), (10, 2, 1)) == ("multilevel", 0.56, 6, 16)
+
+
+def test_reliability(folder):
+    # Tenths 5, 6 and 7 hold "bill" of noise (wrong), "pay" (right) and "say" (wrong).
+    assert np.array(findings.reliability(cnviz.evaluate(folder), "pivot")[:3]) == pytest.approx(
+        np.array([(0.55, 0, 1), (0.6, 1, 1), (0.7, 0, 1)])
+    )
+
+
+def test_sweeps_equal_running_each_lattice_alone():
+    evaluation, rules = cnviz.evaluate(SAMPLE), cnviz.load_rules(SAMPLE / "rules.yaml")
+    lattices = list(cnviz.read_lattices(SAMPLE / "lattices"))
+    for method, step, ratio in zip(METHODS, (0, 50, 90), (1.0, 10.0, math.inf), strict=True):
+        settings = Settings(method, ratio, THRESHOLDS[step])
+        analyses = [cnviz.analyse(lattice, rules, settings) for lattice in lattices]
+        pairs = [
+            (wanted, analysis.interpretation or "")
+            for wanted, analysis in zip(evaluation.wanted, analyses, strict=True)
+        ]
+        kinds = [(bool(wanted), bool(given)) for wanted, given in pairs if wanted != given]
+        assert evaluation.curve(method, settings)[:, step].tolist() == [
+            kinds.count(kind) for kind in ((0, 1), (1, 1), (1, 0))
+        ]
+        classes = sum(len(analysis.classes) for analysis in analyses if not analysis.rejected)
+        assert evaluation.score(method, settings).width == pytest.approx(classes / evaluation.spoken.sum())
+
+
+def test_the_bootstrap_agrees_with_the_normal_approximation():
+    extra = np.array([1] * 100 + [-1] * 50 + [0] * 850)
+    half = 196 * extra.std() / math.sqrt(1000)
+    assert findings.paired_bootstrap(extra, np.ones(1000, int)) == pytest.approx((5, 5 - half, 5 + half), abs=0.2)
+
+
+def test_no_difference_is_called_noise(folder):
+    assert "within noise" in findings.verdict(cnviz.evaluate(folder), Settings())
+
+
+def test_a_broken_lattice_is_listed_and_counts_as_rejected(folder, cli):
+    (folder / "deep" / "right.slf").write_text("VERSION=1.0\nN=2 L=5\n")
+    result = cli("evaluate", folder, "--format", "json", status=1)
+    found = json.loads(result.stdout)
+    assert "right.slf, line 2" in result.stderr
+    assert (len(found["failures"]), found["methods"]["pivot"]["fr"], found["methods"]["pivot"]["wer"]) == (1, 3, 70)
+
+
+def test_an_empty_lattice_is_a_rejection(folder):
+    (folder / "deep" / "right.slf").write_text("VERSION=1.0\nN=1 L=0\nI=0 t=0\n")
+    evaluation = cnviz.evaluate(folder)
+    assert (evaluation.failures, evaluation.score("multilevel").fr) == ([], 3)
+
+
+def test_ids_that_match_nothing_are_reported(folder):
+    (folder / "deep" / "right.slf").rename(folder / "deep" / "stray.slf")
+    evaluation = cnviz.evaluate(folder)
+    assert findings.unmatched(evaluation) == (["stray"], ["right"])
+    assert evaluation.score("pivot").wer == pytest.approx(100 * 5 / 8)
+
+
+def test_without_references(folder, cli):
+    (folder / "utterances.tsv").unlink()
+    assert cnviz.evaluate(folder).score("pivot")[:2] == (None, None)
+    assert "would add" in cli("evaluate", folder).stdout
+
+
+def test_a_kaldi_text_file_serves_and_the_rules_stand_in(folder, cli):
+    (folder / "utterances.tsv").unlink()
+    (folder / "text").write_text("".join(f"{name} {cells[1].upper()}\n" for name, cells in CORPUS.items()))
+    assert cnviz.evaluate(folder).score("pivot")[:2] == (50, 80)  # gap is now right
+    assert "stands in" in cli("evaluate", folder).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("id\treference\tinterpretation\na\tréglé là\tG(A,B)\nb\n", "utf-8"),
+        ("ID;Reference;Interpretation\r\na;réglé là;G(A,B)\r\n;;\r\nb;;\r\n", "utf-8-sig"),
+        ('My calls,,\r\n\r\ninterpretation, id, reference, notes\r\n"G(A,B)", a, réglé  là, x\r\n,b,\r\n', "cp1252"),
+        ("sep=;\nid;reference;interpretation\na;réglé là;G(A,B)\nb;;", "utf-16"),
+    ],
+)
+def test_references_as_people_save_them(tmp_path, text, encoding):
+    (tmp_path / "utterances.csv").write_bytes(text.encode(encoding))
+    rows = read_references(single(tmp_path / "utterances.csv")).rows
+    assert list(rows.values()) == [("a", "", ("réglé", "là"), "G(A,B)"), ("b", "", (), "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name\twords\na\tx\n", "line 1: no header"),
+        ("id,interpretation\na,G(A,B)\n", "line 2: 3 cells under 2 headings"),
+        ("id\treference\na\tx\n\na\ty\n", "line 4: the id .* comes twice"),
+        ('id\treference\na\t"x\nb\ty\n', "line 2: .*quotation mark"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(tmp_path, text, message):
+    (tmp_path / "utterances.tsv").write_text(text)
+    with pytest.raises(cnviz.InputError, match=message):
+        read_references(single(tmp_path / "utterances.tsv"))
+
+
+def without_timing(text):
+    found = json.loads(text)
+    del found["tables"]["sizes"]
+    return found
+
+
+def test_a_zip_and_any_number_of_jobs_give_the_same(folder, cli):
+    zipped = shutil.make_archive(folder, "zip", folder.parent, folder.name)
+    first, second = cli("evaluate", folder, "--format=json", "-j1"), cli("evaluate", zipped, "--format=json", "-j3")
+    assert without_timing(first.stdout) == without_timing(second.stdout)
+
+
+def test_a_dask_cluster_gives_the_same(cli):
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        remote = cli("evaluate", SAMPLE, "--format=json", "--scheduler", cluster.scheduler_address)
+    assert without_timing(remote.stdout) == without_timing(cli("evaluate", SAMPLE, "--format=json").stdout)
+
+
+def test_exports_keep_text_as_text(folder, cli):
+    table = folder / "utterances.tsv"
+    table.write_text(table.read_text().replace("clear bill", "=1+1 <script>alert(1)</script>"))
+    html = cli("evaluate", folder, "--format", "html").stdout
+    assert "&lt;script&gt;alert(1)" in html
+    assert "<script>alert(1)" not in html
+    rows = {row[0]: row for row in csv.reader(io.StringIO(cli("evaluate", folder, "--format", "csv").stdout))}
+    assert rows["gap"][2].startswith("'=1+1")
+
+
+def test_coverage_points_at_the_gap(folder):
+    sketches = list(survey.survey(open_corpus([folder]), cnviz.ReadOptions(), RULES, "multilevel"))
+    found = coverage(sketches, RULES, Settings())
+    # Non-empty: pay, bill and line of 9 words; 8 of the 10 reference words; 8 of the 15 word arcs.
+    assert (found.lexicon, found.references, found.lattices) == pytest.approx((100 / 3, 80, 800 / 15))
+    assert [(one.text, one.failed, one.fine) for one in found.candidates if " " not in one.text] == [
+        ("clear", 1, 0),
+        ("council", 1, 0),
+        ("say", pytest.approx(0.7), pytest.approx(0.4)),
+    ]
+    assert likely_need(found.candidates[0], RULES, Settings()).concept == "Pay"
+    assert [phrase.text for phrase in found.idle_phrases] == ["settle", "invoice", "no longer"]
+    assert found.unheard == ["cancel", "invoice", "longer", "no", "settle"]
+
+
+def test_an_edit_rebuilds_only_what_it_touches(folder, monkeypatch):
+    options, fetched, fetch = cnviz.ReadOptions(), [], survey.fetch
+    before = list(survey.survey(open_corpus([folder]), options, RULES, "multilevel"))
+    monkeypatch.setattr(survey, "fetch", lambda entry, options: fetched.append(entry.id) or fetch(entry, options))
+    edited = cnviz.parse_rules(add_phrase(add_phrase(RULES_TEXT, "clear", "Pay"), "<reject>", "Pay"))
+    after = list(survey.resurvey(before, options, edited, "multilevel"))
+    assert sorted(fetched) == ["gap", "marked"]
+    changes = survey.effect(before, RULES, after, edited, Settings())
+    assert [(change.sketch.entry.id, change.kind) for change in changes] == [("gap", "fixed"), ("marked", "broken")]
+
+
+def test_a_partial_rebuild_equals_a_whole_one():
+    corpus, options, rules = open_corpus([SAMPLE]), cnviz.ReadOptions(), cnviz.load_rules(SAMPLE / "rules.yaml")
+    edited = cnviz.parse_rules(add_phrase(add_phrase(rules.text, "de", "Payer"), "mon numéro", "Ligne"))
+    before, fresh = (list(survey.survey(corpus, options, one, METHODS[2])) for one in (rules, edited))
+    updated = [sketch.consensus for sketch in survey.resurvey(before, options, edited, METHODS[2])]
+    assert updated == [sketch.consensus for sketch in fresh] != [sketch.consensus for sketch in before]

@@ -1,0 +1,153 @@
+from collections import defaultdict
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cnviz import Settings, analyse, parse_rules
+from cnviz.learn import lessons, typed
+from cnviz.errors import CnvizError
+from cnviz.understanding import scatter
+from cnviz.understanding.alignment import side_by_side
+from cnviz.understanding.alternatives import alternatives
+from cnviz.understanding.losses import where_lost
+from cnviz.understanding.ribbon import stretches
+from cnviz.understanding.why import Need, nearest_rules, outranked, roles
+from tests.helpers import RULES, analysed, random_lattice, read, readings, row
+
+lattices = st.integers(0, 10**9).map(random_lattice)
+
+
+def test_each_word_has_a_role():
+    reading = RULES.read("uh no pay the bill")
+    assert [role.kind for role in roles(reading)] == ["empty", "unmatched", "concept", "empty", "concept"]
+    assert [rule.number for rule in outranked(RULES, reading)] == [3]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wanted", "missing", "forbidding"),
+    [
+        ("bill", "Pay(Bill)", ["Pay"], []),
+        ("cancel pay bill", "Pay( Bill )", [], ["Stop"]),
+        ("pay bill", "Info(Bill)", [], []),
+    ],
+)
+def test_why_not(sentence, wanted, missing, forbidding):
+    (near,) = nearest_rules(RULES, RULES.read(sentence), wanted)
+    assert ([need.label for need in near.missing], near.forbidding) == (missing, forbidding)
+
+
+def test_why_not_with_values():
+    rules = parse_rules(
+        "concepts: {D: {tea: [tea], cola: [cola]}, S: {big: [big]}}\ninterpretations: [{when: D, then: 'O(d={D},s={S})'}]"
+    )
+    (near,) = nearest_rules(rules, rules.read("big cola"), "O(d=tea)")
+    assert (near.missing, near.forbidding) == ([Need("D", "tea")], ["S"])
+    assert nearest_rules(rules, rules.read("tea"), "Other(d=tea)") == []
+
+
+@pytest.mark.parametrize(
+    ("rivals", "settings", "reference", "kind", "shows"),
+    [
+        ({"uh": 1}, {}, None, "absent", "Never"),
+        ({"uh": 0.7, "settle": 0.3}, {}, None, "beaten", '"settle" loses to "uh", 0.3 against 0.70, by 0.40'),
+        ({"!NULL": 0.95, "pay": 0.05}, {}, None, "pruned", "19 times"),
+        ({"pay": 0.6, "uh": 0.4}, {"threshold": 0.7}, None, "threshold", "0.60"),
+        ({"clear": 0.99, "pay": 0.01}, {}, ["clear", "bill"], "uncovered", '"clear"'),
+    ],
+)
+def test_where_a_concept_was_lost(rivals, settings, reference, kind, shows):
+    arcs = [(0, 1, word, p) for word, p in rivals.items()] + [(1, 2, "bill", 1)]
+    loss = where_lost(analysed([0, 0.5, 1], arcs, **settings), Need("Pay"), reference)
+    assert (loss.kind, loss.place) == (kind, None if kind == "absent" else 0)
+    assert shows in loss.message
+
+
+def test_a_phrase_of_two_words_is_lost_where_it_loses_most():
+    arcs = [(0, 1, "no", 0.45), (0, 1, "uh", 0.55), (1, 2, "longer", 0.1), (1, 2, "the", 0.9)]
+    assert where_lost(analysed([0, 0.5, 1], arcs), Need("Stop")).place == 1
+
+
+def enumerated(classes):
+    meanings, concepts = defaultdict(float), defaultdict(float)
+    for words, p in readings(classes):
+        reading = RULES.read(words)
+        meanings[reading.interpretation] += p
+        for label in set(reading.concepts):
+            concepts[label] += p
+    return dict(meanings), dict(concepts)
+
+
+@given(lattices)
+def test_exact_alternatives_equal_enumeration(drawn):
+    classes = analysed(*drawn, prune_ratio=5).classes[:5]
+    found, (meanings, concepts) = alternatives(classes, RULES), enumerated(classes)
+    assert found.samples == 0
+    assert dict(found.interpretations) == pytest.approx(meanings, abs=1e-8)
+    assert dict(found.concepts) == pytest.approx(concepts, abs=1e-8)
+
+
+def test_estimated_alternatives_are_near_enumeration():
+    weights = {"pay": 0.2, "bill": 0.15, "cancel": 0.05, "line": 0.1, "uh": 0.5}
+    classes = analysed(list(range(7)), [(n, n + 1, word, p) for n in range(6) for word, p in weights.items()]).classes
+    found = alternatives(classes, RULES)
+    assert found.samples
+    assert dict(found.interpretations) == pytest.approx(enumerated(classes)[0], abs=2 * found.margin)
+
+
+@given(lattices)
+def test_the_ribbon_gives_the_exact_changes(drawn):
+    parts = stretches(analysed(*drawn).network.consensus, RULES)
+    assert (parts[0].low, parts[-1].high) == (0, 1)
+    for part in parts:
+        for threshold in part.inside, part.high, min(part.low + 1e-7, part.high):
+            assert analysed(*drawn, threshold=threshold).reading.interpretation == part.interpretation
+
+
+def test_rows_line_up_with_the_first():
+    assert side_by_side([["a", "b"], ["A", "x", "b"], ["b"], []]) == [
+        [0, None, 1],
+        [0, 1, 2],
+        [None, None, 0],
+        [None] * 3,
+    ]
+
+
+def lesson(number):
+    return lessons.ALL[number - 1].analysis()
+
+
+def test_each_lessons_answer_is_what_the_engine_does():
+    assert all(one.answer in one.choices for one in lessons.ALL)
+    assert (lesson(1).lattice.one_best, row(lesson(1))[1]) == (["pay", "bell"], {"bill": 0.6, "bell": 0.4})
+    assert row(lesson(2))[2] == {"bill": 0.6, "mobile": 0.4}
+    assert row(lesson(3)) == [{"cancel": 0.6, "can": 0.4}, {"sell": 0.4}, {"line": 1}]
+    assert (row(lesson(4))[1], len(lesson(4).classes)) == ({"a": 0.05}, 2)
+    assert row(lesson(5))[1:] == [{"the": 0.35, "my": 0.25}, {"bill": 0.75, "invoice": 0.25}]
+    assert [word.word for word in lesson(6).kept] == ["pay"]
+    assert ([word.word for word in lesson(7).kept], lesson(7).interpretation) == (["line"], None)
+
+
+def test_pivot_scatters_what_step_1_gathers():
+    assert scatter.shares(analyse(lesson(5).lattice, None, Settings("pivot")).network)[1] == pytest.approx([0.4, 0.35])
+    assert scatter.shares(lesson(5).network)[1] == pytest.approx([0.75])
+
+
+def test_a_typed_table_is_a_lattice():
+    lattice = read(typed.as_slf([*typed.EXAMPLE, [None] * 6]))
+    assert lattice.one_best == ["pay", "bill"]
+    assert sorted(lattice.posterior) == pytest.approx([0.22, 0.33, 0.45, 0.55, 1])
+
+
+@pytest.mark.parametrize(
+    ("extra", "cause"),
+    [
+        ((1, 2, "x", 0.3, 0.6, 1), "Row 6: node 1 is at 0.3 s here, but at 0.4 s in row 1"),
+        ((2, 1, "x", None, None, 1), "cycle: nodes 1 → 2 → 1"),
+        ((1, None, "x", None, None, 1), "Row 6"),
+        ((1, 9, "x", 0.4, 1.0, 1), "Nodes 3, 9 could each be the end"),
+    ],
+)
+def test_a_bad_table_names_its_fault(extra, cause):
+    with pytest.raises(CnvizError, match=cause):
+        typed.as_slf([*typed.EXAMPLE, extra])
