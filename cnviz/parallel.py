@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import os
+import signal
+import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from cnviz.errors import CnvizError
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
-_AHEAD = 4
+_AHEAD = 6
 """Inputs in flight for each worker: enough that one slow lattice leaves no core idle."""
+_ALONE = 0.02
+"""Seconds of work before any worker starts. Small jobs never need one, and forks inherit the compiled code."""
+
+_inherited: Callable[[Any], Any]
 
 
 def cores() -> int:
@@ -25,29 +34,64 @@ def stream(
     job: Callable[[_In], _Out], inputs: Iterable[_In], jobs: int | None = None, scheduler: str | None = None
 ) -> Generator[_Out, None, None]:
     """Yield ``job(input)`` for each input. Closing the generator cancels the work that has not begun."""
-    if scheduler is None and (jobs or cores()) == 1:
-        yield from map(job, inputs)
-        return
-    with _executor(jobs, scheduler) as (executor, workers):
+    items, workers, began = iter(inputs), jobs or cores(), time.monotonic()
+    if scheduler is None:
+        for item in items:
+            yield job(item)
+            if workers > 1 and time.monotonic() - began > _ALONE:
+                break
+        else:
+            return
+    with _cluster(job, scheduler) if scheduler else _local(job, workers) as (submit, workers):
         pending: deque[Future[_Out]] = deque()
         try:
-            for item in inputs:
-                pending.append(executor.submit(job, item))
+            for item in items:
+                pending.append(submit(item))
                 if len(pending) >= _AHEAD * workers:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+        except BrokenExecutor:
+            raise CnvizError("a worker was stopped, perhaps for want of memory; try fewer jobs") from None
         finally:
             for future in pending:
                 future.cancel()
 
 
 @contextmanager
-def _executor(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
-    if scheduler is None:
-        with ThreadPoolExecutor(jobs or cores()) as pool:
-            yield pool, jobs or cores()
+def _local(job: Callable[[_In], _Out], workers: int) -> Iterator[tuple[Callable[[_In], Future[_Out]], int]]:
+    """Processes where forking is safe. Threads elsewhere, which share out only the compiled part of the work."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        with ThreadPoolExecutor(workers) as threads:
+            yield lambda item: threads.submit(job, item), workers
         return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(workers, get_context("fork"), _become_worker, (job,)) as processes:
+        yield lambda item: processes.submit(_work, item), workers
+
+
+def _become_worker(job: Callable[[Any], Any]) -> None:
+    from multiprocessing import parent_process
+
+    def die_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    global _inherited
+    _inherited = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then stops the workers
+    threading.Thread(target=die_with_parent, daemon=True).start()
+
+
+def _work(item: Any) -> Any:
+    return _inherited(item)
+
+
+@contextmanager
+def _cluster(job: Callable[[_In], _Out], scheduler: str) -> Iterator[tuple[Callable[[_In], Future[_Out]], int]]:
     try:
         from distributed import Client
     except ImportError:
@@ -57,4 +101,4 @@ def _executor(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Executo
     except (OSError, ValueError) as error:
         raise CnvizError(f"cannot reach the Dask scheduler at {scheduler}: {error}") from None
     with client:
-        yield client.get_executor(pure=False), jobs or max(1, sum(client.nthreads().values()))
+        yield partial(client.get_executor(pure=False).submit, job), max(1, sum(client.nthreads().values()))

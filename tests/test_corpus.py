@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import cnviz
-from cnviz import Settings
+from cnviz import Settings, parallel
 from cnviz.corpus import findings, survey, tables
 from cnviz.corpus.coverage import coverage, likely_need
 from cnviz.corpus.files import open_corpus
@@ -239,6 +239,7 @@ def test_an_edit_rebuilds_only_what_it_touches(folder, monkeypatch):
     before = list(survey.survey(open_corpus([folder]), options, RULES, "multilevel"))
     monkeypatch.setattr(survey, "fetch", lambda entry, options: fetched.append(entry.id) or fetch(entry, options))
     edited = cnviz.parse_rules(add_phrase(add_phrase(RULES_TEXT, "clear", "Pay"), "<reject>", "Pay"))
+    monkeypatch.setattr(parallel, "cores", lambda: 1)
     after = list(survey.resurvey(before, options, edited, "multilevel"))
     assert sorted(fetched) == ["gap", "marked"]
     changes = survey.effect(before, RULES, after, edited, Settings())

@@ -9,6 +9,7 @@ import click
 
 from cnviz.cli import options
 from cnviz.cli.output import Output, format_of
+from cnviz.cli.results import Written, write_all
 from cnviz.errors import CnvizError
 from cnviz.settings import OUTPUT_FORMATS
 
@@ -39,7 +40,7 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
         raise CnvizError("--trace needs --format json")
     with options.lasting_imports():
         from cnviz.formats import record, writing
-        from cnviz.formats.batch import Failure, each_lattice
+        from cnviz.formats.batch import each_lattice
         from cnviz.formats.sources import find
         from cnviz.lattice.notices import notices
         from cnviz.pipeline import analyse
@@ -47,7 +48,7 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
     settings, rules = options.settings(values), options.rules(values)
     reading = options.read_options(values, numbers_will_do=format == "sau" and not rules)
 
-    def job(lattice: Lattice, entry: Entry) -> tuple[str, bytes, list[str]]:
+    def job(lattice: Lattice, entry: Entry) -> Written:
         analysis = analyse(lattice, rules, settings)
         notes = notices(lattice)
         if format == "sau":  # the format has no room for the record, or for words
@@ -56,21 +57,10 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
                 notes.append("The words are written in place; Kaldi needs their numbers, from --words.")
         return lattice.id, writing.body(analysis, format, reading.words, trace).encode(), notes
 
-    sources, complaints = find(paths), options.Complaints()
-    is_input = options.input_test(sources, values)
-    told: dict[str, list[str]] = {}
+    sources = find(paths)
     with (
-        Output(output, _ENDINGS[format], is_input, writing.opening(format).encode()) as out,
+        Output(output, _ENDINGS[format], options.input_test(sources, values), writing.opening(format).encode()) as out,
         closing(each_lattice(job, sources, reading, values["jobs"])) as results,
     ):
-        for result in results:
-            if isinstance(result, Failure):
-                complaints.add(result.error)
-                continue
-            out.write(result[0], result[1])
-            for note in result[2]:
-                told.setdefault(note, []).append(result[0])
-    options.tell(told, out.written)
+        complaints = write_all(results, out, paths)
     complaints.finish()
-    if not out.written:
-        raise CnvizError(f"found no lattice in {', '.join(paths)}")

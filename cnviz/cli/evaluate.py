@@ -11,6 +11,7 @@ import click
 
 from cnviz.cli import options
 from cnviz.cli.output import Output, format_of
+from cnviz.cli.results import Complaints
 
 if TYPE_CHECKING:
     from cnviz.corpus.evaluation import Evaluation
@@ -55,7 +56,7 @@ def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **v
         ):
             evaluation = collect(bar, corpus, rules, settings)
         out.write("evaluation", _render(evaluation, format, ", ".join(paths)).encode())
-    complaints = options.Complaints()
+    complaints = Complaints()
     for error in evaluation.failures:
         complaints.add(error)
     complaints.finish()

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnviz.errors import InputError, NeedsWordsError
+from cnviz.errors import InputError
 from cnviz.settings import INPUT_FORMATS, METHODS, NON_WORDS, ReadOptions, Settings
-from cnviz.text import listing
 
 if TYPE_CHECKING:
     from cnviz.formats.sources import Source
@@ -119,12 +118,6 @@ def input_test(sources: Iterable[Source | InputError], values: Values, *more: So
     return is_input
 
 
-def tell(notes: dict[str, list[str]], total: int) -> None:
-    """Print each note once, with the utterances that it is about."""
-    for note, ids in notes.items():
-        click.echo(f"Note: {note}" + (f" ({listing(ids, 3)})" if len(ids) < total else ""), err=True)
-
-
 @contextmanager
 def lasting_imports() -> Iterator[None]:
     """Modules last as long as the command, so the garbage collector need never look through them."""
@@ -134,20 +127,3 @@ def lasting_imports() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-
-
-class Complaints:
-    """Prints each distinct fault once, and fails the command at its end."""
-
-    def __init__(self) -> None:
-        self.seen: set[str] = set()
-
-    def add(self, error: InputError) -> None:
-        message = f"Error: {error}" + (" (--words), or use --keep-ids" if isinstance(error, NeedsWordsError) else "")
-        if message not in self.seen:
-            self.seen.add(message)
-            click.echo(message, err=True)
-
-    def finish(self) -> None:
-        if self.seen:
-            raise SystemExit(1)

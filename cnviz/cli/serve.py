@@ -7,7 +7,6 @@ import os
 import socket
 import threading
 import time
-import webbrowser
 from contextlib import suppress
 from typing import Any
 
@@ -86,6 +85,8 @@ def _announce(address: str, port: int, url: str, browse: bool) -> None:
         time.sleep(0.05)
     click.echo(f"cnviz is running at {url} (Ctrl+C stops it)")
     if browse:
+        import webbrowser
+
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     from cnviz import analyse, read_lattice

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnviz.compiled import Ints
+from cnviz.compiled import Flags, Ints
 from cnviz.corpus import outcomes
 from cnviz.corpus.evaluation import Evaluation
 from cnviz.corpus.measure import ONE_BEST, Measure, scored
@@ -49,7 +49,7 @@ class OperatingPoint(NamedTuple):
     one_best_cost: float
 
 
-def paired_bootstrap(extra_errors: Ints, chances: Ints) -> Difference:
+def paired_bootstrap(extra_errors: Ints, chances: Ints | Flags) -> Difference:
     """Resample utterances, each with both systems' errors. Equal utterances are drawn together, which keeps it quick."""
     kinds, sizes = np.unique(np.stack([extra_errors, chances], axis=1), axis=0, return_counts=True)
     totals = np.random.default_rng(0).multinomial(sizes.sum(), sizes / sizes.sum(), _RESAMPLES) @ kinds

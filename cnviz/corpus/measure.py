@@ -92,7 +92,7 @@ def measure(references: References, rules: Rules, ratios: Sequence[float], latti
         reference=reference,
         said=said,
         built=built,
-        entry=replace(entry, data=b"", words=None),
+        entry=replace(entry, data=b""),
         reading=sys.intern(one_line(assumptions(lattice)).removeprefix("cnviz ")),
         arcs=len(lattice),
         rejected=first_pass(lattice, rules),

@@ -106,7 +106,7 @@ def network_part(network: Network, drawn: Ints) -> tuple[Part, Ints]:
     cell = np.arange(len(network)) + np.cumsum(pause)[:-1]
     starts = np.insert(network.start, np.flatnonzero(pause), before[pause])
     edges = np.maximum.accumulate(np.append(starts, max(before[-1], after[-1])))
-    columns = {
+    columns: dict[str, np.ndarray] = {
         "entryCell": cell[network.entry_class],
         "entryWord": network.word,
         "entryMass": network.posterior,

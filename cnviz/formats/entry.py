@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cnviz.errors import InputError
 from cnviz.formats.sources import Source
 from cnviz.lattice.graph import Graph
-from cnviz.settings import ReadOptions, Symbols
+from cnviz.settings import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Entry:
     id: str = ""
     alone: bool = False
     """Whether the file holds nothing else."""
+    stored: int = 0
+    """Its length if the file holds it as it is, neither packed nor in another encoding; else 0."""
     data: bytes = field(default=b"", repr=False, compare=False)
-    words: Symbols | None = field(default=None, repr=False, compare=False)
 
     def fault(self, cause: str, line: int | None = None) -> InputError:
         """An error at a line of the file, or else at the entry's start."""

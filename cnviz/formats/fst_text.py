@@ -49,8 +49,8 @@ def _cut(data: bytes, at: int) -> int | None:
 def _name(entry: Entry) -> str | None:
     key, _, rest = entry.data.lstrip().partition(b"\n")
     if _ARC.match(key):
-        return entry.source.stem if entry.offset == 0 else f"{entry.source.stem}-{entry.line}"
-    title = entry.offset == 0 and not rest.strip() and (len(key.split()) > 1 or not rest)
+        return entry.source.stem if entry.line == 1 else f"{entry.source.stem}-{entry.line}"
+    title = entry.line == 1 and not rest.strip() and (len(key.split()) > 1 or not rest)
     return None if title and not entry.alone else decode(key.strip(), entry.source.name)
 
 
@@ -138,7 +138,7 @@ def _is_transducer(table: Table, arcs: Ints) -> bool:
     for column in (2, 3):
         value, stop = table.scan(table.start[column][arcs], table.end[column][arcs])
         numeric.append(np.where(stop == table.end[column][arcs], value, np.nan))
-    if 2 * np.isnan(numeric[1]).sum() > len(arcs) or np.array_equal(*numeric):
+    if 2 * np.isnan(numeric[1]).sum() > len(arcs) or np.array_equal(numeric[0], numeric[1]):
         return True
     if np.isnan(numeric[0]).any() or (numeric[1] != np.abs(numeric[1]).round()).any():
         return False

@@ -98,7 +98,7 @@ def _parse(entry: Entry, options: ReadOptions) -> Graph:
         raise entry.fault(f"arc {unknown.argmax():,} leads to unknown state {target[unknown][0]}")
     if (word < 0).any():
         raise entry.fault(f"arc {word.argmin():,} has the word number {word.min()}")
-    spans = np.arange(0, 4 * len(word) + 4, 4, np.int32)
+    spans = np.arange(0, 4 * len(word) + 4, 4, dtype=np.int32)
     label, first = distinct(np.frombuffer(word.tobytes(), np.uint8), spans[:-1], spans[1:])
     final_weights = _weights(finals)
     ends = np.flatnonzero(final_weights[0] != np.inf)
@@ -149,7 +149,7 @@ def _walk(words: Offsets, states: int, compact: bool, most: int, finals: Offsets
         for _ in range(leaving):
             if at + 5 > len(words):
                 return _SHORT, arc
-            frames = words[at + 4] if compact else np.int32(words[at] != 0)
+            frames = words[at + 4] if compact else int(words[at] != 0)
             last = at + 5 + frames if compact else at + 4
             if frames < 0:
                 return _DAMAGED, arc

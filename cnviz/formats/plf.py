@@ -20,7 +20,7 @@ _PART = re.compile(
 
 
 def _name(entry: Entry) -> str | None:
-    title = entry.offset == 0 and not entry.data.lstrip().startswith(b"(")
+    title = entry.line == 1 and not entry.data.lstrip().startswith(b"(")
     return None if title else f"{entry.source.stem}-{entry.line}"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from typing import IO
 
 import numpy as np
@@ -15,7 +15,6 @@ from cnviz.errors import InputError
 from cnviz.formats import fst_text, hlconf, kaldi_binary, mesh, pfsg, plf, sausages, slf, sphinx
 from cnviz.formats.entry import Entry
 from cnviz.formats.sources import PathLike, Source, find
-from cnviz.formats.symbols import read_symbols
 from cnviz.lattice.assemble import assemble
 from cnviz.lattice.model import Lattice
 from cnviz.settings import ReadOptions
@@ -101,10 +100,10 @@ def _split(source: Source, stream: IO[bytes], options: ReadOptions, resume: Entr
         first = data[at:200].strip().split(b"\n")[0].decode(errors="replace")
         raise InputError(source.name, 1, f"this is no lattice or network: it begins {quote(first, 40)}. {_KNOWN}")
     format = FORMATS[name]
-    words = (options.words or (source.words and read_symbols(source.words))) if format.numbered else None
-    entry, skipped = Entry(source, name, 0, None if format.binary else 1, words=words), at
-    if resume and resume.offset:
-        stream.seek(resume.offset + skipped)
+    entry, start = Entry(source, name, at, None if format.binary else 1), at
+    as_stored = isinstance(stream, BufferedReader) and stream.seekable()
+    if resume and resume.offset > start:
+        stream.seek(resume.offset)
         entry, data, at = replace(entry, offset=resume.offset, line=resume.line), b"", 0
 
     done = False
@@ -121,7 +120,9 @@ def _split(source: Source, stream: IO[bytes], options: ReadOptions, resume: Entr
             data, at, done = data[at:] + more, 0, not more
             continue
         end = end or len(data)
-        whole = replace(entry, data=data[at:end], alone=entry.offset == 0 and end == len(data))
+        whole = replace(
+            entry, data=data[at:end], alone=entry.offset == start and end == len(data), stored=(end - at) * as_stored
+        )
         if not whole.data.isspace() and (id := format.name(whole)):
             yield replace(whole, id=id)
         if end < len(data):

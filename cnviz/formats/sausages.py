@@ -21,7 +21,7 @@ _COUNT, _PAIR = struct.Struct("<Bi"), struct.Struct("<xixf")
 
 def _key(entry: Entry) -> str | None:
     fields = entry.data.split(maxsplit=2)
-    title = entry.offset == 0 and entry.format == "sau" and len(fields) > 1 and fields[1] != b"["
+    title = entry.line == 1 and len(fields) > 1 and fields[1] != b"["
     return None if title else decode(fields[0], entry.source.name)
 
 

@@ -31,15 +31,15 @@ def _cut(data: bytes, at: int) -> int | None:
     first = _FIRST_FIELD.search(data, at)
     if first is None or BODY.match(data, first.start()):
         return None
-    name, again = first[1], first.end()
-    while (again := data.find(name if len(name) > 1 else b"\n" + name + b"=", again)) >= 0:
+    name = first[1]
+    again = data.find(name[:1], first.end() + 1) - 1  # a single byte is found, or ruled out, many times faster
+    while again >= 0 and (again := data.find(name if len(name) > 1 else b"\n" + name + b"=", again)) >= 0:
         end = data.rfind(b"\n", 0, again + 1) + 1
         if (field := _FIRST_FIELD.match(data, end)) and field[1] == name:
             while data.startswith(b"#", above := data.rfind(b"\n", 0, end - 1) + 1):
                 end = above
             return end
-        if (again := data.find(b"\n", again + 1)) < 0:
-            break
+        again = data.find(b"\n", again + 1)
     return None
 
 
@@ -108,7 +108,7 @@ def _check(table: Table, header: Header, is_node: Flags, is_link: Flags) -> None
     if (nested := is_node & table.has(slf_scores.LANGUAGE)).any():
         raise table.fault(int(nested.argmax()), "sub-lattices (L= on a node) are not supported; expand them first")
     begins = int(body.argmax()) if body.any() else len(table)
-    for row in begins + np.flatnonzero((table.stray > 0)[begins:] | ~body[begins:]):
+    for row in map(int, begins + np.flatnonzero((table.stray > 0)[begins:] | ~body[begins:])):
         if table.stray[row]:
             field = entry.data[table.stray[row] - 1 :][:200].split()[0].decode(errors="replace")
             cause = "binary values (name~) are not supported" if "~" in field else "a field is written name=value"
@@ -184,7 +184,8 @@ def _words_from_nodes(
         if labels[word[node]] not in NULL_WORDS and (is_word(labels[word[node]]) or len(outer) > 1):
             time = 0.0 if graph.time is None else graph.time[node]
             outer[i] = added = graph.add_node(time + _LAST_WORD_SECONDS if times == "start" else min(time, 0.0))
-            graph.add_arcs(*((node, added) if times == "start" else (added, node)), labels[word[node]])
+            ends = (node, added) if times == "start" else (added, node)
+            graph.add_arcs(ends[0], ends[1], labels[word[node]])
     return (outer, firsts) if times == "start" else (lasts, outer)
 
 

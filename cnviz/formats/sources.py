@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import os
 import re
 import stat
@@ -59,13 +60,17 @@ class Source:
         """The unpacked bytes. A fault in reading them becomes an ``InputError``."""
         try:
             with ExitStack() as stack:
-                raw = _zip(self.path, self.changed).open(self.member) if self.member else open(self.path, "rb")  # noqa: SIM115
+                raw = (
+                    _zip(self.path, self.changed, os.getpid()).open(self.member)
+                    if self.member
+                    else open(self.path, "rb")
+                )  # noqa: SIM115
                 stream = cast(BufferedReader, stack.enter_context(raw))
                 packed = stream.peek(2)[:2] == b"\x1f\x8b"
                 yield cast(IO[bytes], stack.enter_context(igzip.IGzipFile(fileobj=stream))) if packed else stream
         except EOFError:
             raise InputError(self.name, None, "the compressed file is cut off") from None
-        except (zlib.error, isal_zlib.error, zipfile.BadZipFile, igzip.BadGzipFile) as error:
+        except (zlib.error, isal_zlib.error, zipfile.BadZipFile, gzip.BadGzipFile) as error:
             raise InputError(self.name, None, f"the compressed file is damaged ({error})") from None
         except OSError as error:
             raise InputError(self.name, None, error.strerror or str(error)) from None
@@ -132,13 +137,14 @@ def _is_zip(source: Source) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _zip(path: str, changed: int) -> zipfile.ZipFile:
+def _zip(path: str, changed: int, process: int) -> zipfile.ZipFile:
+    """Opened once in each process: a fork must not share its parent's place in the file."""
     return zipfile.ZipFile(path)
 
 
 def _members(archive: Source) -> list[Source | InputError]:
     try:
-        members = _zip(archive.path, archive.changed).infolist()
+        members = _zip(archive.path, archive.changed, os.getpid()).infolist()
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         raise InputError(archive.name, None, "the zip is damaged or cut off") from None
     if len(members) > limits.ZIP_ENTRIES:

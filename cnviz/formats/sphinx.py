@@ -57,10 +57,11 @@ def _parse(entry: Entry, options: ReadOptions) -> Graph:
 
     assumed = Assumptions("sphinx", "start", "acoustic", ACOUSTIC_SCALE, frame_shift=options.frame_shift)
     graph = Graph(assumed, names, first, last, source, target, word[source], labels, acoustic, np.zeros(len(source)))
-    graph.time = (table.integers(2, nodes, "the node's start frame")[order] * options.frame_shift).round(9)
+    frames = table.integers(2, nodes, "the node's start frame")[order].astype(np.float64)
+    graph.time = time = (frames * options.frame_shift).round(9)
     graph.line = table.line[edges]
     if word_test(options.non_words)(labels[word[last]]):
-        graph.last = graph.add_node(max(graph.time[last], float(value("Frames")[0]) * options.frame_shift))
+        graph.last = graph.add_node(max(time[last], float(value("Frames")[0]) * options.frame_shift))
         graph.add_arcs(last, graph.last, labels[word[last]])
     return graph
 

@@ -40,6 +40,10 @@ def read_symbols(source: Source) -> Symbols:
     return Symbols(source.name, words, numbers)
 
 
+def table_for(source: Source, options: ReadOptions) -> Symbols | None:
+    return options.words or (read_symbols(source.words) if source.words else None)
+
+
 def _is_number(label: str) -> bool:
     return label.isascii() and label.isdigit() and len(label) < 19
 
@@ -52,12 +56,12 @@ def spell(labels: list[str], entry: Entry, options: ReadOptions) -> tuple[list[s
     if not all(map(_is_number, labels)):
         return labels, None, False
     numbers = list(map(int, labels))
-    if entry.words is None:
+    if (table := table_for(entry.source, options)) is None:
         if any(numbers) and not options.keep_ids:
             cause = "the words are numbers; give the words.txt that goes with this file"
             raise NeedsWordsError(entry.source.name, None, cause)
         return [str(number) if number else EPSILON for number in numbers], None, any(numbers)
-    known = entry.words.words
+    known = table.words
     if (unknown := next((number for number in numbers if number and number not in known), None)) is not None:
-        raise entry.fault(f"word number {unknown} is not in {entry.words.file}; is that this recogniser's table?")
-    return [known[number] if number else EPSILON for number in numbers], entry.words, False
+        raise entry.fault(f"word number {unknown} is not in {table.file}; is that this recogniser's table?")
+    return [known[number] if number else EPSILON for number in numbers], table, False

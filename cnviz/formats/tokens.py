@@ -41,7 +41,8 @@ class Table:
         names = () if isinstance(columns, int) else columns
         self.start, self.end = np.zeros((2, columns if isinstance(columns, int) else len(names), lines), np.int32)
         facts = np.empty((4, lines), np.int32)
-        rows = _split(self.data, bool(names), *_lookup(names), escapes, self.start, self.end, facts)
+        keys, places = _lookup(names)
+        rows = _split(self.data, bool(names), keys, places, escapes, self.start, self.end, facts)
         self.start, self.end = self.start[:, :rows], self.end[:, :rows]
         self.line = facts[_LINE, :rows] + np.int64(entry.line or 1)
         self.begin, self.width = facts[_BEGIN, :rows], facts[_WIDTH, :rows]
@@ -158,7 +159,7 @@ def _lookup(names: tuple[tuple[str, ...], ...]) -> tuple[Ints, Ints]:
 
 
 @helper
-def _at(data: Bytes, i: int) -> int:
+def _at(data: Bytes, i: int | np.int64) -> int:
     return data[np.uint64(i)]  # unsigned, so that no check for a negative index is compiled in
 
 

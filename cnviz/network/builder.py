@@ -52,15 +52,14 @@ def build(lattice: Lattice, method: str = "multilevel", guide: Guide | None = No
     nodes = len(lattice.time)
     for step in STEPS[method]:
         admitted, wanted, offered = _criteria(lattice, method, step, guide, home, opened)
+        if not (admitted & (home == UNPLACED)).any():
+            decisions.append(np.empty(0, DECISION))
+            continue
         made = np.empty(len(lattice), DECISION)
         latest_via, earliest_via = np.empty((2, nodes), np.int64)
-        opened, total = passes.run_pass(
-            step,
-            *(lattice.source, lattice.target, lattice.start, lattice.end),
-            *(admitted, wanted, offered),
-            *(home, classes, opened, made),
-            *(np.full(nodes, HEAD), latest_via, np.full(nodes, TAIL), earliest_via),
-        )
+        arcs = lattice.source, lattice.target, lattice.start, lattice.end
+        bounds = np.full(nodes, HEAD), latest_via, np.full(nodes, TAIL), earliest_via
+        opened, total = passes.run_pass(step, *arcs, admitted, wanted, offered, home, classes, opened, made, *bounds)
         decisions.append(made[:total])
         proofs[step] = latest_via, earliest_via
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -88,9 +89,9 @@ class Network:
         """The classes that survive pruning."""
         kept = self.survives(prune_ratio)
         words = self.entries(np.flatnonzero(kept[self.entry_class]))
-        edges = [0, *np.cumsum(self.depth[kept]).tolist()]
+        groups = [words[a:b] for a, b in pairwise([0, *np.cumsum(self.depth[kept]).tolist()])]
         heads = (column[kept].tolist() for column in (np.arange(len(self)), self.start, self.end, self.epsilon))
-        return [WordClass(*head, words[edges[i] : edges[i + 1]]) for i, head in enumerate(zip(*heads, strict=True))]
+        return list(map(WordClass._make, zip(*heads, groups, strict=True)))
 
     def entries(self, chosen: Ints) -> list[Word]:
         arcs = self.best_arc[chosen]

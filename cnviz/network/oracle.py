@@ -25,7 +25,7 @@ def network_oracle(network: Network, reference: Sequence[str], prune_ratios: Ite
         width = int(kept.sum())
         if width not in errors:
             arcs = kept[place]
-            target = np.cumsum(kept)[place[arcs]]
+            target = np.cumsum(kept, dtype=np.int64)[place[arcs]]
             errors[width] = fewest_errors(target - 1, target, code[arcs], 0, width, wanted)
         found.append(errors[width])
     return found

@@ -87,8 +87,9 @@ class Trace:
         arcs, entries = self.decisions["arc"][self.placing], self.entries
         home, word = self.home[arcs], self.lattice.word[arcs]
         classes, leads = len(self.classes), np.empty(len(arcs), np.int64)
-        state = np.zeros(len(entries.word)), np.zeros(classes), np.zeros(classes), *np.full((2, classes), EPSILON)
-        _follow_leaders(home, word, entries.of_placing, self.lattice.posterior[arcs], *state, leads)
+        masses = np.zeros(len(entries.word)), np.zeros(classes), np.zeros(classes)
+        bests = np.full(classes, EPSILON), np.full(classes, EPSILON)
+        _follow_leaders(home, word, entries.of_placing, self.lattice.posterior[arcs], *masses, *bests, leads)
         changed = leads != _UNCHANGED
         return self.placing[changed], leads[changed]
 

@@ -47,7 +47,7 @@ class Contents:
 
     @cached_property
     def utterances(self) -> dict[str, Utterance]:
-        return list_utterances(self.corpus, ReadOptions(words=self.words, format=self.format))
+        return list_utterances(self.corpus, ReadOptions(format=self.format))
 
 
 def store() -> Store:
@@ -94,7 +94,7 @@ def _contents(collection: Collection, format: str | None) -> Contents:
         words = next((file for file in part.files if isinstance(file, Source) and is_words(file)), words)
     if collection.rules:
         corpus = replace(corpus, rule_file=replace(single(collection.rules), name=Path(collection.rules).name))
-    return Contents(collection, corpus, words and read_symbols(words), format)
+    return Contents(collection, corpus, read_symbols(words) if words else None, format)
 
 
 def history(collection: Collection) -> History:

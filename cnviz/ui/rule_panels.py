@@ -11,6 +11,7 @@ from cnviz.corpus import outcomes
 from cnviz.corpus.coverage import Coverage, coverage, likely_need
 from cnviz.corpus.survey import Sketch
 from cnviz.figures import diagnosis, markup
+from cnviz.formats.symbols import table_for
 from cnviz.rules import lint
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Reading, Rules
@@ -85,7 +86,7 @@ def covered(view: View) -> None:
     if (surveyed := surveys.result(view, rules, "Reading the corpus")) is None:
         return
     sketches = [one for one in surveyed if isinstance(one, Sketch)]
-    lexicon = view.options.words or next((one.entry.words for one in sketches), None)
+    lexicon = table_for(sketches[0].entry.source, view.options) if sketches else None
     found = memo(
         "coverage", (view.contents, view.options, rules, settings), lambda: coverage(sketches, rules, settings, lexicon)
     )

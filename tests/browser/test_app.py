@@ -135,7 +135,7 @@ def test_why_not_links_to_the_class(page, url):
 
 def edit(page, text):
     page.get_by_label("Rule file").fill(text)
-    page.get_by_role("button", name="Apply Ctrl").click()
+    page.get_by_role("button", name="Ctrl+Enter").click()
     return settle(page)
 
 

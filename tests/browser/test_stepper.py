@@ -63,11 +63,11 @@ def test_clicks_reach_the_decision(page, url):
     expect(page.locator(".arc.lit")).to_contain_text("invoice")
     page.locator("[data-entry]", has_text="invoice").click()
     at(page, 4)
-    page.locator("[data-arc]", has_text="my").click()
+    page.locator("[data-arc] text", has_text="my").click()
     at(page, 6)
     page.locator(".class", has_text="the").click(position={"x": 30, "y": 90})
     at(page, 5)
-    go(page, "Lattice").locator("[data-arc]", has_text="invoice").click()
+    go(page, "Lattice").locator("[data-arc] text", has_text="invoice").click()
     at(page, 4)
 
 

@@ -1,0 +1,31 @@
+"""``cnviz evaluate`` on a corpus of the paper's size: the coffee orders, repeated under new ids."""
+
+import gzip
+import shutil
+
+from benchmarks import inputs
+from benchmarks.timing import CNVIZ, report, time_and_memory
+from tests.helpers import COFFEE
+
+_UTTERANCES = 6501
+
+
+def run(folder):
+    (corpus := folder / "corpus").mkdir()
+    shutil.copy(inputs.RULES, corpus)
+    header, *rows = (COFFEE / "utterances.tsv").read_text("utf-8").splitlines()
+    bodies, table = {}, [header]
+    for number in range(_UTTERANCES):
+        name, rest = rows[number % len(rows)].split("\t", 1)
+        if name not in bodies:
+            text = gzip.decompress((COFFEE / "lattices" / f"{name}.slf.gz").read_bytes())
+            bodies[name] = gzip.compress(text.split(b"\n", 2)[2], 6)
+        (corpus / f"u{number}.slf.gz").write_bytes(
+            gzip.compress(f"VERSION=1.0\nUTTERANCE=u{number}\n".encode()) + bodies[name]
+        )
+        table.append(f"u{number}\t{rest}")
+    (corpus / "utterances.tsv").write_text("\n".join(table), "utf-8")
+    for name, path, target in ("303 lattices", COFFEE, ""), (f"{_UTTERANCES:,} lattices", corpus, "240 s, 1,500 MB"):
+        took, peak = time_and_memory(*CNVIZ, "evaluate", path, "--jobs", 2, "--format", "json")
+        report(f"evaluate {name}, three methods, two cores", f"{took:.1f} s, {peak:.0f} MB", target)
+    shutil.rmtree(corpus)

@@ -1,0 +1,82 @@
+"""Large inputs, made from the coffee orders or generated from a seed."""
+
+import random
+from functools import cache
+
+import numpy as np
+
+import cnviz
+from cnviz.formats.converting import to_slf
+from cnviz.lattice.assemble import assemble
+from cnviz.lattice.graph import NULL, Graph
+from tests.helpers import COFFEE
+
+LARGEST = COFFEE / "lattices" / "order-5e5fc9c6.slf.gz"
+RULES = COFFEE / "rules.yaml"
+
+
+@cache
+def coffee():
+    return list(cnviz.read_lattices(COFFEE / "lattices"))
+
+
+def of_size(arcs):
+    return min(coffee(), key=lambda lattice: abs(len(lattice) - arcs))
+
+
+def _joined(lattices, in_a_row):
+    """As SLF: one after another, or side by side with their times and scores disturbed so that they differ."""
+    rng, parts, labels, links = np.random.default_rng(0), [], [NULL], []
+    nodes, clock, previous = 2, 0.0, 0
+    for one in lattices:
+        time = clock + one.time if in_a_row else (one.time * rng.uniform(0.97, 1)).round(2)
+        noise = 0 if in_a_row else rng.normal(0, 2, len(one))
+        parts.append(
+            (one.source + nodes, one.target + nodes, one.word + len(labels), one.acoustic + noise, one.language, time)
+        )
+        links += [(previous, one.first + nodes)] + ([] if in_a_row else [(one.last + nodes, 1)])
+        previous, clock = (one.last + nodes, time.max()) if in_a_row else (0, 0.0)
+        nodes += len(time)
+        labels += one.vocabulary
+    source, target, label, acoustic, language, time = map(np.concatenate, zip(*parts, strict=True))
+    graph = Graph(lattices[0].assumed, np.arange(nodes), 0, 1, source, target, label, labels, acoustic, language)
+    graph.time = np.append([0, time.max()], time).round(2)
+    graph.add_arcs(*np.array(links + [(previous, 1)] * in_a_row).T)
+    return to_slf(assemble(graph, cnviz.ReadOptions(), "joined", "joined"))
+
+
+def dense(folder, arcs):
+    path = folder / f"dense-{arcs}.slf"
+    if not path.exists():
+        path.write_text(_joined([cnviz.read_lattice(LARGEST)] * (arcs // 50_000), in_a_row=False))
+    return path
+
+
+def recording(folder, arcs):
+    """About a minute for each 50,000 arcs."""
+    path = folder / f"recording-{arcs}.slf"
+    if not path.exists():
+        short = [one for one in coffee() if 500 < len(one) / one.duration < 1200 and len(one.one_best) > 4]
+        chosen = []
+        while sum(map(len, chosen)) < arcs - 2000:
+            chosen.append(short[len(chosen) % len(short)])
+        path.write_text(_joined(chosen, in_a_row=True))
+    return path
+
+
+def paper_sized_rules():
+    """400 concepts, 1,200 phrases and 3,200 rules over the coffee orders' words, and 6,501 sentences."""
+    rng = random.Random(0)
+    words = sorted({word for one in coffee() for word in one.vocabulary if word.isalpha()})
+    used = rng.sample(words, len(words) // 2)
+    shapes = "{}", "{}", "{} {}", "{} [{}] {}", "({}|{}) {} [{}]"
+    lines = ["concepts:"]
+    for concept in range(400):
+        phrases = (rng.choice(shapes).format(*rng.sample(used, 4)) for _ in range(3))
+        lines.append(f"  C{concept}: [" + ", ".join(f'"{phrase}"' for phrase in phrases) + "]")
+    lines.append("interpretations:")
+    conditions = "C{} and C{}", "C{} and C{} and not C{}", "C{} and (C{} or C{})", "C{} and not (C{} or C{})"
+    for _ in range(3200):
+        names = rng.sample(range(400), 3)
+        lines += [f"  - when: {rng.choice(conditions).format(*names)}", f"    then: Gest(A{names[0]},B{names[1] % 7})"]
+    return "\n".join(lines) + "\n", [" ".join(rng.choices(words, k=rng.randint(1, 15))) for _ in range(6501)]

@@ -1,0 +1,136 @@
+"""The pages in Chromium, each against a text-only Streamlit page that is timed in turn with it."""
+
+import statistics
+import sys
+
+from benchmarks import inputs
+from benchmarks.timing import report, seconds
+from cnviz.formats.converting import to_slf
+from tests.browser.driver import chromium, go, served, settle, slider, tab, upload, visit
+from tests.helpers import COFFEE, ROOT
+
+# From the next input event until the frame in which the element's text or position has changed is painted.
+_WATCH = """([selector, wanted]) => {
+  const find = (root) => root.querySelector(selector) ??
+    [...root.querySelectorAll("[data-testid=stBidiComponentIsolated]")].map((host) => host.shadowRoot && find(host.shadowRoot)).find(Boolean);
+  const read = () => { const found = find(document); return found ? found.textContent + found.dataset.position : null; };
+  const before = read();
+  let began;
+  for (const type of ["keydown", "click", "change"]) addEventListener(type, (event) => (began ??= event.timeStamp), { capture: true, once: true });
+  window.painted = new Promise((resolve) => {
+    const look = () => {
+      const now = began && read();
+      if (now && (wanted ? now.includes(wanted) : now !== before)) setTimeout(() => resolve(performance.now() - began));
+      else requestAnimationFrame(look);
+    };
+    look();
+  });
+}"""
+_MARKS = {
+    "Lattice": (".board[data-mode=lattice] svg", "."),
+    "Build": (".board[data-mode=build] svg", "."),
+    "Consensus": (".board[data-mode=consensus] svg", "."),
+    "Rules": (".cn-sentence", "empty"),
+    "Corpus": (".cn-lead", "utterance"),
+    "Learn": (".board[data-mode=lattice] svg", "bell"),
+}
+_BASELINE = sys.executable, "-m", "streamlit", "run", ROOT / "benchmarks" / "text_page.py"
+
+
+def milliseconds(page, act, selector, wanted=None):
+    page.bring_to_front()
+    page.evaluate(_WATCH, [selector, wanted])
+    act()
+    took = page.evaluate(
+        "Promise.race([window.painted, new Promise((_, fail) => setTimeout(fail, 60000, 'no change'))])"
+    )
+    page.wait_for_timeout(150)
+    return took
+
+
+def _against(baseline, name, trial, target, rounds=9):
+    def text_only():
+        return milliseconds(baseline, lambda: slider(baseline, "Baseline").press("ArrowRight"), "[data-testid=stText]")
+
+    ours, theirs = map(statistics.median, zip(*((trial(n), text_only()) for n in range(rounds)), strict=True))
+    report(name, f"{ours:.0f} ms, {ours / theirs:.1f}x the text page's {theirs:.0f} ms", target)
+
+
+def _controls(page, baseline, label, target):
+    go(page, "Build").get_by_role("button", name="Next step").click()
+    steps = [milliseconds(page, lambda: page.keyboard.press("ArrowRight"), ".board") for _ in range(20)]
+    report(f"{label}: a step", f"{statistics.median(steps):.0f} ms, at worst {max(steps):.0f}", "50 ms")
+    go(settle(page), "Consensus")
+    for name, shows in ("Confidence threshold", ".cn-strip"), ("Pruning ratio", ".cn-note b"):
+
+        def slide(n, name=name, shows=shows):
+            return milliseconds(page, lambda: slider(page, name).press("Home" if n % 2 else "End"), shows)
+
+        _against(baseline, f"{label}: {name.lower()}", slide, target)
+
+    def method(n):
+        option = page.get_by_test_id("stSidebar").get_by_text(("pivot", "multilevel")[n % 2], exact=True)
+        return milliseconds(page, option.click, ".cn-note b")
+
+    _against(baseline, f"{label}: method", method, target and "3x", 6)
+
+
+def _page_changes(page, baseline, label, target, rounds):
+    for name, mark in _MARKS.items():
+
+        def change(n, name=name, mark=mark):
+            go(page, "Rules" if name != "Rules" else "Learn")
+            return milliseconds(page, page.get_by_test_id("stTopNavLink").filter(has_text=name).click, *mark)
+
+        _against(baseline, f"{label}: to {name}", change, target, rounds)
+
+
+def _upload(page, path):
+    box = settle(page).get_by_test_id("stSidebar").locator("input[type=file]")
+    return milliseconds(page, lambda: box.set_input_files(path), _MARKS["Lattice"][0])
+
+
+def _edit(page, folder):
+    (rules := folder / "large.yaml").write_text(inputs.paper_sized_rules()[0])
+    with served(folder / "data", COFFEE, "--rules", rules) as server:
+        tab(visit(page, server.url + "/rules"), "Coverage")
+        page.get_by_text("Candidates for new phrases").wait_for()
+        took = []
+        for word in "with", "a", "and":  # in nearly every lattice, so nearly every network is built again
+            tab(page, "Why").locator(".cn-sentence button").first.click()
+            page.get_by_role("textbox", name="Phrase").fill(word)
+            page.get_by_role("combobox", name="Concept").fill("C17")
+            page.get_by_role("option", name="C17", exact=True).click()
+            settle(page).get_by_role("button", name="Add", exact=True).click()
+            took.append(seconds(page.get_by_text(f'Added "{word}" to C17. Of 303').wait_for))
+        report("an edit's effect on 303 lattices, with 3,200 rules", f"{statistics.median(took):.1f} s", "3 s")
+
+
+def run(folder):
+    with (
+        chromium() as browser,
+        served(folder / "data") as server,
+        served(folder / "data", command=_BASELINE, port_option="--server.port") as plain,
+    ):
+        page, baseline = (browser.new_context(viewport={"width": 1280, "height": 720}).new_page() for _ in range(2))
+        baseline.goto(plain.url)
+        slider(baseline, "Baseline").wait_for()
+        visit(page, server.url)
+        largest = sorted(inputs.coffee(), key=len)[-5:]
+        took = [_upload(page, one.file) for one in largest]
+        report("upload of 50,000 arcs to its first picture", f"{statistics.median(took):.0f} ms", "1,000 ms")
+
+        upload(page, ("medium.slf", to_slf(inputs.of_size(20_000))), inputs.RULES)
+        _controls(page, baseline, "20,000 arcs", "2x")
+        upload(page, inputs.LARGEST)
+        _controls(page, baseline, "50,000 arcs", "3x")
+        _page_changes(page, baseline, "50,000 arcs", "3x", 5)
+        for make in inputs.dense, inputs.recording:
+            label, path = f"500,000 arcs, {make.__name__}", make(folder, 500_000)
+            go(page, "Lattice")
+            report(f"{label}: upload", f"{_upload(page, path):.0f} ms")
+            for name in "Build", "Consensus", "Rules", "Corpus":
+                link = settle(page).get_by_test_id("stTopNavLink").filter(has_text=name)
+                report(f"{label}: first time to {name}", f"{milliseconds(page, link.click, *_MARKS[name]):.0f} ms")
+            _controls(settle(page), baseline, label, "")
+        _edit(page, folder)
