@@ -34,6 +34,11 @@ _MARKS = {
     "Corpus": (".cn-lead", "utterance"),
     "Learn": (".board[data-mode=lattice] svg", "bell"),
 }
+_SLIDERS = (
+    ("Confidence threshold", "threshold", ".cn-strip"),
+    ("Confidence threshold", "threshold, to the table that the server redraws", ".cn-compare"),
+    ("Pruning ratio", "pruning ratio", ".cn-note b"),
+)
 _BASELINE = sys.executable, "-m", "streamlit", "run", ROOT / "benchmarks" / "text_page.py"
 
 
@@ -61,15 +66,19 @@ def _controls(page, baseline, label, target):
     steps = [milliseconds(page, lambda: page.keyboard.press("ArrowRight"), ".board") for _ in range(20)]
     report(f"{label}: a step", f"{statistics.median(steps):.0f} ms, at worst {max(steps):.0f}", "50 ms")
     go(settle(page), "Consensus")
-    for name, shows in ("Confidence threshold", ".cn-strip"), ("Pruning ratio", ".cn-note b"):
+    for name, what, shows in _SLIDERS:
 
         def slide(n, name=name, shows=shows):
             return milliseconds(page, lambda: slider(page, name).press("Home" if n % 2 else "End"), shows)
 
-        _against(baseline, f"{label}: {name.lower()}", slide, target)
+        _against(baseline, f"{label}: {what}", slide, target)
 
     def method(n):
-        option = page.get_by_test_id("stSidebar").get_by_text(("pivot", "multilevel")[n % 2], exact=True)
+        option = (
+            settle(page)
+            .get_by_test_id("stSidebar")
+            .get_by_text(("multilevel-no-empty", "multilevel")[n % 2], exact=True)
+        )
         return milliseconds(page, option.click, ".cn-note b")
 
     _against(baseline, f"{label}: method", method, target and "3x", 6)

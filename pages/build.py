@@ -2,16 +2,20 @@
 
 import streamlit as st
 
-from cnviz.ui import boards, build_panels, widgets
-from cnviz.ui.view import current
+from cnviz.ui import boards, build_panels, shell, widgets
+from cnviz.ui.view import View, current
 
-view = current()
-widgets.strip(view)
-trace = view.analysis.trace
-if trace is None:
-    st.info("This file holds a finished network, so there is no construction to show. Consensus shows its classes.")
-elif not len(trace.decisions):
-    st.info("This lattice has no word to place.")
-else:
-    boards.stepper(view.analysis, trace)
-    build_panels.steps(view, trace)
+
+def page(view: View) -> None:
+    widgets.strip(view)
+    trace = view.analysis.trace
+    if trace is None:
+        st.info("This file holds a finished network, so there is no construction to show. Consensus shows its classes.")
+    elif not len(trace.decisions):
+        st.info("This lattice has no word to place.")
+    else:
+        boards.stepper(view.analysis, trace)
+        build_panels.steps(view, trace)
+
+
+shell.live(current(), page)

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cnviz import Settings, analyse, parse_rules
-from cnviz.learn import lessons, typed
 from cnviz.errors import CnvizError
+from cnviz.learn import lessons, typed
 from cnviz.understanding import scatter
 from cnviz.understanding.alignment import side_by_side
 from cnviz.understanding.alternatives import alternatives

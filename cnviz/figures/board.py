@@ -7,7 +7,6 @@ network, cell k is class k of its row, or a pause.
 from __future__ import annotations
 
 import json
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from cnviz.network.passes import FIRST_CLASS, HEAD, SPLIT, TAIL
 from cnviz.network.trace import Trace
 from cnviz.pipeline import Analysis
 from cnviz.rules.model import Rules
+from cnviz.settings import TOLERANCE
 from cnviz.text import fold
 from cnviz.understanding.story import Story
 
@@ -90,15 +90,18 @@ def _cells(network: Network, cell: Ints, edges: Floats) -> dict[str, np.ndarray]
     best = network.posterior[leaders]
     best[network.arc_class[lattice.pivot]] = 1
     full = (best >= 0.08) | (len(network) <= _FEW_CLASSES)
-    width, number, ratio = np.full(len(edges) - 1, _SLIVER), *np.zeros((2, len(edges) - 1))
+    width, number, ratio, kept_up_to = np.full(len(edges) - 1, _SLIVER), *np.zeros((3, len(edges) - 1))
     if len(network):
         width[cell] = np.where(full, np.maximum.reduceat(fitting, leaders), np.where(best >= 0.002, _SPINE, _SLIVER))
     number[cell], ratio[cell] = np.arange(len(network)) + 1, network.ratio
-    return {"edges": edges, "width": width, "number": number.astype(np.int64), "ratio": ratio}
+    kept_up_to[cell] = network.posterior[leaders] + TOLERANCE
+    # A class is pruned at a ratio below its own, and its best word dropped at a threshold above its own.
+    limits = {"ratio": ratio / (1 + TOLERANCE), "keptUpTo": kept_up_to}
+    return {"edges": edges, "width": width, "number": number.astype(np.int64), **limits}
 
 
-def network_part(network: Network, drawn: Ints) -> tuple[Part, Ints]:
-    """A finished row of classes, and each one's cell."""
+def network_part(network: Network, drawn: Ints) -> Part:
+    """A finished row of classes."""
     lattice = network.lattice
     before = np.append(lattice.time[lattice.first], network.end)
     after = np.append(network.start, lattice.time[lattice.last])
@@ -114,20 +117,11 @@ def network_part(network: Network, drawn: Ints) -> tuple[Part, Ints]:
         "entryEnd": lattice.end[network.best_arc].astype(np.float32),
         "drawnCell": np.append(cell, -1)[network.arc_class[drawn]],
     }
-    return Part({}, _cells(network, cell, edges) | columns), cell
+    return Part({}, _cells(network, cell, edges) | columns)
 
 
-def verdict_part(analysis: Analysis, cell: Ints, cells: int) -> Part:
-    """What the ratio and the threshold do to each cell."""
-    pruned, dropped = np.zeros((2, cells), np.int64)
-    pruned[cell] = ~analysis.network.survives(analysis.settings.prune_ratio)
-    dropped[cell[[word.place for word in set(analysis.network.consensus) - set(analysis.kept)]]] = 1
-    ratio = analysis.settings.prune_ratio
-    return Part({"pruneRatio": None if math.isinf(ratio) else ratio}, {"pruned": pruned, "dropped": dropped})
-
-
-def trace_part(analysis: Analysis, trace: Trace, story: Story, drawn: Ints) -> tuple[Part, Ints]:
-    """The decisions, with classes renumbered as cells. Also each final class's cell."""
+def trace_part(analysis: Analysis, trace: Trace, story: Story, drawn: Ints) -> Part:
+    """The decisions, with classes renumbered as cells."""
     lattice, made, classes, row, entries = trace.lattice, trace.decisions, trace.classes, trace.row, trace.entries
     cell_of = np.full(len(classes) + 1, -2)  # the spare last entry is where "no class" looks
     cell_of[row], cell_of[HEAD], cell_of[TAIL] = np.arange(len(row)), -1, len(row)
@@ -180,4 +174,4 @@ def trace_part(analysis: Analysis, trace: Trace, story: Story, drawn: Ints) -> t
         "drawnCell": cell_of[trace.home[drawn]],
         "drawnPlacedAt": placed_at[drawn],
     }
-    return Part(header, _cells(analysis.network, used, edges) | columns), used
+    return Part(header, _cells(analysis.network, used, edges) | columns)

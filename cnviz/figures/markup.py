@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
 
 from cnviz.corpus.tables import Count, Table, shown
 from cnviz.figures.colours import concept_colours
@@ -12,6 +13,15 @@ from cnviz.rules.model import Phrase, Rules
 from cnviz.understanding.why import Need, Role
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
+
+
+class State(NamedTuple):
+    """How a piece of HTML reads while a slider is at or below ``up_to``, and above the state before."""
+
+    up_to: float | None
+    """None for no bound."""
+    parts: dict[str, str]
+    """The contents of some of its elements, by CSS selector."""
 
 
 def span(text: str, classes: str = "", title: str = "", colour: str = "", click: str | None = None) -> str:

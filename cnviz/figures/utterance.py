@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from typing import NamedTuple
 
@@ -10,10 +12,11 @@ from cnviz.corpus import outcomes
 from cnviz.corpus.references import Reference
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours
-from cnviz.figures.markup import muted, span
-from cnviz.network.model import Word
+from cnviz.figures.markup import State, muted, span
+from cnviz.network.model import Network, Word
 from cnviz.pipeline import Analysis
 from cnviz.rules.model import Rules
+from cnviz.settings import TOLERANCE
 from cnviz.text import count, fold, quote
 from cnviz.understanding import scatter
 from cnviz.understanding.alignment import side_by_side
@@ -25,6 +28,7 @@ _STRIP_WORDS, _COMPARED_WORDS, _CONCEPTS = 60, 400, 12
 
 class Line(NamedTuple):
     name: str
+    """HTML."""
     words: Sequence[str]
     under: Sequence[str] = ()
     """Small print under each word."""
@@ -33,36 +37,34 @@ class Line(NamedTuple):
     """HTML for the end of the line."""
 
 
-def aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> str:
-    """A table in which each word that differs from the base line's is marked."""
-    order = [base, *(i for i in range(len(lines)) if i != base)]
-    places = dict(zip(order, side_by_side([lines[i].words[: most + 20] for i in order]), strict=True))
-    expected = [None if at is None else fold(lines[base].words[at]) for at in places[base]]
+def _aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> list[str]:
+    """The cells of each line. A word that differs from the base line's is marked."""
+    sentences = [tuple(line.words[: most + 20]) for line in lines]
+    distinct = list(dict.fromkeys([sentences[base], *sentences]))
+    places = dict(zip(distinct, side_by_side(distinct), strict=True))
+    expected = [None if at is None else fold(lines[base].words[at]) for at in places[sentences[base]]]
     rows = []
-    for i, line in enumerate(lines):
-        heard = iter(
-            roles(rules.read([word for at, word in enumerate(line.words[: most + 20]) if at not in line.struck]))
-        )
+    for line, words in zip(lines, sentences, strict=True):
+        heard = iter(roles(rules.read([word for at, word in enumerate(words) if at not in line.struck])))
         cells = []
-        for at, wanted in zip(places[i][:most], expected, strict=False):
+        for at, wanted in zip(places[words][:most], expected, strict=False):
             if at is None:
                 cell = span("–", "cn-word cn-gap", "Nothing here") if wanted else ""
             elif at in line.struck:
-                cell = span(line.words[at], "cn-word cn-struck", "Under the threshold")
+                cell = span(words[at], "cn-word cn-struck", "Under the threshold")
             else:
-                cell = markup.word(next(heard), rules, "" if fold(line.words[at]) == wanted else "cn-differs")
+                cell = markup.word(next(heard), rules, "" if fold(words[at]) == wanted else "cn-differs")
             small = f"<small>{escape(line.under[at])}</small>" if line.under and at is not None else ""
             cells.append(f"<td>{cell}{small}</td>")
-        tail = (
-            muted(f"… {count(len(line.words), 'word')} in all")
-            if len(places[i]) > most
-            else ""
-            if cells
-            else muted("no word")
-        )
+        if len(expected) > most or not cells:
+            cells.append(f"<td>{muted(f'… {len(line.words):,} words in all' if cells else 'no word')}</td>")
         last = f'<td class="cn-last">{line.last}</td>' if line.last else ""
-        rows.append(f"<tr><th>{escape(line.name)}</th>{''.join(cells)}<td>{tail}</td>{last}</tr>")
-    return f'<div class="cn-scroll"><table class="cn-aligned">{"".join(rows)}</table></div>'
+        rows.append(f"<th>{line.name}</th>{''.join(cells)}{last}")
+    return rows
+
+
+def _table(rows: Sequence[str]) -> str:
+    return f'<div class="cn-scroll"><table class="cn-aligned"><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
 
 
 def _words(words: Sequence[Word]) -> list[str]:
@@ -74,13 +76,43 @@ def _reference_line(reference: Reference | None, last: str = "") -> list[Line]:
 
 
 def strip(analysis: Analysis, reference: Reference | None) -> str:
-    rules, consensus, kept = analysis.rules, analysis.network.consensus, set(analysis.kept)
-    struck = frozenset(i for i, word in enumerate(consensus) if word not in kept)
-    said = _reference_line(reference)
-    lines = [Line("1-best", analysis.lattice.one_best), Line("Consensus", _words(consensus))]
-    lines += [Line(f"Kept at {analysis.settings.threshold:.4g}", _words(consensus), struck=struck), *said]
-    words = aligned(lines, 3 if said else 1, rules, _STRIP_WORDS)
-    return f'<div class="cn-strip">{words}<div class="cn-sense">{_sense(analysis, reference)}</div></div>'
+    return strip_states(analysis, reference, [analysis.settings.threshold])[0]
+
+
+def turning_points(analysis: Analysis) -> list[float]:
+    """The thresholds past which a word is dropped. For a long recording, just the threshold in use."""
+    points = sorted({min(word.posterior, 1.0) for word in analysis.network.consensus} | {1.0})
+    return points if len(analysis.network.consensus) <= _STRIP_WORDS else [analysis.settings.threshold]
+
+
+def strip_states(
+    analysis: Analysis, reference: Reference | None, thresholds: Sequence[float]
+) -> tuple[str, list[State]]:
+    """The strip at the first threshold, and what changes in it at each."""
+    consensus, said = analysis.network.consensus, _reference_line(reference)
+    each = [replace(analysis, settings=replace(analysis.settings, threshold=value)) for value in thresholds]
+    lines = [Line("1-best", analysis.lattice.one_best), Line("Consensus", _words(consensus)), *said]
+    for one in each:
+        kept = set(one.kept)
+        struck = frozenset(i for i, word in enumerate(consensus) if word not in kept)
+        lines.append(
+            Line(f"Kept at <span data-value>{one.settings.threshold:.4g}</span>", lines[1].words, struck=struck)
+        )
+    rows = _aligned(lines, 1 + len(said), analysis.rules, _STRIP_WORDS)
+    fixed, kept_rows, senses = rows[: -len(each)], rows[-len(each) :], [_sense(one, reference) for one in each]
+    html = f'<div class="cn-strip">{_table([*fixed[:2], kept_rows[0], *fixed[2:]])}<div class="cn-sense">{senses[0]}</div></div>'
+    parts = ({"tr:nth-child(3)": row, ".cn-sense": sense} for row, sense in zip(kept_rows, senses, strict=True))
+    return html, [State(value + TOLERANCE, changes) for value, changes in zip(thresholds, parts, strict=True)]
+
+
+def pruning_note(network: Network, ratios: Sequence[float]) -> tuple[str, list[State]]:
+    def left(ratio: float) -> str:
+        kept = network.survives(ratio)
+        classes = f"{int(kept.sum()):,} of {count(len(network), 'class', 'classes')}"
+        return f"{classes} and {int(network.depth[kept].sum()):,} of {count(len(network.word), 'word')}"
+
+    html = '<p class="cn-note">Pruning cannot change the consensus, only the alternatives: <b></b> stay.</p>'
+    return html, [State(ratio if math.isfinite(ratio) else None, {"b": left(ratio)}) for ratio in ratios]
 
 
 def _sense(analysis: Analysis, reference: Reference | None) -> str:
@@ -122,8 +154,8 @@ def comparison(analyses: Mapping[str, Analysis], reference: Reference | None) ->
     lines.append(Line("1-best", lattice.one_best, own, last=sense(rules.read(lattice.one_best).interpretation)))
     for name, analysis in analyses.items():
         under = [f"{word.posterior:.2f}" for word in analysis.kept]
-        lines.append(Line(name, _words(analysis.kept), under, last=sense(analysis.interpretation)))
-    return f'<div class="cn-compare">{aligned(lines, 0, rules, _COMPARED_WORDS)}</div>' + _scattered(analyses)
+        lines.append(Line(escape(name), _words(analysis.kept), under, last=sense(analysis.interpretation)))
+    return f'<div class="cn-compare">{_table(_aligned(lines, 0, rules, _COMPARED_WORDS))}</div>' + _scattered(analyses)
 
 
 def _scattered(analyses: Mapping[str, Analysis]) -> str:
@@ -151,20 +183,20 @@ def _scattered(analyses: Mapping[str, Analysis]) -> str:
     return markup.grid(["Word", "pivot scatters it", "Step 1 gathers it"], rows)
 
 
-def ribbon(stretches: Sequence[Stretch], threshold: float, rules: Rules) -> str:
+def ribbon(stretches: Sequence[Stretch], rules: Rules) -> tuple[str, list[State]]:
     """A click carries a threshold inside the stretch."""
     palette = list(dict.fromkeys(concept_colours(rules).values())) or [""]
     meanings = list(dict.fromkeys(part.interpretation for part in stretches))
-    current = next(part for part in stretches if threshold <= part.high + 1e-9)
     bands, ticks, last_tick = [], [], -1.0
     for part in stretches:
         text = part.interpretation or "rejected"
         colour = palette[meanings.index(part.interpretation) % len(palette)] if part.interpretation else ""
-        classes = f"cn-band {'' if part.interpretation else 'cn-none'} {'cn-current' if part is current else ''}"
+        classes = f"cn-band {'' if part.interpretation else 'cn-none'}"
         title = f"{text}: {f'above {part.low:.6g}' if part.low else 'from 0'}, up to {part.high:.6g}"
         button = span(text, classes, title, colour, repr(part.inside))
         bands.append(f'<span style="flex:{part.high - part.low:.6f} 0 6px">{button}</span>')
         if part.low and part.low - last_tick > 0.11:
             ticks.append(f'<span style="left:{100 * min(part.low, 0.96):.2f}%">{part.low:.4f}</span>')
             last_tick = part.low
-    return f'<div class="cn-ribbon">{"".join(bands)}</div><div class="cn-ticks">{"".join(ticks)}</div>'
+    html = f'<div class="cn-ribbon">{"".join(bands)}</div><div class="cn-ticks">{"".join(ticks)}</div>'
+    return html, [State(part.high + TOLERANCE, {}) for part in stretches]

@@ -25,6 +25,7 @@ _SUFFIXES = r"slf|lat|lats|lattice|htk|ark|plf|pfsg|mesh|sau|scf|cn|fst"
 _LATTICE_NAME = re.compile(rf"(\.({_SUFFIXES})|^lat\.\d+)(\.gz)?$", re.IGNORECASE)
 _ENDINGS = re.compile(rf"(?<=.)(\.({_SUFFIXES}|txt|gz))+$", re.IGNORECASE)
 _WORDS = re.compile(r"(^|\.)words\.txt$", re.IGNORECASE)
+_ISAL_ERROR = cast(type[Exception], isal_zlib.error)  # its stub calls it an instance
 
 PathLike = str | os.PathLike[str]
 
@@ -64,13 +65,13 @@ class Source:
                     _zip(self.path, self.changed, os.getpid()).open(self.member)
                     if self.member
                     else open(self.path, "rb")
-                )  # noqa: SIM115
+                )
                 stream = cast(BufferedReader, stack.enter_context(raw))
                 packed = stream.peek(2)[:2] == b"\x1f\x8b"
                 yield cast(IO[bytes], stack.enter_context(igzip.IGzipFile(fileobj=stream))) if packed else stream
         except EOFError:
             raise InputError(self.name, None, "the compressed file is cut off") from None
-        except (zlib.error, isal_zlib.error, zipfile.BadZipFile, gzip.BadGzipFile) as error:
+        except (zlib.error, _ISAL_ERROR, zipfile.BadZipFile, gzip.BadGzipFile) as error:
             raise InputError(self.name, None, f"the compressed file is damaged ({error})") from None
         except OSError as error:
             raise InputError(self.name, None, error.strerror or str(error)) from None

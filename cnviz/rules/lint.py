@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from cnviz.rules.conditions import Condition
@@ -13,8 +14,8 @@ from cnviz.rules.model import Rule, Rules
 from cnviz.text import listing, quote
 
 _STATES = 50_000
-_TRIALS = 500
-"""Search budgets: over all phrases, and for each rule. Past them nothing is reported, so a finding is always true."""
+_TRIALS = 50_000
+"""Search budgets: over all phrases, and over all rules. Past them nothing is reported, so a finding is always true."""
 
 
 class Finding(NamedTuple):
@@ -88,7 +89,7 @@ def _always_beaten_by(rules: Rules, rule: Rule, any_concept: Condition) -> list[
     """
     rivals: dict[int, Rule] = {}
     todo: list[tuple[frozenset[str], frozenset[str]]] = [(frozenset(), frozenset())]
-    for _ in range(_TRIALS):
+    for _ in range(min(max(_TRIALS // len(rules.interpretations), 8), 500)):
         if not todo:
             return [rivals[number] for number in sorted(rivals)]
         concepts, ruled_out = todo.pop()
@@ -96,10 +97,15 @@ def _always_beaten_by(rules: Rules, rule: Rule, any_concept: Condition) -> list[
             goal = rule.condition
         elif not concepts:
             goal = any_concept
-        elif (winner := next(rules.holding(concepts))) is rule:
-            return None
+        elif earlier := list(takewhile(lambda other: other is not rule, rules.holding(concepts))):
+            rival = _hardest_to_escape(earlier, concepts, ruled_out)
+            rivals[rival.number], goal = rival, rival.condition.negated()
         else:
-            rivals[winner.number], goal = winner, winner.condition.negated()
+            return None
         remedies = sorted(goal.remedies(concepts) - ruled_out)
         todo += reversed([(concepts | {name}, ruled_out.union(remedies[:i])) for i, name in enumerate(remedies)])
     return None
+
+
+def _hardest_to_escape(rivals: list[Rule], concepts: frozenset[str], ruled_out: frozenset[str]) -> Rule:
+    return min(rivals, key=lambda rival: len(rival.condition.negated().remedies(concepts) - ruled_out))

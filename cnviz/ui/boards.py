@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import streamlit as st
 
@@ -46,11 +48,11 @@ def lattice(analysis: Analysis, key: str = "lattice-board", linked: bool = True)
 
 def network(analysis: Analysis) -> None:
     arcs, drawn = _lattice(analysis, "consensus")
-    classes, cell = memo("network-part", analysis.network, lambda: board.network_part(analysis.network, drawn))
-    verdict = board.verdict_part(analysis, cell, len(classes.columns["width"]))
+    classes = memo("network-part", analysis.network, lambda: board.network_part(analysis.network, drawn))
+    sliders = {"pruneRatio": state.slider("prune_ratio"), "threshold": state.slider("threshold")}
     hint = "Hover over a word to light its arcs; click a class for all its words."
     picked = components.board(
-        board.pack(arcs, classes, verdict, selected=state.get("class"), hint=hint), "network-board"
+        board.pack(arcs, classes, sliders=sliders, selected=state.get("class"), hint=hint), "network-board"
     )
     if picked and "arc" in picked:
         _to_decision(analysis, picked["arc"])
@@ -70,14 +72,14 @@ def stepper(analysis: Analysis, trace: Trace, key: str = "build-board", step: in
     def pack() -> tuple[str, bytes]:
         # The browser owns the position until a new jump is sent. So stepping changes no data, and none is sent again.
         arcs, drawn = _lattice(analysis, "build")
-        decisions, cell = memo("trace-part", trace, lambda: board.trace_part(analysis, trace, told, drawn))
-        verdict = board.verdict_part(analysis, cell, len(trace.row))
+        decisions = memo("trace-part", trace, lambda: board.trace_part(analysis, trace, told, drawn))
+        ratio = analysis.settings.prune_ratio if math.isfinite(analysis.settings.prune_ratio) else None
         position = next(at for at in (step, state.get("step"), told.stages[0].end) if at is not None)
         floor = state.get("floor") if state.get("floor") is not None else 1e-3 * (len(trace.lattice) > _FEW_ARCS)
         jump, hint = state.token("jump", renew=True), "Click an arc, word or class to see it placed."
         floor = _FLOORS[np.abs(np.array(_FLOORS) - floor).argmin()]
         st.session_state.floor_shown = floor
-        return jump, board.pack(arcs, decisions, verdict, step=position, floor=floor, jump=jump, hint=hint)
+        return jump, board.pack(arcs, decisions, pruneRatio=ratio, step=position, floor=floor, jump=jump, hint=hint)
 
     jump, payload = memo("stepper", (trace, analysis.settings.prune_ratio, state.token("visit")), pack)
 

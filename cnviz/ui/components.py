@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from cnviz.ui import state
+
 BROWSER = Path(__file__).with_name("browser")
-_BOARD_SCRIPTS = "payload", "axis", "replay", "draw", "explain", "player", "board"
+_BOARD_SCRIPTS = "follow", "payload", "axis", "replay", "draw", "explain", "player", "board"
 
 
 @cache
@@ -29,12 +31,17 @@ def board(payload: bytes, key: str, on_move: Callable[[], None] = _nothing) -> d
     return mount(data=payload, key=key, on_at_change=on_move, on_picked_change=_nothing).get("picked")
 
 
-def clicks(html: str, key: str) -> str | None:
+def clicks(html: str, key: str, **more: Any) -> str | None:
     """Shows HTML from ``cnviz.figures``, and returns the click that was made on it."""
     mount = st.components.v2.component(
-        "clicks", html='<div class="cn-clicks"></div>', js=text("clicks.js"), isolate_styles=False
+        "clicks", html='<div class="cn-clicks"></div>', js=text("follow.js", "clicks.js"), isolate_styles=False
     )
-    return mount(data={"html": html}, key=key, on_clicked_change=_nothing).get("clicked")
+    return mount(data={"html": html, **more}, key=key, on_clicked_change=_nothing).get("clicked")
+
+
+def following(html: str, states: Sequence[tuple[float | None, dict[str, str]]], setting: str, key: str) -> str | None:
+    """As ``clicks``, for HTML that changes with a setting's slider."""
+    return clicks(html, key, states=states, slider=state.slider(setting))
 
 
 def editor(data: dict[str, Any], key: str, on_draft: Callable[[], None], on_apply: Callable[[], None]) -> None:

@@ -26,24 +26,29 @@ from cnviz.understanding.ribbon import stretches
 _LISTED = 40
 
 
+def strip(view: View) -> None:
+    analysis = view.analysis
+    points = utterance.turning_points(analysis)
+    key = analysis.network, view.reference, view.settings.first_pass, points
+    components.following(
+        *memo("strip-states", key, lambda: utterance.strip_states(analysis, view.reference, points)),
+        "threshold",
+        "strip",
+    )
+
+
 def pruning(view: View) -> None:
-    controls.ratio()
-    network = view.analysis.network
-    kept = network.survives(view.settings.prune_ratio)
-    left = f"{int(kept.sum()):,} of {count(len(network), 'class', 'classes')} and {int(network.depth[kept].sum()):,} of {count(len(network.word), 'word')}"
-    st.html(f'<p class="cn-note">Pruning cannot change the consensus, only the alternatives: <b>{left}</b> stay.</p>')
+    ratios = controls.ratio()
+    components.following(*utterance.pruning_note(view.analysis.network, ratios), "prune_ratio", "pruning-note")
 
 
 def threshold(view: View) -> None:
     controls.threshold()
     network, rules = view.analysis.network, view.rules
     if not rules:
-        st.html(
-            f'<p class="cn-note">{len(view.analysis.kept):,} of {count(len(network.consensus), "consensus word")} kept.</p>'
-        )
         return
-    parts = memo("ribbon", network, lambda: stretches(network.consensus, rules))
-    if clicked := components.clicks(utterance.ribbon(parts, view.settings.threshold, rules), "ribbon"):
+    ribbon = memo("ribbon", network, lambda: utterance.ribbon(stretches(network.consensus, rules), rules))
+    if clicked := components.following(*ribbon, "threshold", "ribbon"):
         state.put(threshold=float(clicked))
         st.rerun()
 

@@ -10,14 +10,17 @@ from cnviz.settings import RATIOS
 from cnviz.ui import state
 
 
-def ratio() -> None:
+def ratio() -> list[float]:
+    """Returns the values that it offers."""
+    ratios = sorted({*RATIOS, state.get("prune_ratio")})
     st.select_slider(
         "Pruning ratio",
-        sorted({*RATIOS, state.get("prune_ratio")}),
+        ratios,
         format_func=lambda value: "off" if math.isinf(value) else f"{value:g}",
         help="A class is dropped when its ε, the posterior of no word, is more than this many times its best word.",
         **state.bound("prune_ratio"),
     )
+    return ratios
 
 
 def threshold() -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -33,9 +36,17 @@ def run(page: StreamlitPage) -> None:
     st.session_state.view = view = sidebar.show()
     with top:
         widgets.show_flashes()
-    try:
+    with _explained(view):
         if view:
             page.run()
+
+
+@contextmanager
+def _explained(view: View | None) -> Iterator[None]:
+    from cnviz.ui import widgets
+
+    try:
+        yield
     except NeedsWordsError as error:
         _ask_for_words(error, view)
     except CnvizError as error:
@@ -43,6 +54,18 @@ def run(page: StreamlitPage) -> None:
         if any(state.get(name) != state.default(name) for name in state.READING):
             st.button("Read it with the defaults again", on_click=state.forget, args=state.READING)
     state.write_url()
+
+
+def live(view: View, body: Callable[[View], None]) -> None:
+    """Draw a page whose controls leave the sidebar as it is, so that they need redraw only the page."""
+    view.analysis  # noqa: B018  (a fault in the lattice is the whole page's)
+
+    @st.fragment
+    def fragment() -> None:
+        with _explained(view):
+            body(replace(view, settings=state.settings()))
+
+    fragment()
 
 
 def _warm_up() -> None:

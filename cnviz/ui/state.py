@@ -99,6 +99,11 @@ def bound(name: str, shown: Any = None, read: Callable[[Any], Any] = lambda valu
     return {"key": key, "on_change": lambda: put(**{name: read(st.session_state[key])})}
 
 
+def slider(name: str) -> dict[str, Any]:
+    """What ``follow`` in the browser needs to know of a setting's slider. No value means infinity."""
+    return {"key": f"{name}-widget", "value": get(name) if math.isfinite(get(name)) else None}
+
+
 def write_url() -> None:
     def text(value: Any) -> str:
         return (

@@ -141,3 +141,19 @@ def test_a_finished_network_has_no_construction(page, url):
     upload(visit(page, url + "/build"), ("n.mesh", "numaligns 1\nalign 0 a 0.6 b 0.4\n"))
     expect(page.get_by_text("no construction to show")).to_be_visible()
     expect(go(page, "Consensus").locator(".class")).to_have_count(1)
+
+
+def test_results_follow_a_slider_while_it_is_dragged(page, url):
+    visit(page, url + "/consensus")
+    box = page.locator(".st-key-threshold-widget [data-orientation]").first.bounding_box()
+    thumb = slider(page, "Confidence threshold").bounding_box()
+    page.mouse.move(thumb["x"], thumb["y"])
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.8 * box["width"], thumb["y"], steps=4)
+    expect(page.locator(".cn-outcome")).to_contain_text("rejected")
+    expect(page.locator(".cn-band.cn-current")).to_have_text("rejected")
+    expect(page.locator(".port [text-decoration=line-through]")).to_have_text(["de", "l'abonnement"])
+    assert "threshold" not in page.url
+    page.mouse.up()
+    page.wait_for_url(re.compile(r"threshold=0\.[78]"))
+    expect(settle(page).locator(".cn-strip .cn-struck")).to_have_text(["de", "l'abonnement"])

@@ -41,6 +41,7 @@ class Board {
     const data = (this.data = unpack(host.data));
     const moved = this.selected !== data.selected || this.player.jump !== data.jump;
     this.selected = data.selected;
+    data.pruneRatio ??= Infinity;
     data.heights = heights(data);
     if (!views.has(data.view)) views.set(data.view, { zoom: 1, left: 0 });
     this.view = views.get(data.view);
@@ -49,10 +50,23 @@ class Board {
     const hidden = data.arcs - data.drawnArc.length;
     const drawn = hidden ? `${whole(data.drawnArc.length)} likely arcs of ${whole(data.arcs)} are drawn; ${whole(hidden)} are hidden.` : `All ${plural(data.arcs, "arc")} are drawn.`;
     this.find(".caption").textContent = `${drawn} The best path is the top row. ${data.hint}`;
+    this.unfollow();
+    this.scene = null;
+    this.following = Object.entries(data.sliders ?? {}).map(([name, slider]) =>
+      follow(slider, (value) => {
+        const changed = data[name] !== value;
+        data[name] = value;
+        if (changed && this.scene) this.paint();
+      }),
+    );
     this.draw(moved);
   }
 
-  draw(follow) {
+  unfollow() {
+    for (const stop of this.following ?? []) stop();
+  }
+
+  draw(revealing) {
     const { data } = this;
     const port = this.find(".port");
     this.width = port.clientWidth;
@@ -63,7 +77,7 @@ class Board {
     const axis = makeAxis(data, this.room, this.view.zoom);
     const state = data.mode === "lattice" ? null : stateAt(data, this.player.position);
     this.scene = { data, state, axis, colours: palette(this.root), hover: null };
-    if (follow) this.reveal();
+    if (revealing) this.reveal();
     this.find(".track").style.width = `${Math.floor(axis.total * this.scale)}px`;
     port.scrollLeft = this.view.left * this.scale;
     this.view.left = port.scrollLeft / this.scale;
@@ -87,7 +101,12 @@ class Board {
     Object.assign(this.scene, { left, right: left + this.room });
     svg.setAttribute("viewBox", `${left} 0 ${this.room} ${height}`);
     Object.assign(svg.style, { width: `${this.width}px`, height: `${height * this.scale}px` });
-    svg.innerHTML = drawBoard(this.scene);
+    const layers = drawLayers(this.scene);
+    while (svg.children.length > layers.length) svg.lastChild.remove();
+    layers.forEach((text, i) => {
+      const group = svg.children[i] ?? svg.appendChild(document.createElementNS(svg.namespaceURI, "g"));
+      if (group.text !== text) group.innerHTML = group.text = text;
+    });
     this.find(".frame").classList.toggle("more-left", left > 2);
     this.find(".frame").classList.toggle("more-right", left + this.room < this.scene.axis.total - 2);
   }
@@ -104,7 +123,7 @@ class Board {
     const { data, scene } = this;
     if (scene.hover?.entry === (entry && +entry)) return;
     scene.hover = entry && { entry: +entry, word: data.entryWord[entry], cell: data.entryCell[entry] };
-    this.find(".lattice").innerHTML = drawLattice(scene);
+    this.paint();
   }
 
   pick(target) {
@@ -133,6 +152,7 @@ export default function (host) {
   board.resizes.observe(board.find(".port"));
   document.addEventListener("keydown", (board.onKey ??= (event) => board.data.mode === "build" && board.player.onKey(event)));
   return () => {
+    board.unfollow();
     board.resizes.disconnect();
     document.removeEventListener("keydown", board.onKey);
   };

@@ -8,7 +8,9 @@ function palette(element) {
   const style = getComputedStyle(element);
   const ground = style.getPropertyValue("--st-background-color").trim() || "#ffffff";
   const ink = style.getPropertyValue("--st-text-color").trim() || "#1d2433";
-  return { ink, ground, grey: "#8a94a3", blue: "#3b7ddd", amber: "#e08a00", red: "#dd4b45", green: "#24985a" };
+  ruler.fillStyle = ink; // which spells any colour as #rrggbb
+  const dark = parseInt(ruler.fillStyle.slice(3, 5), 16) > 128;
+  return { ink, ground, soft: dark ? "#a9b1c0" : "#5b6475", grey: "#8a94a3", blue: "#3b7ddd", amber: "#e08a00", red: "#dd4b45", green: "#24985a" };
 }
 
 function heights(data) {
@@ -28,6 +30,9 @@ function tag(name, attributes, inner = "") {
   }
   return `${text}>${inner}</${name}>`;
 }
+
+// Without a graphics card, a group's own opacity is several times slower to paint than that of its fill and stroke.
+const faded = (opacity) => (opacity < 1 ? { "fill-opacity": opacity, "stroke-opacity": opacity } : {});
 
 const ruler = document.createElement("canvas").getContext("2d");
 const measured = new Map();
@@ -50,7 +55,7 @@ function fitted(text, room, size) {
 // A word with its posterior if both fit, else the word, else what fits of it.
 function caption(word, posterior, room, size) {
   const both = textWidth(word, size) + (posterior < 0.005 ? 27 : 21) <= room;
-  return both ? `${esc(word)} ${tag("tspan", { "font-size": 11, "font-weight": 400, opacity: 0.75 }, short(posterior))}` : esc(fitted(word, room, size));
+  return both ? `${esc(word)} ${tag("tspan", { "font-size": 11, "font-weight": 400 }, short(posterior))}` : esc(fitted(word, room, size));
 }
 
 const span = (data, start, end) => `${start.toFixed(2)}–${end.toFixed(2)}${data.timed ? " s" : ""}`;
@@ -67,7 +72,8 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
   const [from, to] = [data.edges[axis.cellAt(left)], data.edges[axis.cellAt(right) + 1]];
   const current = state?.decision >= 0 ? data.arc[state.decision] : -1;
   const proof = (state && data.proofs?.[state.decision]) || [];
-  let [links, arcs] = ["", ""];
+  let links = "";
+  const arcs = [];
   for (let i = 0; i < data.drawnArc.length; i++) {
     if (data.drawnEnd[i] < from || data.drawnStart[i] > to) continue;
     const [x0, x1, at] = [axis.x(data.drawnStart[i]), axis.x(data.drawnEnd[i]), y(data.drawnLane[i])];
@@ -79,10 +85,10 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
     const stroke = lit ? colours.amber : proof.includes(data.drawnArc[i]) ? colours.red : best ? colours.blue : data.colours[word] || colours.grey;
     const bend = best ? 0 : Math.min(complete ? 22 : 6, (x1 - x0) / 6);
     const ends = `M${x0} ${y0}C${x0 + bend} ${y0} ${x0} ${at} ${x0 + bend} ${at}M${x1 - bend} ${at}C${x1} ${at} ${x1 - bend} ${y1} ${x1} ${y1}`;
-    if (!best) links += tag("path", { d: ends, stroke, opacity: lit ? 1 : complete ? 0.8 : 0.2, "stroke-width": complete ? 1.5 : 1 });
+    if (!best) links += tag("path", { d: ends, stroke, "stroke-opacity": lit ? 1 : complete ? 0.8 : 0.2, "stroke-width": complete ? 1.5 : 1 });
     const dashes = kind === NON_WORD ? "2 4" : undefined;
     const label = kind === NON_WORD ? "" : caption(data.words[word], p, x1 - x0 - 2 * bend, 13);
-    const ink = { fill: colours.ink, opacity: kind === EMPTY && !lit ? 0.72 : 1, "font-weight": best || lit ? 600 : 400 };
+    const ink = { fill: kind === EMPTY && !lit ? colours.soft : colours.ink, "font-weight": best || lit ? 600 : 400 };
     const dot = (x, cy) => tag("circle", { cx: x, cy, r: best ? 3 : 2, fill: best ? colours.ground : stroke, stroke });
     const inner =
       tag("title", {}, esc(`${data.words[word]}: posterior ${exact(p)}, ${span(data, data.drawnStart[i], data.drawnEnd[i])}, arc ${data.drawnPosition[i]}`)) +
@@ -91,9 +97,9 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
       (best || complete ? dot(x0, y0) + dot(x1, y1) : "") +
       tag("text", { x: (x0 + x1) / 2, y: at - 5, "text-anchor": "middle", ...ink }, label);
     const opacity = lit ? 1 : hover ? 0.3 : waiting ? 0.6 : 1;
-    arcs += tag("g", { class: lit ? "arc lit" : "arc", "data-arc": kind === NON_WORD ? undefined : i, opacity }, inner);
+    arcs.push(tag("g", { class: lit ? "arc lit" : "arc", "data-arc": kind === NON_WORD ? undefined : i, ...faded(opacity) }, inner));
   }
-  return tag("g", { fill: "none" }, links) + arcs + drawHovered(data, axis, colours, hover);
+  return [tag("g", { fill: "none" }, links), ...arcs, drawHovered(data, axis, colours, hover)];
 }
 
 // Where the hovered word's likeliest arc lies, even if that arc is not among those drawn.
@@ -114,7 +120,7 @@ function drawAxis({ data, axis, colours, left, right }) {
     last = data.edges[k].toFixed(2);
     const anchor = k === 0 ? "start" : x > axis.total - 40 ? "end" : "middle";
     text += tag("path", { d: `M${x} ${top}v4`, stroke: colours.grey });
-    text += tag("text", { x, y: top + 15, "font-size": 11, fill: colours.ink, opacity: 0.62, "text-anchor": anchor }, last + (k === 0 && data.timed ? " s" : ""));
+    text += tag("text", { x, y: top + 15, "font-size": 11, fill: colours.soft, "text-anchor": anchor }, last + (k === 0 && data.timed ? " s" : ""));
     free = x + (k === 0 ? 62 : 48);
   }
   return text;
@@ -122,14 +128,14 @@ function drawAxis({ data, axis, colours, left, right }) {
 
 function drawNetwork(scene) {
   const { data, state, axis, left, right } = scene;
-  let text = "";
+  const classes = [];
   for (let cell = axis.cellAt(left); cell <= axis.cellAt(right); ) {
     const k = state.owner[cell];
     const [from, to] = k < 0 ? [cell, cell + 1] : extent(state.owner, k);
-    if (k >= 0) text += drawClass(scene, k, axis.at[from], axis.at[to] - axis.at[from]);
+    if (k >= 0) classes.push(drawClass(scene, k, axis.at[from], axis.at[to] - axis.at[from]));
     cell = to;
   }
-  return text;
+  return classes;
 }
 
 function drawClass(scene, k, x, room) {
@@ -137,14 +143,14 @@ function drawClass(scene, k, x, room) {
   const entries = entriesOf(data, state, k);
   const [top, height, gap] = [data.heights.classes, ROWS * ROW + 4, room > 12 ? 1.5 : 0.5];
   const box = { x: x + gap, y: top, width: room - 2 * gap, height, rx: Math.min(5, room / 4) };
-  const small = { x: x + room / 2, "font-size": 11, "text-anchor": "middle", fill: colours.ink, opacity: 0.7 };
+  const small = { x: x + room / 2, "font-size": 11, "text-anchor": "middle", fill: colours.soft };
   if (!entries.length) {
     if (state.epsilon) return "";
     const outline = tag("rect", { ...box, fill: "none", stroke: colours.grey, "stroke-dasharray": "3 4", opacity: 0.6 });
     return outline + tag("text", { ...small, y: top + 15 }, fitted("pause", room - 6, 11));
   }
   const epsilon = Math.max(0, 1 - entries.reduce((sum, entry) => sum + state.mass[entry], 0));
-  const pruned = state.pruning && data.pruned[k];
+  const pruned = state.pruning && data.ratio[k] > data.pruneRatio;
   const current = state.decision >= 0 ? data.entry[state.decision] : -1;
   const chosen = data.mode === "build" ? data.entryCell[current] === k : data.number[k] === data.selected;
   const list = entries.slice(0, 6).map((entry) => `${data.words[data.entryWord[entry]]} ${exact(state.mass[entry])}`);
@@ -165,21 +171,21 @@ function drawClass(scene, k, x, room) {
     const foot = pruned ? `ε ${times(data.ratio[k])}` : entries.length > shown.length ? `+${whole(entries.length - shown.length)} more` : "";
     inner += tag("text", { ...small, y: top + height + 13 }, fitted(foot, room, 11));
     const concept = state.stage <= 2 && data.method !== "pivot" && data.pivotConcepts[k];
-    if (concept) inner += tag("text", { ...small, y: top - 4, opacity: 1, "font-weight": 600 }, esc(fitted(concept, room, 11)));
+    if (concept) inner += tag("text", { ...small, y: top - 4, fill: colours.ink, "font-weight": 600 }, esc(fitted(concept, room, 11)));
   } else if (room >= 13) {
     const [word, ratio] = [data.words[data.entryWord[entries[0]]], pruned ? ` ${times(data.ratio[k])}` : ` ${short(state.mass[entries[0]]).replace("&lt;", "<")}`];
     const turned = { transform: `translate(${x + room / 2 + 4} ${top + 5}) rotate(-90)`, "text-anchor": "end", "font-size": 11.5, fill: colours.ink };
     body = tag("text", { ...turned, "data-entry": entries[0] }, esc(fitted(word, height - 10 - textWidth(ratio, 11.5), 11.5) + ratio));
   }
-  return tag("g", { class: pruned ? "class pruned" : "class", "data-cell": k }, inner + tag("g", { opacity: pruned ? 0.45 : 1 }, body));
+  return tag("g", { class: pruned ? "class pruned" : "class", "data-cell": k }, inner + tag("g", faded(pruned ? 0.5 : 1), body));
 }
 
 function drawRow({ data, state, colours }, k, { entry, mass }, leads, current, x, y, width) {
   const word = data.entryWord[entry];
   const empty = entry < 0 || data.kind[word] === EMPTY;
   const fill = entry < 0 ? "url(#epsilon)" : data.colours[word] || (empty ? colours.grey : colours.blue);
-  const struck = leads && entry >= 0 && data.mode !== "build" && data.dropped[k];
-  const ink = { y: y + 14, fill: colours.ink, opacity: empty && !leads ? 0.7 : 1 };
+  const struck = leads && entry >= 0 && data.threshold > data.keptUpTo[k];
+  const ink = { y: y + 14, fill: empty && !leads ? colours.soft : colours.ink };
   const inner =
     tag("rect", { x, y, width, height: ROW - 1, rx: 3, fill: colours.amber, "fill-opacity": current ? 0.25 : 0 }) +
     tag("rect", { x, y, width: Math.max(width * Math.min(mass, 1), 1), height: ROW - 1, rx: 3, fill, "fill-opacity": entry < 0 ? 1 : struck ? 0.12 : 0.34 }) +
@@ -218,11 +224,12 @@ function drawDecision({ data, state, axis, colours }) {
   return text + bar(data.arc[i], colours.amber, true);
 }
 
-function drawBoard(scene) {
+// From the back to the front. The board replaces only the layers that changed.
+function drawLayers(scene) {
   const { data, colours } = scene;
   const hatch = tag("pattern", { id: "epsilon", width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, tag("rect", { width: 2, height: 6, fill: colours.grey, opacity: 0.45 }));
-  const network = data.mode === "lattice" ? "" : drawDecision(scene) + drawNetwork(scene);
-  return tag("defs", {}, hatch) + tag("g", { class: "lattice" }, drawLattice(scene)) + drawAxis(scene) + network;
+  const network = data.mode === "lattice" ? [] : [drawDecision(scene), ...drawNetwork(scene)];
+  return [tag("defs", {}, hatch) + drawAxis(scene), ...drawLattice(scene), ...network];
 }
 
 // The whole board as a file; of a long recording, the part around the view.
@@ -232,5 +239,5 @@ function standalone(scene) {
   const height = scene.data.heights.total;
   const ground = tag("rect", { x: left, width, height, fill: scene.colours.ground });
   const attributes = { xmlns: "http://www.w3.org/2000/svg", width, height, viewBox: `${left} 0 ${width} ${height}`, "font-size": 13 };
-  return tag("svg", { ...attributes, "font-family": "Source Sans, Source Sans 3, Calibri, Arial Narrow, sans-serif" }, ground + drawBoard({ ...scene, left, right: left + width, hover: null }));
+  return tag("svg", { ...attributes, "font-family": "Source Sans, Source Sans 3, Calibri, Arial Narrow, sans-serif" }, ground + drawLayers({ ...scene, left, right: left + width, hover: null }).join(""));
 }

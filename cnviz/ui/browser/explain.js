@@ -41,8 +41,8 @@ function className(data, state, k) {
 function headline(data, state) {
   const i = state.decision;
   if (state.pruning) {
-    const gone = data.pruned.reduce((sum, flag) => sum + flag, 0);
-    if (data.pruneRatio === null) return "Pruning is off, so every class stays.";
+    const gone = data.ratio.filter((ratio) => ratio > data.pruneRatio).length;
+    if (data.pruneRatio === Infinity) return "Pruning is off, so every class stays.";
     return `Pruning drops ${plural(gone, "class", "classes")} whose ε is over ${data.pruneRatio} times the best word. The consensus cannot change.`;
   }
   if (state.epsilon) {
