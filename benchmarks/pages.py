@@ -9,23 +9,7 @@ from cnviz.formats.converting import to_slf
 from tests.browser.driver import chromium, go, served, settle, slider, tab, upload, visit
 from tests.helpers import COFFEE, ROOT
 
-# From the next input event until the frame in which the element's text or position has changed is painted.
-_WATCH = """([selector, wanted]) => {
-  const find = (root) => root.querySelector(selector) ??
-    [...root.querySelectorAll("[data-testid=stBidiComponentIsolated]")].map((host) => host.shadowRoot && find(host.shadowRoot)).find(Boolean);
-  const read = () => { const found = find(document); return found ? found.textContent + found.dataset.position : null; };
-  const before = read();
-  let began;
-  for (const type of ["keydown", "click", "change"]) addEventListener(type, (event) => (began ??= event.timeStamp), { capture: true, once: true });
-  window.painted = new Promise((resolve) => {
-    const look = () => {
-      const now = began && read();
-      if (now && (wanted ? now.includes(wanted) : now !== before)) setTimeout(() => resolve(performance.now() - began));
-      else requestAnimationFrame(look);
-    };
-    look();
-  });
-}"""
+_WATCH = (ROOT / "benchmarks" / "watch.js").read_text().split("\n", 1)[1]
 _MARKS = {
     "Lattice": (".board[data-mode=lattice] svg", "."),
     "Build": (".board[data-mode=build] svg", "."),
@@ -53,7 +37,7 @@ def milliseconds(page, act, selector, wanted=None):
     return took
 
 
-def _against(baseline, name, trial, target, rounds=9):
+def _against(baseline, name, trial, target, rounds=10):
     def text_only():
         return milliseconds(baseline, lambda: slider(baseline, "Baseline").press("ArrowRight"), "[data-testid=stText]")
 
@@ -72,6 +56,9 @@ def _controls(page, baseline, label, target):
             return milliseconds(page, lambda: slider(page, name).press("Home" if n % 2 else "End"), shows)
 
         _against(baseline, f"{label}: {what}", slide, target)
+
+    for _ in range(6):  # back to the usual ratio
+        slider(page, "Pruning ratio").press("ArrowRight")
 
     def method(n):
         option = (

@@ -8,7 +8,10 @@ from benchmarks import inputs
 from benchmarks.timing import report, seconds
 from cnviz.rules import lint
 
-_LOAD = "import cnviz, sys, time; t = time.perf_counter(); cnviz.load_rules(sys.argv[1]).read('a'); print(time.perf_counter() - t)"
+_LOAD = """import cnviz, sys, time
+began = time.perf_counter()
+cnviz.load_rules(sys.argv[1]).read("a")
+print(time.perf_counter() - began)"""
 
 
 def run(folder):

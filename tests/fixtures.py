@@ -70,7 +70,8 @@ End
 """,
     "openfst": f"0\t1\tgo\tgo\t1\n0\t1\tno\tno\t{1 + LN3}\n1\t2\tleft\tleft\n2\t0.5\n",
     "plf": f"((('go', -1, 1),('no', {-1 - LN3}, 1),),(('left', 0, 1),),)\n",
-    "pfsg": "name u\nnodes 5 NULL go no NULL left\ninitial 0\nfinal 4\ntransitions 5\n0 1 -2877\n0 2 -13864\n1 3 0\n2 3 0\n3 4 0\n",
+    "pfsg": "name u\nnodes 5 NULL go no NULL left\ninitial 0\nfinal 4\n"
+    "transitions 5\n0 1 -2877\n0 2 -13864\n1 3 0\n2 3 0\n3 4 0\n",
     "mesh": """name u
 numaligns 3
 posterior 0.8
@@ -82,7 +83,8 @@ align 2 left 0.8
 info 2 left 0.3 0.2 -5 -2 : :
 """,
     "sau": "u [ 0 1 ] [ 1 0.75 2 0.25 ] [ 0 1 ] [ 3 1 ] [ 0 1 ] \n",
-    "hlconf": f"N=2\nk=1\nW=left s=0.30 e=0.50 p=0.0\nk=2\nW=no s=0 e=0.30 p={math.log(0.25)}\nW=go s=0 e=0.30 p={math.log(0.75)}\n",
+    "hlconf": "N=2\nk=1\nW=left s=0.30 e=0.50 p=0.0\n"
+    f"k=2\nW=no s=0 e=0.30 p={math.log(0.25)}\nW=go s=0 e=0.30 p={math.log(0.75)}\n",
 }
 COMPACT = [(None, [(1, 1, 1, 20, 30, 1), (2, 2, LN3, 30, 30, 1)]), (None, [(3, 3, 2, 5, 20, 2)]), ((0, 0, 0), [])]
 EVERY = {

@@ -39,7 +39,8 @@ def test_why_not(sentence, wanted, missing, forbidding):
 
 def test_why_not_with_values():
     rules = parse_rules(
-        "concepts: {D: {tea: [tea], cola: [cola]}, S: {big: [big]}}\ninterpretations: [{when: D, then: 'O(d={D},s={S})'}]"
+        "concepts: {D: {tea: [tea], cola: [cola]}, S: {big: [big]}}\n"
+        "interpretations: [{when: D, then: 'O(d={D},s={S})'}]"
     )
     (near,) = nearest_rules(rules, rules.read("big cola"), "O(d=tea)")
     assert (near.missing, near.forbidding) == ([Need("D", "tea")], ["S"])

@@ -50,7 +50,7 @@ class OperatingPoint(NamedTuple):
 
 
 def paired_bootstrap(extra_errors: Ints, chances: Ints | Flags) -> Difference:
-    """Resample utterances, each with both systems' errors. Equal utterances are drawn together, which keeps it quick."""
+    """Resample utterances, each with both systems' errors. Equal ones are drawn together, which is quicker."""
     kinds, sizes = np.unique(np.stack([extra_errors, chances.astype(np.int64)], axis=1), axis=0, return_counts=True)
     totals = np.random.default_rng(0).multinomial(sizes.sum(), sizes / sizes.sum(), _RESAMPLES) @ kinds
     low, high = np.percentile(100 * totals[:, 0] / np.maximum(totals[:, 1], 1), [2.5, 97.5])

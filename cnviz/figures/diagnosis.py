@@ -12,7 +12,7 @@ from cnviz.corpus.coverage import Candidate
 from cnviz.corpus.survey import Change, Sketch
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours
-from cnviz.figures.markup import grid, link, meaning, muted, span
+from cnviz.figures.markup import grid, link, meaning, muted, section, span
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Reading, Rule, Rules
 from cnviz.text import count
@@ -50,10 +50,9 @@ def why(reading: Reading, rules: Rules) -> str:
         ]
         parts += [f'<p class="cn-muted">…and {count(len(losers) - 5, "more rule")}.</p>'] * (len(losers) > 5)
     else:
-        parts.append(
-            f"<p>{'No rule holds for these concepts' if reading.matches else 'There is no concept'}, so it is rejected.</p>"
-        )
-    return f'<section class="cn-section">{"".join(parts)}<p class="cn-outcome">→ {meaning(reading.interpretation)}</p></section>'
+        cause = "No rule holds for these concepts" if reading.matches else "There is no concept"
+        parts.append(f"<p>{cause}, so it is rejected.</p>")
+    return section("", *parts, f'<p class="cn-outcome">→ {meaning(reading.interpretation)}</p>')
 
 
 def why_not(reading: Reading, rules: Rules, wanted: str, lost: Callable[[Need], Loss] | None) -> str:
@@ -78,7 +77,7 @@ def why_not(reading: Reading, rules: Rules, wanted: str, lost: Callable[[Need], 
         if not reasons and reading.rule:
             reasons.append(f"It holds, but rule {reading.rule.number} (line {reading.rule.line}) comes first.")
         parts.append(f"<p>{_rule(near.rule)}</p><ul>{''.join(f'<li>{reason}</li>' for reason in reasons)}</ul>")
-    return f'<section class="cn-section">{"".join(parts) or "<p>No rule can give this interpretation.</p>"}</section>'
+    return section("", *parts or ["<p>No rule can give this interpretation.</p>"])
 
 
 def alternatives(found: Alternatives, rules: Rules) -> str:
@@ -90,10 +89,10 @@ def alternatives(found: Alternatives, rules: Rules) -> str:
     needs = [(Need(*label.split("=", 1)), p) for label, p in found.concepts[:_ROWS]]
     concepts = [[markup.concept(need, rules), markup.bar(p, colours[need.concept]), share(p)] for need, p in needs]
     how = f"Estimated from {found.samples:,} samples, to within about {found.margin:.2f}" if found.samples else "Exact"
-    return (
-        f'<section class="cn-section"><h4>Alternatives</h4>{grid(["Interpretation", "", "Probability"], meanings, [2])}</section>'
-        f'<section class="cn-section">{grid(["Concept", "", "Posterior"], concepts, [2]) if concepts else ""}'
-        f'<p class="cn-note">{how}, over the pruned network and before the threshold.</p></section>'
+    return section("Alternatives", grid(["Interpretation", "", "Probability"], meanings, [2])) + section(
+        "",
+        grid(["Concept", "", "Posterior"], concepts, [2]) if concepts else "",
+        markup.note(f"{how}, over the pruned network and before the threshold."),
     )
 
 
@@ -119,4 +118,4 @@ def changes(found: Sequence[Change], key_of: Callable[[Sketch], str]) -> str:
         [marks[kind], link(key_of(sketch), f"lattice {key_of(sketch)}"), f"{meaning(before)} → {meaning(after)}"]
         for sketch, kind, before, after in sorted(found, key=lambda change: list(marks).index(change.kind))
     ]
-    return f'<div style="max-height:11rem;overflow:auto">{grid([], rows)}</div>' if rows else ""
+    return markup.scrolling(grid([], rows), 11) if rows else ""

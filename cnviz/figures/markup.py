@@ -1,4 +1,4 @@
-"""Small pieces of HTML, styled by markup.css. A ``click`` is the value that the app receives for a click on the piece."""
+"""Small pieces of HTML, styled by markup.css. A ``click`` is what the app receives for a click on the piece."""
 
 from __future__ import annotations
 
@@ -58,6 +58,19 @@ def bar(share: float, colour: str = "", classes: str = "") -> str:
     return f'<span class="cn-bar"><i class="{classes}" style="{style}"></i></span>'
 
 
+def section(title: str, *parts: str) -> str:
+    heading = f"<h4>{escape(title)}</h4>" if title else ""
+    return f'<section class="cn-section">{heading}{"".join(parts)}</section>'
+
+
+def scrolling(html: str, rem: int) -> str:
+    return f'<div style="max-height:{rem}rem;overflow:auto;padding-right:.5rem">{html}</div>'
+
+
+def note(text: str) -> str:
+    return f'<p class="cn-note">{escape(text)}</p>' if text else ""
+
+
 def grid(columns: Sequence[str], rows: Iterable[Sequence[str]], numeric: Iterable[int] = ()) -> str:
     """A table whose cells are already HTML."""
     right = set(numeric)
@@ -70,7 +83,8 @@ def grid(columns: Sequence[str], rows: Iterable[Sequence[str]], numeric: Iterabl
         return f"<tr>{''.join(marked)}</tr>"
 
     head = f"<thead>{line(map(escape, columns), 'th')}</thead>" if any(columns) else ""
-    return f'<div class="cn-scroll"><table class="cn-table">{head}<tbody>{"".join(line(row, "td") for row in rows)}</tbody></table></div>'
+    body = "".join(line(row, "td") for row in rows)
+    return f'<div class="cn-scroll"><table class="cn-table">{head}<tbody>{body}</tbody></table></div>'
 
 
 def table(table: Table, opener: Callable[[str, str], str] | None = None) -> str:
@@ -85,9 +99,7 @@ def table(table: Table, opener: Callable[[str, str], str] | None = None) -> str:
         for r, row in enumerate(table.rows)
     ]
     numeric = [c for c in range(len(table.columns)) if not all(isinstance(row[c], str) for row in table.rows)]
-    note = f'<p class="cn-note">{escape(table.note)}</p>' if table.note else ""
-    body = grid(table.columns, rows, numeric) if rows else '<p class="cn-note">None.</p>'
-    return f'<section class="cn-section"><h4>{escape(table.title)}</h4>{body}{note}</section>'
+    return section(table.title, grid(table.columns, rows, numeric) if rows else note("None."), note(table.note))
 
 
 def facts(items: Iterable[tuple[str, str]]) -> str:

@@ -12,13 +12,19 @@ from cnviz.figures import markup
 from cnviz.formats import spreadsheet
 from cnviz.settings import METHODS, THRESHOLDS, Settings
 
-_PAGE = """body { font: 16px/1.45 system-ui, sans-serif; color: #1d2433; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.5rem; overflow-wrap: anywhere; } .cn-section { margin: 1.8rem 0; } summary { cursor: pointer; font-weight: 600; }"""
+_PAGE = """
+body { font: 16px/1.45 system-ui, sans-serif; color: #1d2433; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.5rem; overflow-wrap: anywhere; }
+.cn-section { margin: 1.8rem 0; }
+summary { cursor: pointer; font-weight: 600; }
+"""
+_QUIET = {"displayModeBar": False}
 
 
 def _settings(evaluation: Evaluation, settings: Settings) -> str:
     first_pass = "with" if settings.first_pass else "without"
-    chosen = f"{settings.method}, pruning ratio {settings.prune_ratio:g}, threshold {settings.threshold:g}, {first_pass} first-pass rejection"
+    chosen = f"{settings.method}, pruning ratio {settings.prune_ratio:g}, threshold {settings.threshold:g}"
+    chosen += f", {first_pass} first-pass rejection"
     return f"Settings: {chosen}. Read as: {'; '.join(evaluation.readings[:3]) or 'nothing'}."
 
 
@@ -68,14 +74,13 @@ def as_html(evaluation: Evaluation, settings: Settings, name: str) -> str:
         else {}
     )
     pictures = [
-        f'<section class="cn-section"><h4>{title}</h4>'
-        f"{figure.to_html(full_html=False, include_plotlyjs=number == 0, config={'displayModeBar': False})}</section>"
+        markup.section(title, figure.to_html(full_html=False, include_plotlyjs=number == 0, config=_QUIET))
         for number, (title, figure) in enumerate((figures | charts.overviews(evaluation, settings)).items())
     ]
     parts = [
         f"<h1>cnviz evaluation: {escape(name)}</h1>",
         f'<p class="cn-lead">{escape(findings.verdict(evaluation, settings))}</p>',
-        f'<p class="cn-note">{escape(_settings(evaluation, settings))}</p>',
+        markup.note(_settings(evaluation, settings)),
         markup.notes([*findings.remarks(evaluation), *map(str, evaluation.failures)]),
         pictures[0],
         *map(markup.table, tables.tables(evaluation, settings).values()),
@@ -86,4 +91,5 @@ def as_html(evaluation: Evaluation, settings: Settings, name: str) -> str:
     head = (
         f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>cnviz: {escape(name)}</title>'
     )
-    return f'<!doctype html><html lang="en"><head>{head}<style>{markup.STYLE}{_PAGE}</style></head><body>{"".join(parts)}</body></html>\n'
+    head += f"<style>{markup.STYLE}{_PAGE}</style>"
+    return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(parts)}</body></html>\n'

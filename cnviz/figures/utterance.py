@@ -100,7 +100,8 @@ def strip_states(
         )
     rows = _aligned(lines, 1 + len(said), analysis.rules, _STRIP_WORDS)
     fixed, kept_rows, senses = rows[: -len(each)], rows[-len(each) :], [_sense(one, reference) for one in each]
-    html = f'<div class="cn-strip">{_table([*fixed[:2], kept_rows[0], *fixed[2:]])}<div class="cn-sense">{senses[0]}</div></div>'
+    words = _table([*fixed[:2], kept_rows[0], *fixed[2:]])
+    html = f'<div class="cn-strip">{words}<div class="cn-sense">{senses[0]}</div></div>'
     parts = ({"tr:nth-child(3)": row, ".cn-sense": sense} for row, sense in zip(kept_rows, senses, strict=True))
     return html, [State(value + TOLERANCE, changes) for value, changes in zip(thresholds, parts, strict=True)]
 
@@ -118,9 +119,7 @@ def pruning_note(network: Network, ratios: Sequence[float]) -> tuple[str, list[S
 def _sense(analysis: Analysis, reference: Reference | None) -> str:
     rules, reading = analysis.rules, analysis.reading
     if not rules:
-        return muted(
-            "No rule file: every word counts as non-empty and nothing is interpreted. Upload one, or write one under Rules."
-        )
+        return muted("No rule file, so every word counts as non-empty and nothing is interpreted. Add one under Rules.")
     chips = [markup.concept(match.phrase, rules) for match in reading.matches[:_CONCEPTS]]
     chips += [muted(f"+{len(reading.matches) - _CONCEPTS:,}")] * (len(reading.matches) > _CONCEPTS)
     if analysis.rejected:
@@ -137,7 +136,8 @@ def _sense(analysis: Analysis, reference: Reference | None) -> str:
         check = span("✓ as the reference", "cn-right")
     return (
         f'<div class="cn-chips">{" ".join(chips) or muted("no concept")}</div>'
-        f'<div class="cn-outcome">→ {markup.meaning(analysis.interpretation)}</div><div class="cn-why">{muted(why + ".")} {check}</div>'
+        f'<div class="cn-outcome">→ {markup.meaning(analysis.interpretation)}</div>'
+        f'<div class="cn-why">{muted(why + ".")} {check}</div>'
     )
 
 
@@ -172,14 +172,15 @@ def _scattered(analyses: Mapping[str, Analysis]) -> str:
     ]
 
     def pieces(shares: list[float]) -> str:
-        return f'<span class="cn-pieces">{"".join(f"<span>{markup.bar(share)}{share:.2f}</span>" for share in shares)}</span>'
+        bars = "".join(f"<span>{markup.bar(share)}{share:.2f}</span>" for share in shares)
+        return f'<span class="cn-pieces">{bars}</span>'
 
     rows = [
         [escape(quote(word)), f"{pieces(plain)} in {len(plain)} classes", f"{pieces(levelled)} in {len(levelled)}"]
         for word, plain, levelled in sorted(cases, key=lambda case: case[1][0] - case[2][0])[:6]
     ]
     if not rows:
-        return '<p class="cn-note">Here pivot scatters no word of the 1-best that step 1 would gather.</p>'
+        return markup.note("Here pivot scatters no word of the 1-best that step 1 would gather.")
     return markup.grid(["Word", "pivot scatters it", "Step 1 gathers it"], rows)
 
 

@@ -24,7 +24,7 @@ _ONLY_KEYS = re.compile(rb"(\S+ \r?\n\s*\n)+")
 _FIRST_LINE = re.compile(rb"\s*(.*)")
 _NEXT_KEY = re.compile(
     rb"\n(?:(?![ \t]*\d+\s)(?=[ \t]*\S+[ \t\r]*\n)"  # a line with one field that is no state
-    rb"|[ \t\r]*\n(?=[ \t]*(?!\d+\s)\S.*\n|\d+ \r?\n|\d+\r?\n0\s))"  # after a blank line: any other text, or a numeric key
+    rb"|[ \t\r]*\n(?=[ \t]*(?!\d+\s)\S.*\n|\d+ \r?\n|\d+\r?\n0\s))"  # after a blank line: other text, or a number
 )
 
 

@@ -66,7 +66,7 @@ def to_graph(fst: Fst, entry: Entry, options: ReadOptions) -> Graph:
 
 
 def _collapse(fst: Fst, is_epsilon: np.ndarray) -> Ints:
-    """Merge each arc with the unbranching wordless arcs after it, as Kaldi does. Returns the first arc of each chain."""
+    """Merge each arc with the unbranching wordless arcs after it, as Kaldi does. Returns each chain's first arc."""
     states, arcs = len(fst.names), np.arange(len(fst.source))
     inner = (np.bincount(fst.target, minlength=states) == 1) & (np.bincount(fst.source, minlength=states) == 1)
     inner[fst.source[~is_epsilon[fst.label]]] = inner[fst.finals] = inner[fst.start] = False

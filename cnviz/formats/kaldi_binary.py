@@ -127,7 +127,7 @@ def _weights(fields: Offsets) -> np.ndarray:
 
 @kernel
 def _walk(words: Offsets, states: int, compact: bool, most: int, finals: Offsets, arcs: Offsets) -> tuple[int, int]:
-    """The words used (or a fault) and the arcs met. Where there is room, fills in each weight, and each arc's ends and word."""
+    """Returns the words used (or a fault) and the arcs met. Given room, fills in weights, ends and words."""
     at = arc = 0
     for state in range(states):
         if at + 4 + compact > len(words):

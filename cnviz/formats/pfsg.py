@@ -18,7 +18,8 @@ _SCALE, _UNSCALED = 1 / 8, 30
 """SRILM's own posterior scale, taken where a typical weight is too large to be a log probability."""
 _NAME = re.compile(rb"(?mi)^[ \t]*name[ \t]+(\S+)")
 _LAYOUT = re.compile(
-    rb"(?mis)^[ \t]*nodes\s+(\d{1,12})\s(.*?)^[ \t]*initial\s+(\d{1,12})\s+final\s+(\d{1,12})\s+(transitions)\s+(\d{1,12})"
+    rb"(?mis)^[ \t]*nodes\s+(\d{1,12})\s(.*?)"
+    rb"^[ \t]*initial\s+(\d{1,12})\s+final\s+(\d{1,12})\s+(transitions)\s+(\d{1,12})"
 )
 
 

@@ -61,12 +61,7 @@ class Source:
         """The unpacked bytes. A fault in reading them becomes an ``InputError``."""
         try:
             with ExitStack() as stack:
-                raw = (
-                    _zip(self.path, self.changed, os.getpid()).open(self.member)
-                    if self.member
-                    else open(self.path, "rb")
-                )
-                stream = cast(BufferedReader, stack.enter_context(raw))
+                stream = cast(BufferedReader, stack.enter_context(self._raw()))
                 packed = stream.peek(2)[:2] == b"\x1f\x8b"
                 yield cast(IO[bytes], stack.enter_context(igzip.IGzipFile(fileobj=stream))) if packed else stream
         except EOFError:
@@ -75,6 +70,9 @@ class Source:
             raise InputError(self.name, None, f"the compressed file is damaged ({error})") from None
         except OSError as error:
             raise InputError(self.name, None, error.strerror or str(error)) from None
+
+    def _raw(self) -> IO[bytes]:
+        return _zip(self.path, self.changed, os.getpid()).open(self.member) if self.member else open(self.path, "rb")
 
     def read(self, limit: int = limits.TEXT_BYTES) -> bytes:
         with self.open() as stream:

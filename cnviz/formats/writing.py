@@ -18,7 +18,7 @@ _CSV_COLUMNS = "id class class_start class_end epsilon word posterior start end 
 
 
 def export(analysis: Analysis, format: str = "json", words: Symbols | None = None, trace: bool = False) -> str:
-    """A whole file for one utterance. ``words`` numbers the words of ``sau``; ``trace`` adds the decisions to ``json``."""
+    """A whole file for one utterance. ``words`` numbers the words of ``sau``; ``trace`` adds to ``json``."""
     return opening(format) + body(analysis, format, words, trace)
 
 

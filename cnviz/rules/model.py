@@ -132,7 +132,7 @@ class Rules:
         return index
 
     def first_pass(self, labels: Sequence[str], words: Sequence[str]) -> str | None:
-        """Why a 1-best is rejected before any network is built (section 3.2), or None. ``labels`` has its non-words too."""
+        """Why a 1-best is rejected before any network is built (section 3.2). ``labels`` has its non-words too."""
         if marker := next((label for label in labels if fold(label) in self.markers), None):
             return f"the 1-best holds the marker {marker}"
         if not words:

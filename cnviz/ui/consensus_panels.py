@@ -69,7 +69,8 @@ def chosen_class(view: View) -> None:
             pruned = "" if network.survives(view.settings.prune_ratio)[place] else " It is pruned."
             span = f"{group.start:.2f} to {group.end:.2f}{' s' * view.lattice.timed}"
             st.markdown(
-                f"**Class {number}**, {span}, {count(len(words), 'word')}. Its ε is {network.ratio[place]:,.3g} times its best word.{pruned}"
+                f"**Class {number}**, {span}, {count(len(words), 'word')}. "
+                f"Its ε is {network.ratio[place]:,.3g} times its best word.{pruned}"
             )
             if view.lattice.timed:
                 widgets.listen(view, min(group.start, words[0].start), max(group.end, words[0].end))
@@ -86,7 +87,7 @@ def _class_table(group: WordClass) -> str:
         [text, markup.bar(p, classes=look), f"{p:.4f}" if p >= 1e-4 or not p else f"{p:.1e}"]
         for p, text, look in sorted(rows, key=lambda row: -row[0])
     ]
-    return f'<div style="max-height:11rem;overflow:auto;padding-right:.5rem">{markup.grid([], cells, [2])}</div>'
+    return markup.scrolling(markup.grid([], cells, [2]), 11)
 
 
 def methods(view: View) -> None:

@@ -89,9 +89,7 @@ def _utterances(view: View, found: Evaluation, title: str, which: Sequence[int])
             ]
         )
     grid = markup.grid(["", "Reference, and consensus", "Wanted, and given", "Cause"], rows)
-    if clicked := components.clicks(
-        f'<section class="cn-section"><h4>{escape(title)}</h4>{grid}</section>', "utterances"
-    ):
+    if clicked := components.clicks(markup.section(title, grid), "utterances"):
         page_name, _, key = clicked.partition(" ")
         state.go(page_name, utterance=key)
 
@@ -143,7 +141,8 @@ def _costs(view: View, found: Evaluation) -> None:
     best = findings.cheapest(found, view.settings, costs)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"Cheapest on this corpus: **{best.method}** at **{best.threshold:g}**, costing {best.cost:,g} against {best.one_best_cost:,g} for the 1-best.",
+            f"Cheapest on this corpus: **{best.method}** at **{best.threshold:g}**, "
+            f"costing {best.cost:,g} against {best.one_best_cost:,g} for the 1-best.",
             width="stretch",
         )
         st.button("Use it", on_click=state.put, kwargs={"method": best.method, "threshold": best.threshold})

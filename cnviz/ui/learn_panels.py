@@ -65,8 +65,9 @@ def own_lattice(view: View) -> None:
     import pandas
 
     st.markdown(
-        "Type one arc a row, then step through it. Nodes are numbers, and times are in seconds. Scores are probabilities, "
-        "or natural logs if any is negative. A blank word is a silence. The lessons' rules come with it; edit them under Rules."
+        "Type one arc a row, then step through it. Nodes are numbers, and times are in seconds. "
+        "Scores are probabilities, or natural logs if any is negative. A blank word is a silence. "
+        "The lessons' rules come with it; edit them under Rules."
     )
     if "typed-table" not in st.session_state:  # the editor forgets its changes when it leaves the screen
         st.session_state.typed_start = st.session_state.get(

@@ -117,7 +117,8 @@ def _effect(view: View, previous: Version) -> str:
             lambda _: None,
         )
     kinds = Counter(change.kind for change in changes)
-    return f"Of {count(len(after), 'utterance')}: {kinds['fixed']:,} fixed, {kinds['broken']:,} broken, {kinds['changed']:,} changed."
+    counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("fixed", "broken", "changed"))
+    return f"Of {count(len(after), 'utterance')}: {counts}."
 
 
 class _Draft:
@@ -216,4 +217,4 @@ def _differences(view: View, draft: _Draft) -> None:
     else:
         return
     changes = memo("diff", (old, new), lambda: editing.diff(old, new))
-    st.html(f'<section class="cn-section"><h4>{title}</h4>{markup.diff(changes or "None.")}</section>')
+    st.html(markup.section(title, markup.diff(changes or "None.")))

@@ -132,13 +132,14 @@ def _unused(found: Coverage) -> None:
     for column, (title, items) in zip(st.columns(3, gap="medium"), lists.items(), strict=True):
         rows = [[escape(text), markup.muted(f"line {line}" if line else "")] for line, text in items[:_FINDINGS]]
         rows += [[markup.muted(f"and {len(items) - _FINDINGS:,} more"), ""]] * (len(items) > _FINDINGS)
-        body = f'<div style="max-height:15rem;overflow:auto">{markup.grid([], rows, [1])}</div>'
-        column.html(f'<section class="cn-section"><h4>{title} ({len(items):,})</h4>{body}</section>')
+        body = markup.scrolling(markup.grid([], rows, [1]), 15)
+        column.html(markup.section(f"{title} ({len(items):,})", body))
 
 
 def faults(view: View) -> None:
     found = memo("lint", view.rules, lambda: lint.warnings(view.rules))
-    size = f"{count(len(view.rules.concepts), 'concept')}, {count(len(view.rules.phrases), 'phrase')} and {count(len(view.rules.interpretations), 'rule')}"
+    size = f"{count(len(view.rules.concepts), 'concept')}, {count(len(view.rules.phrases), 'phrase')}"
+    size += f" and {count(len(view.rules.interpretations), 'rule')}"
     if not found:
         st.success(f"No fault found in {size}.", icon=":material/check:")
         return

@@ -17,7 +17,7 @@ _JOINER = "\u2060"
 
 
 def plain(text: str) -> str:
-    """Text that Markdown leaves alone. Emoji codes, arrows and links ignore backslashes, so an invisible joiner parts them."""
+    """Text that Markdown leaves alone. Emoji, arrows and links ignore backslashes, so a joiner parts them."""
     parted = re.sub(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<=[-<])(?=[->])|(?<=[<>~])(?==)", _JOINER, text)
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)
 

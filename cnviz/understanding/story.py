@@ -1,4 +1,4 @@
-"""A construction as the stepper tells it. Position n is the moment after n decisions; epsilon and pruning add one each."""
+"""A construction as the stepper tells it. Position n follows n decisions; epsilon and pruning add one each."""
 
 from __future__ import annotations
 

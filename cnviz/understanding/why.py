@@ -30,7 +30,7 @@ class Need(NamedTuple):
 
 
 class NearRule(NamedTuple):
-    """A rule that could give the wanted interpretation. With nothing missing or forbidding, it holds but is outranked."""
+    """A rule that could give the wanted interpretation. With nothing missing or forbidding, it is outranked."""
 
     rule: Rule
     missing: list[Need]

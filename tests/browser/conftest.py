@@ -23,7 +23,7 @@ def url(browser, tmp_path_factory):
 
 @pytest.fixture
 def visitor(browser):
-    """Makes pages, each in a browser profile of its own. None may hit a script error or ask another host for anything."""
+    """Makes pages, each in its own profile. None may hit a script error or ask another host for anything."""
     contexts, faults = [], []
 
     def new():
