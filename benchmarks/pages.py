@@ -37,11 +37,18 @@ def milliseconds(page, act, selector, wanted=None):
     return took
 
 
-def _against(baseline, name, trial, target, rounds=10):
-    def text_only():
-        return milliseconds(baseline, lambda: slider(baseline, "Baseline").press("ArrowRight"), "[data-testid=stText]")
+def _slide(baseline):
+    return milliseconds(baseline, lambda: slider(baseline, "Baseline").press("ArrowRight"), "[data-testid=stText]")
 
-    ours, theirs = map(statistics.median, zip(*((trial(n), text_only()) for n in range(rounds)), strict=True))
+
+def _switch(baseline):
+    links = baseline.get_by_test_id("stTopNavLink")
+    milliseconds(baseline, links.last.click, "[data-testid=stText]", "Another")
+    return milliseconds(baseline, links.first.click, "[data-testid=stText]", "Value")
+
+
+def _against(baseline, name, trial, target, rounds=10, text_only=_slide):
+    ours, theirs = map(statistics.median, zip(*((trial(n), text_only(baseline)) for n in range(rounds)), strict=True))
     report(name, f"{ours:.0f} ms, {ours / theirs:.1f}x the text page's {theirs:.0f} ms", target)
 
 
@@ -78,7 +85,7 @@ def _page_changes(page, baseline, label, target, rounds):
             go(page, "Rules" if name != "Rules" else "Learn")
             return milliseconds(page, page.get_by_test_id("stTopNavLink").filter(has_text=name).click, *mark)
 
-        _against(baseline, f"{label}: to {name}", change, target, rounds)
+        _against(baseline, f"{label}: to {name}", change, target, rounds, _switch)
 
 
 def _upload(page, path):

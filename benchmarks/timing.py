@@ -13,7 +13,7 @@ CNVIZ = sys.executable, "-m", "cnviz"
 
 
 def report(work, figure, target=""):
-    print(f"  {work:<66}{figure}" + (f"   [target: {target}]" if target else ""), flush=True)
+    print(f"  {work:<72} {figure}" + (f"   [target: {target}]" if target else ""), flush=True)
 
 
 def seconds(work):

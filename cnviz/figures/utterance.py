@@ -80,9 +80,9 @@ def strip(analysis: Analysis, reference: Reference | None) -> str:
 
 
 def turning_points(analysis: Analysis) -> list[float]:
-    """The thresholds past which a word is dropped. For a long recording, just the threshold in use."""
+    """The thresholds past which a word is dropped. None for a long recording, which has too many."""
     points = sorted({min(word.posterior, 1.0) for word in analysis.network.consensus} | {1.0})
-    return points if len(analysis.network.consensus) <= _STRIP_WORDS else [analysis.settings.threshold]
+    return points if len(analysis.network.consensus) <= _STRIP_WORDS else []
 
 
 def strip_states(

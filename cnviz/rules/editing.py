@@ -13,10 +13,10 @@ from cnviz.rules.yaml_tree import Node
 from cnviz.text import quote
 
 
-def add_phrase(text: str, phrase: str, concept: str, value: str | None = None) -> str:
+def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, file: str = "rules.yaml") -> str:
     """The file with one more phrase. A concept or value that it lacks is added after the last one."""
     phrase = " ".join(phrase.split())
-    before = parse_rules(text).phrases
+    before = parse_rules(text, file).phrases
     try:
         pattern = syntax.parse_phrase(phrase)
     except ValueError as error:
@@ -26,11 +26,11 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None) -
     if any(old.concept == concept and (old.value is None) != (value is None) for old in before):
         raise CnvizError(f"{concept} {'needs a value' if value is None else 'takes no value'}.")
 
-    root = yaml_tree.parse(text, "rules.yaml")
+    root = yaml_tree.parse(text, file)
     section = next(key.text for key, _ in root.pairs() if key.text.lower() == "concepts")
     edited = _insert(text, root, [section, concept, *([] if value is None else [value])], _scalar(phrase))
     try:
-        after = parse_rules(edited).phrases
+        after = parse_rules(edited, file).phrases
     except InputError as error:
         raise CnvizError(f"Cannot add {quote(phrase)} to {concept}: {error.cause}") from None
     if sorted(repr(new[:3]) for new in after) != sorted(

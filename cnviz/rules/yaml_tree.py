@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import yaml
@@ -37,6 +38,7 @@ class Node:
         return self.kind == "text" and not self.text.strip()
 
 
+@lru_cache(maxsize=1)  # an edit works on the tree that was just loaded
 def parse(text: str, file: str) -> Node:
     """The document's root. Raises ``InputError``."""
     try:

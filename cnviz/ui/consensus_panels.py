@@ -28,7 +28,9 @@ _LISTED = 40
 
 def strip(view: View) -> None:
     analysis = view.analysis
-    points = utterance.turning_points(analysis)
+    if not (points := utterance.turning_points(analysis)):
+        widgets.strip(view)
+        return
     key = analysis.network, view.reference, view.settings.first_pass, points
     components.following(
         *memo("strip-states", key, lambda: utterance.strip_states(analysis, view.reference, points)),

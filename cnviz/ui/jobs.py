@@ -87,7 +87,7 @@ def result(job: Job[_Item], total: int, doing: str) -> list[_Item] | None:
     return None
 
 
-@st.fragment(run_every=0.3)
+@st.fragment(run_every=0.25)
 def _progress(job: Job[Any], total: int, doing: str) -> None:
     if job.finished or job.error or job.cancelled:
         st.rerun()

@@ -69,7 +69,7 @@ def _add_phrase(view: View, words: str, suggestion: Need | None) -> None:
 
         def add() -> None:
             latest = collections.rule_version(view.contents)  # an insertion applies as well to another tab's edit
-            text = editing.add_phrase(latest.text, phrase, concept, value)
+            text = editing.add_phrase(latest.text, phrase, concept, value, latest.name)
             note = f"Added {quote(phrase)} to {Need(concept, value).label}"
             collections.history(view.contents.collection).save(latest, text, note)
 
