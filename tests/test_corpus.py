@@ -177,6 +177,8 @@ def test_references_as_people_save_them(tmp_path, text, encoding):
     ("text", "message"),
     [
         ("name\twords\na\tx\n", "line 1: no header"),
+        ("id\treference\na\tx\0\n", "line 2: .*control character 0"),
+        ("id\treference\n", "no utterance"),
         ("id,interpretation\na,G(A,B)\n", "line 2: 3 cells under 2 headings"),
         ("id\treference\na\tx\n\na\ty\n", "line 4: the id .* comes twice"),
         ('id\treference\na\t"x\nb\ty\n', "line 2: .*quotation mark"),

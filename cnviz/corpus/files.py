@@ -25,6 +25,7 @@ _REFERENCES = re.compile(
     r"^(utterances\.(tsv|csv|txt)|text(\.txt)?|ref(erences)?\.(txt|tsv|csv))(\.gz)?$", re.IGNORECASE
 )
 _TABLE = re.compile(r"\.[ct]sv$", re.IGNORECASE)
+_WORKBOOK = re.compile(r"^utterances\.(xlsx?|ods)$", re.IGNORECASE)
 _AUDIO = re.compile(r"\.wav$", re.IGNORECASE)
 
 
@@ -70,6 +71,7 @@ def sort_files(found: list[Source | InputError], table: Source | None = None, ow
 
     rule_files, tables, audio = named(_YAML), named(_REFERENCES), named(_AUDIO)
     tables = tables or [source for source in named(_TABLE) if source.named or has_header(source)]
+    tables = tables or named(_WORKBOOK)  # refused with advice, rather than passed over
     table = table or _one_of(tables, "reference table", lambda source: source.base.lower().startswith("utterances"))
     rule_file = (
         _one_of(rule_files, "rule file", lambda source: source.base.lower().startswith("rules.")) if own_rules else None

@@ -15,6 +15,7 @@ from cnviz.formats.sources import Source
 from cnviz.text import decode, fold, quote
 
 _COLUMNS = ("id", "category", "reference", "interpretation")
+_WORKBOOK = re.compile(r"\.(xlsx?|ods)$", re.IGNORECASE)
 _TABLE = re.compile(r"\.[ct]sv$|^utterances\b", re.IGNORECASE)
 
 
@@ -52,7 +53,12 @@ def _plain(name: str) -> str:
 
 
 def read_references(source: Source) -> References:
+    if _WORKBOOK.search(source.base):
+        raise InputError(source.name, None, "cnviz does not read workbooks; save it as CSV")
     text = decode(source.read(), source.name)
+    if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(source.name, line, f"this is not plain text: it holds control character {ord(control[0])}")
     header = _header(text)
     if header is None and _TABLE.search(source.base):
         cause = "no header row names the columns: id, and any of category, reference and interpretation"
@@ -63,6 +69,8 @@ def read_references(source: Source) -> References:
         row = row._replace(category=spellings.setdefault(fold(row.category), row.category))
         if rows.setdefault(row.id, row) != row:
             raise InputError(source.name, line, f"the id {quote(row.id)} comes twice, with different contents")
+    if not rows:
+        raise InputError(source.name, None, "it lists no utterance")
     return References(source.name, rows)
 
 

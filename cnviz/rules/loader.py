@@ -121,7 +121,7 @@ class _Loader:
         parts = {} if section is None else self.fields(section, "reject:", ("markers", "without_concept"))
         markers = frozenset(fold(node.text) for node in self.texts(parts["markers"])) if "markers" in parts else None
         switch = parts.get("without_concept")
-        if switch and switch.text.lower() not in _YES_OR_NO:
+        if switch and not switch.blank and switch.text.lower() not in _YES_OR_NO:
             self.fault(switch, f"without_concept: is true or false, not {quote(switch.text)}")
         return markers or frozenset(), bool(switch and _YES_OR_NO.get(switch.text.lower()))
 

@@ -1,0 +1,71 @@
+"""The examples in the docs and docstrings run, and the docs' links and lists are true."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import cnviz
+from cnviz import text
+from cnviz.cli import main
+from cnviz.rules import lint, meaning
+from cnviz.settings import NON_WORDS
+from tests.helpers import ROOT, SAMPLE
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def beside_the_sample(cli):
+    Path("sample_data").symlink_to(SAMPLE)
+
+
+@pytest.mark.parametrize("block", blocks("commands.md", "console"))
+def test_commands(block, cli):
+    for example in block.split("$ cnviz ")[1:]:
+        line, _, shown = example.partition("\n")
+        assert doctest.OutputChecker().check_output(shown, cli(*shlex.split(line)).stdout, doctest.ELLIPSIS)
+
+
+def test_python_examples():
+    results = [doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")]
+    results += map(doctest.testmod, (text, meaning))
+    assert all(result.attempted and not result.failed for result in results)
+
+
+def test_the_example_rule_file():
+    (example,) = blocks("rules.md", "yaml")
+    assert lint.check(example) == []
+    assert cnviz.parse_rules(example).read("un très grand").interpretation == "Commande(taille=grand)"
+
+
+@pytest.mark.parametrize("page", ["linguists.md", "teachers.md"])
+def test_the_app_takes_the_options_shown(page):
+    (example,) = blocks(page, "sh")
+    known = {name for option in main.commands["app"].params for name in option.opts}
+    assert set(re.findall(r"--[\w-]+", example)) <= known
+
+
+def test_ci_runs_the_readmes_test_command():
+    (line,) = re.findall(r".*pytest", (ROOT / "README.md").read_text("utf-8"))
+    assert line in (ROOT / ".ci" / "run").read_text().splitlines()
+
+
+def test_the_list_of_non_words():
+    listed = re.search(r"usual non-words are `(.*?)`", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.DOTALL)
+    assert tuple(listed[1].split()) == NON_WORDS
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (target := page.parent / (file or page.name)).exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
