@@ -15,7 +15,7 @@ from cnviz.figures.colours import concept_colours
 from cnviz.figures.markup import grid, link, meaning, muted, section, span
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Reading, Rule, Rules
-from cnviz.text import count
+from cnviz.text import count, quote
 from cnviz.understanding.alternatives import Alternatives
 from cnviz.understanding.losses import Loss
 from cnviz.understanding.why import Need, nearest_rules, outranked, roles
@@ -96,6 +96,14 @@ def alternatives(found: Alternatives, rules: Rules) -> str:
     )
 
 
+def _heard_in(candidate: Candidate, key_of: Callable[[Sketch], str]) -> str:
+    """The failed utterances that hold most of it, and what was heard in the first."""
+    links = (link(key_of(sketch), f"rules {key_of(sketch)}") for sketch in candidate.sketches[:2])
+    more = f"+{len(candidate.sketches) - 2:,} " if len(candidate.sketches) > 2 else ""
+    heard = " ".join(word.word for word in candidate.sketches[0].consensus)
+    return f"{' '.join(links)} {muted(more + quote(heard, 56))}"
+
+
 def candidates(found: Sequence[Candidate], key_of: Callable[[Sketch], str]) -> str:
     most = max((candidate.failed for candidate in found), default=1.0)
     rows = [
@@ -103,8 +111,7 @@ def candidates(found: Sequence[Candidate], key_of: Callable[[Sketch], str]) -> s
             f"<b>{escape(candidate.text)}</b>",
             f"{markup.bar(candidate.failed / most)} {candidate.failed:.2f}",
             f"{candidate.fine:.2f}",
-            " ".join(link(key_of(sketch), f"rules {key_of(sketch)}") for sketch in candidate.sketches[:2])
-            + (muted(f" +{len(candidate.sketches) - 2}") if len(candidate.sketches) > 2 else ""),
+            _heard_in(candidate, key_of),
             link("Add to a concept", f"phrase {candidate.text}"),
         ]
         for candidate in found

@@ -103,8 +103,8 @@ def table(table: Table, opener: Callable[[str, str], str] | None = None) -> str:
 
 
 def facts(items: Iterable[tuple[str, str]]) -> str:
-    parts = (f"<div><dt>{escape(name)}</dt><dd>{escape(value)}</dd></div>" for name, value in items)
-    return f'<dl class="cn-facts">{"".join(parts)}</dl>'
+    parts = (f"<div><small>{escape(name)}</small><b>{escape(value)}</b></div>" for name, value in items)
+    return f'<div class="cn-facts">{"".join(parts)}</div>'
 
 
 def notes(sentences: Iterable[str]) -> str:

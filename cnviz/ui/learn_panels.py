@@ -45,13 +45,12 @@ def lesson(number: int) -> None:
         st.caption("Make a prediction to see the network built.")
         return
     step = _moment(this, analysis, analysis.trace)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        verdict = "**Yes.**" if guess == this.answer else f"**No: {this.answer}.**"
-        (st.success if guess == this.answer else st.warning)(f"{verdict} {this.explanation}")
-        with st.container(width=150, gap="xsmall"):
-            st.button("Next lesson", type="primary", on_click=state.put, kwargs={"lesson": number + 1}, width="stretch")
-            if st.button("Open in Build", width="stretch"):
-                state.go("build", files="lessons", utterance=this.id, **vars(this.settings), step=step)
+    with right.container(horizontal=True):
+        st.button("Next lesson", type="primary", on_click=state.put, kwargs={"lesson": number + 1})
+        if st.button("Open in Build"):
+            state.go("build", files="lessons", utterance=this.id, **vars(this.settings), step=step)
+    verdict = "**Yes.**" if guess == this.answer else f"**No. The answer is “{this.answer}”.**"
+    (st.success if guess == this.answer else st.warning)(f"{verdict} {this.explanation}")
     boards.stepper(analysis, analysis.trace, "lesson-board", step)
     st.html(utterance.strip(analysis, None))
 

@@ -64,7 +64,7 @@ def _add_phrase(view: View, words: str, suggestion: Need | None) -> None:
     likely = values.index(suggestion.value) if suggestion and suggestion.value in values else None
     value = st.selectbox("Value", values, likely, accept_new_options=True) if values else None
     if suggestion:
-        st.caption(widgets.plain(f"{suggestion.label} is suggested because the reference interpretation lacks it."))
+        st.caption(widgets.plain(f"{suggestion.label} is suggested: the reference interpretation needs it."))
     if st.button("Add", type="primary", disabled=not (concept and phrase.strip())) and concept:
 
         def add() -> None:

@@ -171,7 +171,7 @@ function drawClass(scene, k, x, room) {
     const foot = pruned ? `ε ${times(data.ratio[k])}` : entries.length > shown.length ? `+${whole(entries.length - shown.length)} more` : "";
     inner += tag("text", { ...small, y: top + height + 13 }, fitted(foot, room, 11));
     const concept = state.stage <= 2 && data.method !== "pivot" && data.pivotConcepts[k];
-    if (concept) inner += tag("text", { ...small, y: top - 4, fill: colours.ink, "font-weight": 600 }, esc(fitted(concept, room, 11)));
+    if (concept) inner += tag("text", { ...small, x: x + 4, "text-anchor": "start", y: top - 4, fill: colours.ink, "font-weight": 600 }, esc(fitted(concept, room, 11)));
   } else if (room >= 13) {
     const [word, ratio] = [data.words[data.entryWord[entries[0]]], pruned ? ` ${times(data.ratio[k])}` : ` ${short(state.mass[entries[0]]).replace("&lt;", "<")}`];
     const turned = { transform: `translate(${x + room / 2 + 4} ${top + 5}) rotate(-90)`, "text-anchor": "end", "font-size": 11.5, fill: colours.ink };
@@ -217,8 +217,10 @@ function drawDecision({ data, state, axis, colours }) {
   if (data.entry[i] >= 0) {
     const { start, end } = arcOf(data, data.arc[i]);
     const [from, to] = extent(state.owner, data.entryCell[data.entry[i]]);
-    const [x0, x1] = [(axis.x(start) + axis.x(end)) / 2, axis.at[from] + Math.min((axis.at[to] - axis.at[from]) / 2, 9)];
-    const d = `M${x0} ${focus + 24}C${x0} ${focus + 36} ${x1} ${focus + 26} ${x1} ${classes - 1}m-4 -5l4 5l4 -5`;
+    const x0 = (axis.x(start) + axis.x(end)) / 2;
+    const inset = Math.min((axis.at[to] - axis.at[from]) / 2, 12);
+    const x1 = clamp(x0, axis.at[from] + inset, axis.at[to] - inset);
+    const d = `M${x0} ${focus + 24}C${x0} ${focus + 34} ${x1} ${focus + 28} ${x1} ${classes - 8}v7m-4 -5l4 5l4 -5`;
     text += tag("path", { d, fill: "none", stroke: colours.amber, "stroke-width": 2 });
   }
   return text + bar(data.arc[i], colours.amber, true);
