@@ -193,6 +193,14 @@ def test_word_numbers_ask_for_a_table_or_find_it_beside_them(tmp_path):
     assert cnviz.read_lattice(tmp_path / "lat.1.gz").one_best == ["go", "left"]
 
 
+@pytest.mark.parametrize(
+    "archive",
+    ["a\n0 1 1 0,1,\n1\n\nb\n0 1 go 0,1,\n1\n", "a\n0 1 7 1\n1\n\nb\n0 1 7 go\n1\n", "a [ 1 1 ]\nb [ 1 0.2 go 0.8 ]\n"],
+)
+def test_words_in_one_utterance_make_the_digits_of_another_words(archive):
+    assert [lattice.one_best for lattice in read_all(archive, words=WORDS)] == [["1"], ["go"]]
+
+
 def test_digits_among_words_are_words():
     assert read("u\n0 1 1 0,1,\n1 2 go 0,1,\n2\n", words=WORDS).one_best == ["1", "go"]
 

@@ -2,6 +2,7 @@ import csv
 import io
 import itertools
 import json
+import wave
 
 import pytest
 from hypothesis import given
@@ -9,13 +10,14 @@ from hypothesis import strategies as st
 from praatio.textgrid import openTextgrid
 
 import cnviz
-from cnviz.formats import converting
+from cnviz.formats import audio, converting
+from cnviz.formats.sources import single
 from cnviz.formats.spreadsheet import cell
 from cnviz.formats.timed_words import ordered_times
 from cnviz.network.model import Word
 from cnviz.settings import Symbols
 from tests.fixtures import EVERY, TEXT
-from tests.helpers import WORDS, analysed, random_lattice, read, row, slf
+from tests.helpers import SAMPLE, WORDS, analysed, random_lattice, read, row, slf
 
 lattices = st.integers(0, 10**9).map(random_lattice)
 TABLE = Symbols("words.txt", dict(enumerate(WORDS, 1)), {word: number for number, word in enumerate(WORDS, 1)})
@@ -131,3 +133,10 @@ def test_dot_keeps_markup_as_text():
     text = cnviz.export(analysed([0, 1], [(0, 1, "<unk>", 0.5), (0, 1, "&amp;", 0.5)]), "dot")
     assert 'label="<unk>  0.50"' in text
     assert 'label="&amp;amp;  0.50"' in text
+
+
+def test_an_audio_clip_is_cut_at_the_sample():
+    source = single(SAMPLE / "audio" / "fr-c3-25.wav")
+    with wave.open(source.path) as whole, wave.open(io.BytesIO(audio.clip(source, 0.25, 0.75))) as part:
+        whole.setpos(whole.getframerate() // 4)
+        assert part.readframes(10**6) == whole.readframes(whole.getframerate() // 2)

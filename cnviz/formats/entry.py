@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -23,6 +24,8 @@ class Entry:
     id: str = ""
     alone: bool = False
     """Whether the file holds nothing else."""
+    spelled: bool = False
+    """Whether the file has words in place, so that digits in it are words too."""
     stored: int = 0
     """Its length if the file holds it as it is, neither packed nor in another encoding; else 0."""
     data: bytes = field(default=b"", repr=False, compare=False)
@@ -64,3 +67,5 @@ class Format(NamedTuple):
     binary: bool = False
     numbered: bool = False
     """Whether its words may be numbers in a symbol table."""
+    spelled: re.Pattern[bytes] | None = None
+    """For such a format with many utterances to a file: finds a word that is no number."""

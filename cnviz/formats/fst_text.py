@@ -20,6 +20,7 @@ _ARC = re.compile(rb"[ \t]*\d+[ \t]+\d+([ \t]+\S+){1,3}[ \t\r]*(\n|\Z)")
 _STATE = re.compile(rb"[ \t]*\d+(\s|\Z)")
 _KALDI_WEIGHT = re.compile(rb"\s[-+.\de]+,[-+.\de]+(,[\d_]*)?\s")
 _ONE_COST = re.compile(rb"(?m)^\d+\s+\d+([ \t]+\S+){1,2}[ \t]+-?\d+\.\d+[ \t\r]*$")
+_WORD_IN_PLACE = re.compile(rb"\n[ \t]*\d+[ \t]+\d+[ \t]+(\d*[^\d\s]|\d+[ \t]+\d*[^\d\s,][^\s,]*\s)")
 _ONLY_KEYS = re.compile(rb"(\S+ \r?\n\s*\n)+")
 _FIRST_LINE = re.compile(rb"\s*(.*)")
 _NEXT_KEY = re.compile(
@@ -145,5 +146,5 @@ def _is_transducer(table: Table, arcs: Ints) -> bool:
     raise table.fault(int(arcs[0]), "the fourth field could be a label or a cost; print both labels and the cost")
 
 
-KALDI = Format(_recognises_kaldi, _parse_kaldi, _cut, _name, numbered=True)
+KALDI = Format(_recognises_kaldi, _parse_kaldi, _cut, _name, numbered=True, spelled=_WORD_IN_PLACE)
 OPENFST = Format(_recognises_fst, _parse_openfst, numbered=True)

@@ -36,6 +36,8 @@ FORMATS = {  # in the order in which they are tried
 _CHUNK = 4 << 20
 _HEAD = 1 << 13
 """Bytes in which a format must show itself."""
+_SPELLED = 1 << 19
+"""Bytes in which an archive with words in place must show one that is no number."""
 _KNOWN = (
     "cnviz reads HTK SLF, Kaldi archives, Sphinx, OpenFst text, PLF, PFSG, SRILM meshes, sausages and HLConf networks"
 )
@@ -86,7 +88,7 @@ def entries(source: Source, options: ReadOptions, resume: Entry | None = None) -
 
 
 def _split(source: Source, stream: IO[bytes], options: ReadOptions, resume: Entry | None) -> Iterator[Entry]:
-    data = stream.read(_CHUNK if source.should_be_lattice else _HEAD)
+    data = stream.read(_CHUNK if source.should_be_lattice else _SPELLED)
     if _needs_decoding(data):
         stream = BytesIO(decode(source.read(limits.LATTICE_BYTES), source.name).encode())
         data = stream.read(_CHUNK)
@@ -100,7 +102,8 @@ def _split(source: Source, stream: IO[bytes], options: ReadOptions, resume: Entr
         first = data[at:200].strip().split(b"\n")[0].decode(errors="replace")
         raise InputError(source.name, 1, f"this is no lattice or network: it begins {quote(first, 40)}. {_KNOWN}")
     format = FORMATS[name]
-    entry, start = Entry(source, name, at, None if format.binary else 1), at
+    spelled = bool(format.spelled and format.spelled.search(data, 0, _SPELLED))
+    entry, start = Entry(source, name, at, None if format.binary else 1, spelled=spelled), at
     as_stored = isinstance(stream, BufferedReader) and stream.seekable()
     if resume and resume.offset > start:
         stream.seek(resume.offset)

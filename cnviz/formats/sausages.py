@@ -16,6 +16,8 @@ from cnviz.settings import ReadOptions, Symbols
 from cnviz.text import decode, quote
 
 _BINARY = re.compile(rb"\s*(\S{1,1000}) \0B(?=\x04)")
+_SLOT = re.compile(rb"(?m)^[ \t]*\S+[ \t]+\[\s+\S+[ \t]+[\d.][-+\d.e]*\s")
+_WORD_IN_PLACE = re.compile(rb"\s\[\s+(\d+\s+\S+\s+)*+\d*[^\d\s\]]")
 _COUNT, _PAIR = struct.Struct("<Bi"), struct.Struct("<xixf")
 
 
@@ -94,11 +96,5 @@ def write(analysis: Analysis, words: Symbols | None) -> str:
     return " ".join(parts) + " \n"
 
 
-TEXT = Format(
-    re.compile(rb"(?m)^[ \t]*\S+[ \t]+\[\s+\S+[ \t]+[\d.][-+\d.e]*\s").search,
-    _parse_text,
-    to_line_end,
-    _key,
-    numbered=True,
-)
+TEXT = Format(_SLOT.search, _parse_text, to_line_end, _key, numbered=True, spelled=_WORD_IN_PLACE)
 BINARY = Format(_BINARY.match, _parse_binary, _cut_binary, _key, binary=True, numbered=True)

@@ -51,9 +51,9 @@ def _is_number(label: str) -> bool:
 def spell(labels: list[str], entry: Entry, options: ReadOptions) -> tuple[list[str], Symbols | None, bool]:
     """Words for the labels, the table used, and whether they are still numbers.
 
-    Labels are numbers only if all of them are, because a word may itself be a digit.
+    Labels are numbers only if all of the file's are, because a word may itself be a digit.
     """
-    if not all(map(_is_number, labels)):
+    if entry.spelled or not all(map(_is_number, labels)):
         return labels, None, False
     numbers = list(map(int, labels))
     if (table := table_for(entry.source, options)) is None:

@@ -35,9 +35,9 @@ def show() -> View | None:
             view = None
         st.radio("Method", METHODS, captions=_METHODS, **state.bound("method"))
         uploader("Your own files", "upload", view)
-        with st.popover(
-            "Kept files", icon=":material/folder_open:", type="tertiary", key="kept", on_change="rerun"
-        ) as _:
+        if names := [name for name, _ in uploads.waiting().values()]:
+            st.warning(widgets.plain(f"{' and '.join(names)}: not for the open files. Upload the lattices next."))
+        with st.popover("Kept files", icon=":material/folder_open:", type="tertiary", key="kept", on_change="rerun"):
             if st.session_state.get("kept"):
                 _kept()
     return view

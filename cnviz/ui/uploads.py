@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from cnviz.corpus.files import Corpus, is_network, open_corpus
+import streamlit as st
+
+from cnviz.corpus.files import Corpus, is_network, open_corpus, reference_for
 from cnviz.errors import CnvizError, InputError
 from cnviz.formats.batch import Failure, listed
 from cnviz.formats.entry import Entry
-from cnviz.formats.reading import parse
+from cnviz.formats.reading import FORMATS, parse
 from cnviz.formats.sources import Source, is_words
 from cnviz.formats.symbols import read_symbols
 from cnviz.settings import ReadOptions
@@ -22,41 +25,25 @@ _TRIED = 20
 """Lattices read at once, to report their faults. Those of the others show when they are opened."""
 
 
+class _Heard(NamedTuple):
+    entry: Entry
+    one_best: list[str]
+
+
 def take(files: Sequence[tuple[str, bytes]], view: View | None) -> str | None:
     """Lattices make a new collection; anything else is added to the open one. Returns what was done, if anything."""
-    store = collections.store()
     try:
-        with store.staged(files) as folder:
+        with collections.store().staged(files) as folder:
             corpus = open_corpus(sorted(path for path in folder.rglob("*") if path.is_file()), root=folder)
-            rules = corpus.rules()
-            tables = [read_symbols(file) for file in corpus.files if isinstance(file, Source) and is_words(file)]
-            good = _try_lattices(corpus)
-            compared = (
-                view and good and all(is_network(entry) and entry.id in view.contents.utterances for entry in good)
-            )
-            if good and not compared:
-                title = _title(corpus)
-                id = store.create(title, folder)
-                state.put(files=id)
-                if view and not rules:
-                    _inherit_rules(view, id)
-                return f"Opened {title}"
-            added = {
-                "rules": rules,
-                "references": corpus.references.file,
-                "words": tables,
-                "audio": corpus.audio,
-                "networks": good,
-            }
-            if view is None or not any(added.values()) or (corpus.sources and not good):
+            corpus.rules()
+            for table in _symbol_tables(corpus):
+                read_symbols(table)
+            heard = _try_lattices(corpus)
+            if corpus.sources and not heard:
                 return None
-            collection = view.contents.collection
-            if rules:
-                name = Path(rules.file).name
-                collections.history(collection).save(view.version, rules.text, f"Uploaded {name}", name)
-            if any(found for what, found in added.items() if what != "rules"):
-                store.attach(collection.id, collection.title, folder)
-            return f"Added the {' and '.join(what for what, found in added.items() if found)} to {collection.title}"
+            if heard and not (view and all(is_network(e) and e.id in view.contents.utterances for e, _ in heard)):
+                return _create(corpus, folder, heard, view)
+            return _add(corpus, folder, view)
     except CnvizError as error:
         widgets.flash(str(error))
     except OSError as error:
@@ -64,31 +51,78 @@ def take(files: Sequence[tuple[str, bytes]], view: View | None) -> str | None:
     return None
 
 
-def _try_lattices(corpus: Corpus) -> list[Entry]:
-    options, good, faults = ReadOptions(keep_ids=True), [], []
+def waiting() -> dict[str, tuple[str, bytes]]:
+    """The ``references`` and ``words`` that came before their lattices."""
+    return st.session_state.setdefault("waiting", {})
+
+
+def _symbol_tables(corpus: Corpus) -> list[Source]:
+    return [file for file in corpus.files if isinstance(file, Source) and is_words(file)]
+
+
+def _try_lattices(corpus: Corpus) -> list[_Heard]:
+    options, heard, faults = ReadOptions(keep_ids=True), [], []
     for entry in (entry for source in corpus.sources for entry in listed(source, options)):
         try:
             if isinstance(entry, Failure):
                 raise entry.error
-            parse(entry, options)
-            good.append(replace(entry, data=b""))
+            heard.append(_Heard(replace(entry, data=b""), parse(entry, options).one_best))
         except InputError as error:
             faults.append(str(error))
-        if len(good) >= _TRIED:
+        if len(heard) >= _TRIED:
             break
-    if corpus.sources and not good and not faults:
+    if corpus.sources and not heard and not faults:
         faults.append("The upload holds no lattice.")
     for message in faults[:3] + [f"{count(len(faults) - 3, 'more lattice')} could not be read."] * (len(faults) > 3):
         widgets.flash(message)
-    return good
+    return heard
 
 
-def _title(corpus: Corpus) -> str:
+def _create(corpus: Corpus, folder: Path, heard: list[_Heard], view: View | None) -> str:
+    store = collections.store()
     names = list(dict.fromkeys(Path(source.path).name for source in corpus.sources if isinstance(source, Source)))
-    return names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    title = names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    inherits = view and not corpus.rule_file and _rules_suit(view, heard)
+    brought = {"references": corpus.table, "words": _symbol_tables(corpus)}
+    id = store.create(title, folder)
+    if earlier := [file for what, file in waiting().items() if not brought[what]]:
+        with store.staged(earlier) as staged:
+            store.attach(id, title, staged)
+    waiting().clear()
+    if view and inherits:
+        store.history(id).begin(view.version.text, view.version.name)
+    state.put(files=id)
+    return f"Opened {title}"
 
 
-def _inherit_rules(view: View, id: str) -> None:
-    """The user's own rules stay loaded for new lattices. The sample's do not: they are about other words."""
-    if view.version.text and (view.version.number or not view.contents.collection.built_in):
-        collections.store().history(id).begin(view.version.text, view.version.name)
+def _rules_suit(view: View, heard: list[_Heard]) -> bool:
+    """The user's own rules stay loaded for new lattices. The sample's do only if the words look like its own."""
+    if not view.contents.collection.built_in:
+        return bool(view.version.text)
+    replaced = not view.rules.concepts.keys() >= view.contents.corpus.rules().concepts.keys()
+    return replaced or 2 * sum(bool(view.rules.read(words).matches) for _, words in heard) > len(heard)
+
+
+def _add(corpus: Corpus, folder: Path, view: View | None) -> str | None:
+    if view is None:
+        return None
+    collection, entries = view.contents.collection, [one.entry for one in view.contents.utterances.values()]
+    added = []
+    if rules := corpus.rules():
+        name = Path(rules.file).name
+        collections.history(collection).save(view.version, rules.text, f"Uploaded {name}", name)
+        added.append("rules")
+    fits = {
+        "references": any(reference_for(corpus.references, entry) for entry in entries),
+        "words": _symbol_tables(corpus) and any(isinstance(e, Entry) and FORMATS[e.format].numbered for e in entries),
+        "audio": corpus.audio,
+        "networks": corpus.sources,
+    }
+    if any(fits.values()):
+        collections.store().attach(collection.id, collection.title, folder)
+        added += [what for what, found in fits.items() if found]
+    else:
+        for what, file in ("references", corpus.table), *(("words", table) for table in _symbol_tables(corpus)):
+            if file:
+                waiting()[what] = file.base, file.read()
+    return f"Added the {' and '.join(added)} to {collection.title}" if added else None

@@ -60,6 +60,15 @@ def test_an_archive_asks_for_its_words_and_the_reading_can_be_changed(page, url)
     assert download.value.path().read_text() == "u [ 1 0.75 2 0.25 ] [ 3 1 ] \n"
 
 
+def test_companions_can_come_before_their_lattices(page, url):
+    visit(page, url)
+    for file in ("words.txt", WORDS_TXT), ("text", "u no left\n"):
+        expect(strip(upload(page, file))).to_contain_text("✓ as the reference")  # the sample is untouched
+    expect(strip(upload(page, ("lat.1", EVERY["kaldi"])))).to_contain_text(
+        re.compile("goleft.*Referencenoleft.*No rule file")
+    )
+
+
 def test_words_show_as_typed(page, url):
     words = ["<unk>", "<b>x</b>", "$a$", "nan", "*x*", ":smile:", "&amp;", "<img/src=x>"]
     upload(visit(page, url), ("w.slf", slf(list(range(9)), [(n, n + 1, word, 0.5) for n, word in enumerate(words)])))
