@@ -131,8 +131,8 @@ def test_csv():
 
 def test_dot_keeps_markup_as_text():
     text = cnviz.export(analysed([0, 1], [(0, 1, "<unk>", 0.5), (0, 1, "&amp;", 0.5)]), "dot")
-    assert 'label="<unk>  0.50"' in text
-    assert 'label="&amp;amp;  0.50"' in text
+    assert r'label="<unk>\n0.50"' in text
+    assert r'label="&amp;amp;\n0.50"' in text
 
 
 def test_an_audio_clip_is_cut_at_the_sample():

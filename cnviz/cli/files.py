@@ -10,7 +10,7 @@ from cnviz.text import count
 @click.command()
 @click.option("--delete", "doomed", metavar="ID", multiple=True, help="Delete this collection, with its rule edits.")
 def files(doomed: tuple[str, ...]) -> None:
-    """List the uploads and rule edits that the app has kept, or delete some."""
+    """List or delete the uploads and rule edits that are kept."""
     from cnviz.storage.store import Store, data_folder
 
     store = Store(data_folder())

@@ -134,9 +134,11 @@ def _sense(analysis: Analysis, reference: Reference | None) -> str:
         check = span(f"✗ should be {wanted or 'rejected'}", "cn-wrong")
     elif wanted is not None:
         check = span("✓ as the reference", "cn-right")
+    long = max(len(analysis.interpretation or ""), len(wanted or "")) > 34
     return (
-        f'<div class="cn-chips">{" ".join(chips) or muted("no concept")}</div>'
-        f'<div class="cn-outcome">→ {markup.meaning(analysis.interpretation)}</div>'
+        f'<div class="cn-chips" title="{escape(", ".join(reading.concepts[:_CONCEPTS]))}">'
+        f"{' '.join(chips) or muted('no concept')}</div>"
+        f'<div class="cn-outcome{" cn-long" * long}">→ {markup.meaning(analysis.interpretation)}</div>'
         f'<div class="cn-why">{muted(why + ".")} {check}</div>'
     )
 

@@ -12,18 +12,18 @@ _STRONG, _FAINT = "#2a6fdb", "#8a94a3"
 
 
 def _graph(name: str, about: str | None = None) -> graphviz.Digraph:
-    font = {"fontname": "Helvetica", "fontsize": "11", "fontcolor": _FAINT, "color": _FAINT}
+    font = {"fontname": "Helvetica", "fontsize": "14", "fontcolor": _FAINT, "color": _FAINT}
     return graphviz.Digraph(
         graphviz.escape(name),
         comment=about,
-        graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.15", "ranksep": "0.2"},
-        node_attr={"shape": "circle", "width": "0.3", "fixedsize": "true", **font},
+        graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.15", "ranksep": "0.1"},
+        node_attr={"shape": "circle", "width": "0.36", "fixedsize": "true", **font},
         edge_attr={"arrowsize": "0.6", **font},
     )
 
 
 def _edge(graph: graphviz.Digraph, source: int, target: int, word: str, posterior: float, best: bool) -> None:
-    label = graphviz.escape(f"{word.replace('&', '&amp;')}  {posterior:.2f}")
+    label = graphviz.nohtml(graphviz.escape(word.replace("&", "&amp;")) + rf"\n{posterior:.2f}")
     style = {"color": _STRONG, "fontcolor": _STRONG, "penwidth": "2.5", "weight": "5"} if best else {}
     graph.edge(str(source), str(target), label, **style)
 

@@ -68,12 +68,10 @@ def chosen_class(view: View) -> None:
         left, right = st.columns([3, 2], gap="medium")
         left.html(_class_table(group))
         with right:
-            pruned = "" if network.survives(view.settings.prune_ratio)[place] else " It is pruned."
+            pruned = "" if network.survives(view.settings.prune_ratio)[place] else ", so it is pruned"
+            ratio = f"ε is {network.ratio[place]:,.1f} times its best word{pruned}." if network.ratio[place] > 1 else ""
             span = f"{group.start:.2f} to {group.end:.2f}{' s' * view.lattice.timed}"
-            st.markdown(
-                f"**Class {number}**, {span}, {count(len(words), 'word')}. "
-                f"Its ε is {network.ratio[place]:,.3g} times its best word.{pruned}"
-            )
+            st.markdown(f"**Class {number}**, {span}, {count(len(words), 'word')}. {ratio}")
             if view.lattice.timed:
                 widgets.listen(view, min(group.start, words[0].start), max(group.end, words[0].end))
             if (trace := view.analysis.trace) and st.button("See how it was opened", icon=":material/play_circle:"):

@@ -62,10 +62,10 @@ def show_tables(view: View, found: Evaluation, *names: str) -> None:
         name, row, column = clicked.split()
         table = every[name]
         if int(row) < len(table.rows) and isinstance(cell := table.rows[int(row)][int(column)], Count):
-            labels = [label for label in table.rows[int(row)] if isinstance(label, str)]
-            _utterances(
-                view, found, f"{' → '.join(labels) or table.title}: {table.columns[int(column)]}", cell.utterances
-            )
+            labels = " → ".join(label for label in table.rows[int(row)] if isinstance(label, str)) or table.title
+            heading = table.columns[int(column)]
+            title = labels if heading in ("Utterances", "Times") else f"{labels}: {heading}"
+            _utterances(view, found, title, cell.utterances)
 
 
 @st.dialog("Utterances", width="large")
@@ -78,7 +78,7 @@ def _utterances(view: View, found: Evaluation, title: str, which: Sequence[int])
     for n, row in zip(listed, tables.utterances(found, view.settings, listed).rows, strict=True):
         key = view.key_of(found.measures[n].entry, found.measures[n].id)
         said, heard, wanted, given = (escape(str(row[i])[:200]) for i in (2, 4, 5, 6))
-        links = " ".join(markup.link(page.title(), f"{page} {key}") for page in state.PAGES[:4])
+        links = " · ".join(markup.link(page.title(), f"{page} {key}") for page in state.PAGES[:4])
         meanings = f"{wanted or 'rejected'}<br><b>{given or 'rejected'}</b>" if found.judged[n] else f"<b>{given}</b>"
         rows.append(
             [

@@ -74,7 +74,7 @@ def test_words_show_as_typed(page, url):
     upload(visit(page, url), ("w.slf", slf(list(range(9)), [(n, n + 1, word, 0.5) for n, word in enumerate(words)])))
     assert strip(page).locator("tr").first.locator(".cn-word").all_text_contents() == words
     tab(page, "Graph")
-    expect(page.locator("[data-testid=stGraphVizChart] .edge text")).to_have_text([f"{word} 1.00" for word in words])
+    expect(page.locator("[data-testid=stGraphVizChart] .edge text:first-of-type")).to_have_text(words)
     go(page, "Consensus")
     assert page.locator("[data-entry] > text:first-of-type").all_text_contents() == words
     text = "*x* $a$ :smile: a -> b www.example.org <b>"
