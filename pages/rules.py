@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cnviz.errors import InputError
-from cnviz.ui import rule_edits, rule_panels, widgets
+from cnviz.ui import rule_editor, rule_edits, rule_panels, widgets
 from cnviz.ui.view import current
 
 view = current()
@@ -18,10 +18,10 @@ if usable:
     panels = {
         "Why": rule_panels.why,
         "Coverage": rule_panels.covered,
-        "Edit": rule_edits.editor,
+        "Edit": rule_editor.editor,
         "Lint": rule_panels.faults,
     }
     widgets.tabs("rule-tabs", view, panels)
 else:
     st.info("No rules are in use. Upload a rule file in the sidebar, or write one here.")
-    rule_edits.editor(view)
+    rule_editor.editor(view)

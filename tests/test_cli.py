@@ -98,6 +98,19 @@ def test_convert_and_build_again(cli, name):
     assert [(word["word"], round(word["confidence"], 5)) for word in found["consensus"]] == [("pay", 0.6), ("bill", 1)]
 
 
+def test_a_converted_archive_takes_its_symbol_table_along(cli):
+    Path("in").mkdir()
+    Path("in/lat.ark").write_bytes(EVERY["kaldi"])
+    Path("in/words.txt").write_text(WORDS_TXT)
+    cli("convert", "in/lat.ark", "--output", "out.ark")
+    assert json.loads(cli("build", "out.ark", "--format", "json").stdout)["one_best"] == ["go", "left"]
+
+
+def test_a_textgrid_holds_one_utterance(cli):
+    assert "folder" in cli("build", "call.slf", "call.slf", "--output", "x.TextGrid", status=1).stderr
+    assert not Path("x.TextGrid").exists()
+
+
 def test_interpret(cli):
     found = json.loads(cli("interpret", "--rules", "rules.yaml", "--format", "json", "Please PAY my bill").stdout)
     assert (found["concepts"], found["interpretation"], found["rule"]["line"]) == (["Pay", "Bill"], "Pay(Bill)", 7)

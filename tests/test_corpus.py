@@ -121,7 +121,9 @@ def test_the_bootstrap_agrees_with_the_normal_approximation():
 
 
 def test_no_difference_is_called_noise(folder):
-    assert "within noise" in findings.verdict(cnviz.evaluate(folder), Settings())
+    evaluation = cnviz.evaluate(folder)
+    assert "same number of errors" in findings.verdict(evaluation, Settings())
+    assert "within noise (−20.0 points" in findings.verdict(evaluation, Settings(threshold=0.58))
 
 
 def test_a_broken_lattice_is_listed_and_counts_as_rejected(folder, cli):

@@ -138,6 +138,7 @@ def test_a_typed_table_is_a_lattice():
     lattice = read(typed.as_slf([*typed.EXAMPLE, [None] * 6]))
     assert lattice.one_best == ["pay", "bill"]
     assert sorted(lattice.posterior) == pytest.approx([0.22, 0.33, 0.45, 0.55, 1])
+    assert typed.as_rows(lattice) == list(typed.EXAMPLE)
 
 
 @pytest.mark.parametrize(

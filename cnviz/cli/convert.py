@@ -37,7 +37,7 @@ _ENDINGS = {"slf": ".slf", "kaldi": ".ark", "kaldi-text": ".txt"}
 def convert(paths: tuple[str, ...], format: str | None, output: str | None, **values: Any) -> None:
     """Write lattices as HTK SLF or as a Kaldi archive.
 
-    An archive's words are numbered from --words. Without it they get new numbers, listed in OUTPUT.words.txt.
+    An archive's words are numbered from --words. Without it, their table goes to OUTPUT.words.txt.
     """
     with options.lasting_imports():
         from cnviz.formats import converting
@@ -67,7 +67,7 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
         closing(each_lattice(job, sources, reading, jobs)) as results,
     ):
         complaints = write_all(results, out, paths)
-        if numbering.made and out.path:
+        if out.path and not reading.words and numbering.table():
             table = str(out.path / "words.txt") if out.is_folder else f"{out.path}.words.txt"
             with Output(table, "", is_input) as words:
                 words.write("words", numbering.table().encode())

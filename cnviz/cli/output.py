@@ -11,6 +11,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import IO, cast
 
+import click
+
 from cnviz.errors import CnvizError
 
 
@@ -42,6 +44,8 @@ class Output:
             file.stream.write(self.opening + data)
             file.close(keep=True)
         else:
+            if self.written and self.ending == ".TextGrid":
+                raise CnvizError("a TextGrid holds one utterance; give a folder as --output")
             if self.path and not self.file:
                 self.file = _Whole(self.path)
             (self.file.stream if self.file else sys.stdout.buffer).write(data if self.written else self.opening + data)
@@ -94,4 +98,14 @@ class _Whole:
 def format_of(path: str | None, endings: dict[str, str], default: str) -> str:
     """The format that an output's name asks for."""
     name = (path or "").lower().removesuffix(".gz")
-    return next((format for format, ending in endings.items() if name.endswith(ending.lower())), default)
+    format = next((format for format, ending in endings.items() if name.endswith(ending.lower())), default)
+    if (
+        (ending := Path(name).suffix)
+        and format == default != "kaldi"
+        and ending != endings[default]
+        and not os.path.isdir(name)
+    ):
+        click.echo(
+            f"Note: No format ends in {ending}, so this is written as {default}. Choose one with --format.", err=True
+        )
+    return format

@@ -28,6 +28,7 @@ CAUSES = {
     "threshold": "The threshold",
     "first-pass": "First-pass rejection",
 }
+_NOTHING = "(nothing)"
 _RESAMPLES = 10_000
 
 Groups = dict[tuple[str, ...], list[int]]
@@ -80,6 +81,8 @@ def verdict(evaluation: Evaluation, settings: Settings) -> str:
     what = "an interpretation" if rate == "ier" else "a word"
     opening = f"On {total}, {settings.method} has {what} error rate of {ours:.1f}% against {theirs:.1f}% for the 1-best"
     interval = f"{points:+.1f} points, 95% interval {low:+.1f} to {high:+.1f}".replace("-", "−")
+    if low == high == 0:
+        return f"{opening}. They make the same number of errors on every utterance."
     if low <= 0 <= high or len(evaluation.measures) < 10:
         return f"{opening}. The difference is within noise ({interval})."
     return f"{opening}. That is {'better' if points < 0 else 'worse'} by more than noise ({interval})."
@@ -140,7 +143,7 @@ def _cause(evaluation: Evaluation, one: Measure, wanted: str, settings: Settings
 
 
 def _largest_first(groups: Groups) -> Groups:
-    return dict(sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])))
+    return dict(sorted(groups.items(), key=lambda item: (-len(item[1]), _NOTHING in item[0], item[0])))
 
 
 def meaning_confusions(evaluation: Evaluation, settings: Settings) -> Groups:
@@ -163,7 +166,7 @@ def word_confusions(evaluation: Evaluation, settings: Settings) -> Groups:
             scored(evaluation.words(one, settings.method, settings.threshold), evaluation.rules),
         )
         for i, j in align(said, heard):
-            pair = "(nothing)" if i is None else said[i], "(nothing)" if j is None else heard[j]
+            pair = _NOTHING if i is None else said[i], _NOTHING if j is None else heard[j]
             if pair[0] != pair[1]:
                 groups[pair].append(n)
     return _largest_first(groups)

@@ -55,29 +55,33 @@ def why(reading: Reading, rules: Rules) -> str:
     return section("", *parts, f'<p class="cn-outcome">→ {meaning(reading.interpretation)}</p>')
 
 
-def why_not(reading: Reading, rules: Rules, wanted: str, lost: Callable[[Need], Loss] | None) -> str:
+def why_not(
+    reading: Reading, rules: Rules, wanted: str, lost: Callable[[Need], Loss] | None, said: Reading | None
+) -> str:
+    """``said`` is the reading of the reference, if that is what is wanted."""
     if canonical(wanted) == canonical(reading.interpretation):
         return f"<p>{span('✓', 'cn-right')} That is what these words give.</p>"
-    parts = []
-    for near in nearest_rules(rules, reading, wanted)[:_RULES]:
-        reasons = []
-        for need in near.missing:
-            loss = lost(need) if lost else Loss("uncovered", "No phrase of it covers these words.")
-            see = "" if loss.place is None else link(f"See class {loss.place + 1}", f"class {loss.place + 1}")
-            reasons.append(f"{markup.concept(need, rules)} is missing. {escape(loss.message)} {see}")
-        for name in near.forbidding:
-            words = (
-                next(" ".join(reading.words[i] for i in at) for phrase, at in reading.matches if phrase.concept == name)
-                if name in reading.values
-                else ""
-            )
-            reasons.append(
-                f"{markup.concept(Need(name), rules)} forbids it{f', from “{escape(words)}”' if words else ''}."
-            )
-        if not reasons and reading.rule:
-            reasons.append(f"It holds, but rule {reading.rule.number} (line {reading.rule.line}) comes first.")
+
+    def missing(need: Need) -> str:
+        loss = lost(need) if lost else Loss("uncovered", "No phrase of it covers these words.")
+        see = "" if loss.place is None else link(f"See class {loss.place + 1}", f"class {loss.place + 1}")
+        return f"{markup.concept(need, rules)} is missing. {escape(loss.message)} {see}"
+
+    def present(name: str) -> str:
+        words = (" ".join(reading.words[i] for i in at) for phrase, at in reading.matches if phrase.concept == name)
+        misheard = ", which is not in the reference" if said and name not in said.values else ""
+        return markup.concept(Need(name), rules) + next((f" (from “{escape(text)}”{misheard})" for text in words), "")
+
+    parts = [markup.note(f"Reference: {' '.join(said.words[:_WORDS])}")] if said else []
+    nearest = nearest_rules(rules, reading, wanted)[:_RULES]
+    for near in nearest:
+        reasons = [*map(missing, near.missing), *(f"{present(name)} forbids it." for name in near.forbidding)]
+        if not reasons and (winner := reading.rule):
+            extra = sorted((winner.condition.names() - near.rule.condition.names()) & set(reading.values))
+            because = f", because of {' and '.join(map(present, extra))}" if extra else ""
+            reasons.append(f"It holds, but rule {winner.number} (line {winner.line}) comes first{because}.")
         parts.append(f"<p>{_rule(near.rule)}</p><ul>{''.join(f'<li>{reason}</li>' for reason in reasons)}</ul>")
-    return section("", *parts or ["<p>No rule can give this interpretation.</p>"])
+    return section("", *parts, "" if nearest else "<p>No rule can give this interpretation.</p>")
 
 
 def alternatives(found: Alternatives, rules: Rules) -> str:

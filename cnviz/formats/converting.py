@@ -67,7 +67,7 @@ def to_slf(lattice: Lattice) -> str:
 
 
 class Numbering:
-    """Word numbers for an archive: those of a symbol table, or else new ones, which ``table`` then lists."""
+    """Word numbers for an archive: those of a symbol table, or else new ones."""
 
     def __init__(self, words: Symbols | None) -> None:
         self.words = words
@@ -92,7 +92,9 @@ class Numbering:
         return numbers
 
     def table(self) -> str:
-        return "".join(f"{word} {number}\n" for word, number in {EPSILON: 0, **self.made}.items())
+        """The symbol table in use; empty if the lattices' own numbers passed through."""
+        numbers = self.words.numbers if self.words else {EPSILON: 0, **self.made} if self.made else {}
+        return "".join(f"{word} {number}\n" for word, number in numbers.items())
 
 
 def _kaldi_arcs(lattice: Lattice, frame_shift: float) -> tuple[int, Ints, Ints, Ints, Floats, Floats, Ints]:

@@ -125,7 +125,8 @@ ALL = (
         ("Cancel(Line)", "Nothing: it is rejected"),
         "Nothing: it is rejected",
         "*cancel* leads its class, but with only 0.45. It is dropped, and *line* alone fits no rule. A higher "
-        "threshold trades wrong actions for repeated questions; the Corpus page plots that trade.",
-        "Pruning",
+        "threshold can trade wrong actions for repeated questions. "
+        "The Corpus page shows whether it does on your data.",
+        "Epsilon",
     ),
 )

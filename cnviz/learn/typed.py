@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from cnviz.errors import CnvizError, InputError
 from cnviz.formats.converting import to_slf
 from cnviz.lattice.assemble import assemble
 from cnviz.lattice.graph import NULL, Graph
-from cnviz.lattice.model import Assumptions
+from cnviz.lattice.model import Assumptions, Lattice
 from cnviz.settings import ReadOptions
 from cnviz.text import listing
 
+FILE = "typed.slf"
 COLUMNS = ("from", "to", "word", "start", "end", "score")
 EXAMPLE = (
     (0, 1, "pay", 0.0, 0.4, 1.0),
@@ -31,13 +33,26 @@ def _blank(cell: object) -> bool:
     return cell is None or cell != cell or not str(cell).strip()
 
 
-def as_slf(table: Iterable[Iterable[Any]], name: str = "typed") -> str:
+def as_rows(lattice: Lattice) -> list[tuple[Any, ...]]:
+    """A typed lattice as its table again."""
+    rows = []
+    for arc in np.argsort(lattice.position):
+        ends = lattice.node_names[[lattice.source[arc], lattice.target[arc]]].tolist()
+        word, score = lattice.vocabulary[lattice.word[arc]], float(lattice.score[arc])
+        times = (float(lattice.start[arc]), float(lattice.end[arc])) if lattice.timed else (math.nan, math.nan)
+        rows.append((*ends, "" if word == NULL else word, *times, float(f"{math.exp(score):.6g}")))
+    return rows
+
+
+def as_slf(table: Iterable[Iterable[Any]]) -> str:
     """Scores are probabilities, or natural logs if any is negative. Raises ``CnvizError``, naming the row."""
     rows = [(n, cells) for n, row in enumerate(table, 1) if any(cells := [None if _blank(c) else c for c in row])]
     if not rows:
         raise CnvizError("The table has no arc.")
     times: dict[int, tuple[float, int]] = {}
     for n, (source, target, _, start, end, _) in rows:
+        if source is not None and source == target:
+            raise CnvizError(f"Row {n}: an arc cannot lead from a node to itself.")
         for node, time in (source, start), (target, end):
             if node is None or not 0 <= node <= limits.ARCS or node != int(node):
                 raise CnvizError(f"Row {n}: “from” and “to” are node numbers, such as 0 and 1.")
@@ -70,11 +85,11 @@ def as_slf(table: Iterable[Iterable[Any]], name: str = "typed") -> str:
     graph.time = np.array([times[name][0] for name in names.tolist()], np.float64) if times else None
     graph.line = np.array([n for n, _ in rows])
     try:
-        lattice = assemble(graph, ReadOptions(), name, name, rows[0][0])
+        lattice = assemble(graph, ReadOptions(), "typed", FILE, rows[0][0])
     except InputError as error:
         raise CnvizError(f"Row {error.line}: {error.cause}.") from None
     if backwards := [
         n for (n, _), s, t in zip(rows, source, target, strict=True) if times and lattice.time[t] < lattice.time[s]
     ]:
         raise CnvizError(f"Row {backwards[0]}: the arc ends before it starts.")
-    return to_slf(lattice)
+    return to_slf(replace(lattice, id=" ".join(lattice.one_best) or "silence"))

@@ -133,25 +133,33 @@ def choose(view: View, found: Evaluation) -> None:
 
 
 def _costs(view: View, found: Evaluation) -> None:
-    columns = zip(st.columns(3), ("FA", "Sub", "FR"), (2.0, 2.0, 1.0), strict=True)
+    kinds = {"FA": ("Acting on noise", 2.0), "Sub": ("Wrong action", 2.0), "FR": ("Asking again", 1.0)}
+    st.markdown("**What does one error cost?**")
     costs = [
-        column.number_input(f"Cost of one {name}", 0.0, 1e9, usual, 1.0, "%g", f"cost-{name}", persist_state="session")
-        for column, name, usual in columns
+        column.number_input(f"{words} ({name})", 0.0, 1e9, usual, 1.0, "%g", f"cost-{name}", persist_state="session")
+        for column, (name, (words, usual)) in zip(
+            st.columns(3, vertical_alignment="bottom"), kinds.items(), strict=True
+        )
     ]
     best = findings.cheapest(found, view.settings, costs)
+    rival = "The 1-best is cheaper still, at" if best.one_best_cost < best.cost else "The 1-best costs"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"Cheapest on this corpus: **{best.method}** at **{best.threshold:g}**, "
-            f"costing {best.cost:,g} against {best.one_best_cost:,g} for the 1-best.",
+            f"The cheapest network here is **{best.method}** at threshold **{best.threshold:g}**, "
+            f"costing {best.cost:,g}. {rival} {best.one_best_cost:,g}.",
             width="stretch",
         )
         st.button("Use it", on_click=state.put, kwargs={"method": best.method, "threshold": best.threshold})
 
 
 def paper_tables(view: View, found: Evaluation) -> None:
-    show_tables(view, found, "corpus", "wer_without_first_pass", "sizes", "wer", "first_pass")
-    with st.container(border=True):
-        st.html(markup.table(tables.PAPER))
+    show_tables(view, found, "corpus", "sizes")
+    left, right = st.columns(2, gap="large")
+    with left:
+        show_tables(view, found, "wer_without_first_pass", "first_pass")
+    with right:
+        show_tables(view, found, "wer")
+        st.container(border=True).html(markup.table(tables.PAPER))
 
 
 def errors(view: View, found: Evaluation) -> None:

@@ -12,7 +12,7 @@ from cnviz.lattice.model import POSTERIORS, TIMES, Lattice
 from cnviz.lattice.notices import notices
 from cnviz.settings import INPUT_FORMATS
 from cnviz.text import count
-from cnviz.ui import state
+from cnviz.ui import sidebar, state
 from cnviz.ui.view import View, memo
 
 _GRAPH_ARCS = 50
@@ -92,6 +92,9 @@ def reading(view: View) -> None:
         **state.bound("non_words", " ".join(assumed.non_words), lambda text: tuple(text.split())),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
+        if assumed.words or assumed.word_numbers:
+            with st.popover("Symbol table"):
+                sidebar.uploader("Read these lattices with another words.txt", "words", view)
         changed = any(state.get(name) != state.default(name) for name in state.READING)
         st.button("Back to the defaults", on_click=state.forget, args=state.READING, disabled=not changed)
         st.html(

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 import streamlit as st
 
 from cnviz.errors import CnvizError
 from cnviz.figures import utterance
+from cnviz.formats.reading import read_lattice
 from cnviz.learn import typed
 from cnviz.learn.lessons import ALL, Lesson
 from cnviz.locations import LESSONS
 from cnviz.network.trace import Trace
 from cnviz.pipeline import Analysis
-from cnviz.ui import boards, state, uploads, widgets
+from cnviz.ui import boards, collections, state, uploads, widgets
 from cnviz.ui.view import View, memo
 
 OWN = len(ALL) + 1
@@ -51,8 +55,13 @@ def lesson(number: int) -> None:
             state.go("build", files="lessons", utterance=this.id, **vars(this.settings), step=step)
     verdict = "**Yes.**" if guess == this.answer else f"**No. The answer is “{this.answer}”.**"
     (st.success if guess == this.answer else st.warning)(f"{verdict} {this.explanation}")
+    strip = utterance.strip(analysis, None)
+    if this.settings.threshold:  # the board stops short of the threshold, so the strip leads
+        st.html(strip)
     boards.stepper(analysis, analysis.trace, "lesson-board", step)
-    st.html(utterance.strip(analysis, None))
+    if not this.settings.threshold:
+        st.html(strip)
+    st.caption(f"Method: {this.settings.method}.")
 
 
 def _moment(this: Lesson, analysis: Analysis, trace: Trace) -> int:
@@ -69,9 +78,8 @@ def own_lattice(view: View) -> None:
         "The lessons' rules come with it; edit them under Rules."
     )
     if "typed-table" not in st.session_state:  # the editor forgets its changes when it leaves the screen
-        st.session_state.typed_start = st.session_state.get(
-            "typed_last", pandas.DataFrame(typed.EXAMPLE, columns=typed.COLUMNS)
-        )
+        last = st.session_state.get("typed_last")
+        st.session_state.typed_start = pandas.DataFrame(_kept_rows(), columns=typed.COLUMNS) if last is None else last
     table = st.data_editor(
         st.session_state.typed_start, num_rows="dynamic", key="typed-table", hide_index=True, width=720
     )
@@ -82,6 +90,18 @@ def own_lattice(view: View) -> None:
         except CnvizError as error:
             widgets.error(error)
             return
-        if uploads.take([("typed.slf", text.encode()), ("rules.yaml", (LESSONS / "rules.yaml").read_bytes())], view):
+        again = view.contents.collection.title.startswith(typed.FILE)  # then its rules, edits and all, carry over
+        rules = [] if again else [("rules.yaml", (LESSONS / "rules.yaml").read_bytes())]
+        if uploads.take([(typed.FILE, text.encode()), *rules], view):
             state.go("build")
         widgets.show_flashes()
+
+
+def _kept_rows() -> Sequence[Sequence[object]]:
+    """The lattice that was typed last, or an example."""
+    store = collections.store()
+    for stored in store.collections():
+        if stored.title.startswith(typed.FILE):
+            with suppress(CnvizError):
+                return typed.as_rows(read_lattice(store.batches(stored.id)[0]))
+    return typed.EXAMPLE

@@ -1,4 +1,4 @@
-"""Changing the rules: by adding a phrase, as text, or by undoing. And what the last change did to the corpus."""
+"""Changing the rules by adding a phrase or by undoing, and what the last change did to the corpus."""
 
 from __future__ import annotations
 
@@ -11,25 +11,14 @@ from cnviz.corpus.survey import effect
 from cnviz.errors import CnvizError, InputError
 from cnviz.figures import diagnosis, markup
 from cnviz.rules import editing
-from cnviz.rules.loader import parse_rules
-from cnviz.storage.history import ConflictError, Version
+from cnviz.storage.history import Version
 from cnviz.text import count, quote
 from cnviz.ui import collections, components, state, surveys, widgets
 from cnviz.ui.view import View, memo, rules_of
 from cnviz.understanding.why import Need
 
-_TEMPLATE = """concepts:
-  # Name: [word, "a phrase with (a|another) choice and an [optional] part"]
-  Greeting: [hello, hi]
 
-interpretations:  # in order of priority
-  - when: Greeting
-    then: Greet()
-"""
-_EDITOR = "editor"
-
-
-def _attempt(change: Callable[[], object]) -> CnvizError | None:
+def attempt(change: Callable[[], object]) -> CnvizError | None:
     try:
         change()
     except CnvizError as error:
@@ -73,7 +62,7 @@ def _add_phrase(view: View, words: str, suggestion: Need | None) -> None:
             note = f"Added {quote(phrase)} to {Need(concept, value).label}"
             collections.history(view.contents.collection).save(latest, text, note)
 
-        if error := _attempt(add):
+        if error := attempt(add):
             widgets.error(error)
         else:
             st.rerun()
@@ -86,7 +75,7 @@ def last_change(view: View) -> None:
         return
 
     def undo() -> None:
-        if error := _attempt(lambda: past.undo(version)):
+        if error := attempt(lambda: past.undo(version)):
             widgets.flash(str(error))
 
     with st.container(border=True, gap="xsmall"):
@@ -119,102 +108,3 @@ def _effect(view: View, previous: Version) -> str:
     kinds = Counter(change.kind for change in changes)
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("fixed", "broken", "changed"))
     return f"Of {count(len(after), 'utterance')}: {counts}."
-
-
-class _Draft:
-    """What one tab has typed for one collection, and the version it started from."""
-
-    def __init__(self, base: Version, text: str | None = None) -> None:
-        self.base, self.edition = base, state.token("edition", renew=True)
-        self.text = (base.text or _TEMPLATE) if text is None else text
-        self.fault: CnvizError | None = None
-
-    @property
-    def unsaved(self) -> bool:
-        return self.text != (self.base.text or _TEMPLATE)
-
-
-def editor(view: View) -> None:
-    version, past, tab = view.version, collections.history(view.contents.collection), state.token("tab")
-    drafts: dict[str, _Draft] = st.session_state.setdefault("drafts", {})
-    id = view.contents.collection.id
-    if id not in drafts or (not drafts[id].unsaved and drafts[id].base != version):
-        drafts[id] = _Draft(version)
-    draft = drafts[id]
-
-    def typed(event: str) -> None:
-        sent = st.session_state[_EDITOR].get(event)
-        if sent and sent["edition"] == draft.edition:
-            draft.text = sent["text"]
-            draft.fault = _attempt(lambda: past.keep_draft(tab, draft.text) if draft.unsaved else past.drop_draft(tab))
-
-    def apply(base: Version) -> None:
-        def save() -> None:
-            parse_rules(draft.text, base.name)
-            drafts[id] = _Draft(past.save(base, draft.text, "Edited the text") if draft.text != base.text else base)
-            past.drop_draft(tab)
-
-        draft.fault = _attempt(save)
-
-    def discard(other: str, text: str | None = None) -> None:
-        if text is not None:
-            past.keep_draft(tab, text)
-        past.drop_draft(other)
-        if other == tab or text is not None:
-            drafts[id] = _Draft(version, text)
-
-    def applied() -> None:
-        typed("applied")
-        apply(draft.base)
-
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        line = draft.fault.line if isinstance(draft.fault, InputError) else None
-        status = "Not applied yet. The draft is kept." if draft.unsaved else "Edits are kept apart from your own file."
-        components.editor(
-            {"text": draft.text, "edition": draft.edition, "fault": line, "state": status},
-            _EDITOR,
-            lambda: typed("draft"),
-            applied,
-        )
-    with right:
-        if draft.fault:
-            widgets.error(
-                f"{draft.fault}{'' if isinstance(draft.fault, ConflictError) else ' The last good rules still apply.'}"
-            )
-        if isinstance(draft.fault, ConflictError):
-            st.button("Apply mine over it", on_click=apply, args=(version,), help="The other edit stays one Undo away.")
-        with st.container(horizontal=True):
-            st.download_button(
-                "Download",
-                version.text,
-                version.name,
-                "text/yaml",
-                on_click="ignore",
-                icon=":material/download:",
-                disabled=not version.text,
-            )
-            if draft.unsaved:
-                st.button("Discard the draft", on_click=discard, args=(tab,))
-        for other, text in [] if draft.unsaved else list(past.drafts().items())[:1]:
-            with st.container(border=True, horizontal=True, vertical_alignment="center"):
-                st.markdown("An earlier draft was not applied.")
-                st.button("Restore it", on_click=discard, args=(other, text))
-                st.button("Delete it", on_click=discard, args=(other,))
-        _differences(view, draft)
-
-
-def _differences(view: View, draft: _Draft) -> None:
-    version = view.version
-    if draft.unsaved:
-        title, old, new = "The draft against the rules in use", version.text, draft.text
-    elif version.number > 1:
-        title, old, new = (
-            "All edits so far",
-            collections.history(view.contents.collection).version(1).text,
-            version.text,
-        )
-    else:
-        return
-    changes = memo("diff", (old, new), lambda: editing.diff(old, new))
-    st.html(markup.section(title, markup.diff(changes or "None.")))

@@ -48,12 +48,9 @@ def why(view: View) -> None:
             said = view.reference.words if view.reference and canonical(wanted) == canonical(reference) else None
             lost = None if typed else partial(where_lost, analysis, reference=said)
             key = analysis.network, view.settings, typed, wanted
-            clicked = (
-                components.clicks(
-                    memo("why-not", key, lambda: diagnosis.why_not(reading, rules, wanted, lost)), "why-not"
-                )
-                or clicked
-            )
+            heard = None if said is None else rules.read(said)
+            html = memo("why-not", (*key, said), lambda: diagnosis.why_not(reading, rules, wanted, lost, heard))
+            clicked = components.clicks(html, "why-not") or clicked
     if not typed:
         found = memo(
             "alternatives", (analysis.network, view.settings.prune_ratio), lambda: alternatives(analysis.classes, rules)
@@ -96,7 +93,10 @@ def covered(view: View) -> None:
         "of lattice arcs": found.lattices,
     }
     facts = [(name, "–" if share is None else f"{share:.0f}%") for name, share in shares.items()]
-    facts += [("Failed utterances", f"{found.failures:,} of {len(sketches):,}"), ("In the paper", "56%, 65%, 45%")]
+    facts += [
+        ("Wrong or not understood", f"{found.failures:,} of {len(sketches):,}"),
+        ("In the paper", "56%, 65%, 45%"),
+    ]
     unread = [f"{count(len(surveyed) - len(sketches), 'lattice')} could not be read; the Corpus page lists them."]
     st.html(markup.facts(facts) + markup.notes(unread * (len(sketches) < len(surveyed))))
 

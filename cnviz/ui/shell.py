@@ -33,7 +33,7 @@ def run(page: StreamlitPage) -> None:
     st.html(f"<style>{STYLE}{components.text('app.css')}</style>")
     state.token("visit", renew=st.session_state.get("page") != page.title)
     st.session_state.page = page.title
-    st.session_state.view = view = sidebar.show()
+    st.session_state.view = view = sidebar.show(selecting=page.title != "Learn")  # a lesson has its own
     with top:
         widgets.show_flashes()
     with _explained(view):
@@ -80,5 +80,5 @@ def _ask_for_words(error: NeedsWordsError, view: View | None) -> None:
     st.info(
         widgets.plain(f"The words of {error.file} are numbers. Which words.txt goes with it?"), icon=":material/abc:"
     )
-    sidebar.uploader("Symbol table (in Kaldi, graph/words.txt or data/lang/words.txt)", "words", view, "words.txt")
+    sidebar.uploader("Symbol table (in Kaldi, graph/words.txt or data/lang/words.txt)", "words", view)
     st.button("Show the numbers instead", on_click=state.put, kwargs={"keep_ids": True})

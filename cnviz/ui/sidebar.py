@@ -6,6 +6,7 @@ import streamlit as st
 
 from cnviz.corpus.files import Utterance
 from cnviz.errors import CnvizError
+from cnviz.figures import markup
 from cnviz.formats.batch import Failure
 from cnviz.settings import METHODS
 from cnviz.text import quote
@@ -18,28 +19,29 @@ _LISTED = 2000
 """Utterances in the picker at once, around the current one. Any other can be typed."""
 
 
-def show() -> View | None:
-    """Draws the sidebar, and returns the view that it selects, unless those files cannot be opened."""
+def show(selecting: bool) -> View | None:
+    """Returns the selected view, unless its files cannot be opened. The pickers show only if ``selecting``."""
     available, view = collections.available(), None
     if state.get("files") not in available:
         widgets.flash("The files of this link are not kept here, so the app has opened on others.")
         state.put(files=state.first_collection())
     with st.sidebar:
-        titles = _titles(available)
-        st.selectbox("Files", list(available), format_func=titles.__getitem__, **state.bound("files"))
+        if selecting:
+            st.selectbox("Files", list(available), format_func=_titles(available).__getitem__, **state.bound("files"))
         try:
             view = views.make(available[state.get("files")])
-            _utterance(view)
+            if selecting:
+                _utterance(view)
+                st.radio("Method", METHODS, captions=_METHODS, **state.bound("method"))
         except CnvizError as error:
             widgets.flash(str(error))
             view = None
-        st.radio("Method", METHODS, captions=_METHODS, **state.bound("method"))
         uploader("Your own files", "upload", view)
         if names := [name for name, _ in uploads.waiting().values()]:
             st.warning(widgets.plain(f"{' and '.join(names)}: not for the open files. Upload the lattices next."))
-        with st.popover("Kept files", icon=":material/folder_open:", type="tertiary", key="kept", on_change="rerun"):
+        with st.expander("Kept files", key="kept", on_change="rerun"):
             if st.session_state.get("kept"):
-                _kept()
+                _kept(_titles(available))
     return view
 
 
@@ -82,38 +84,34 @@ def _utterance(view: View) -> None:
                 )
 
 
-def uploader(label: str, name: str, view: View | None, saved_as: str | None = None) -> None:
+def uploader(label: str, name: str, view: View | None) -> None:
+    """The one named ``words`` takes any file as the open lattices' symbol table."""
     key = f"{name}-{state.token(name)}"
 
     def take() -> None:
-        files = [(saved_as or file.name, file.getvalue()) for file in st.session_state.get(key) or ()]
+        files = [
+            ("words.txt" if name == "words" else file.name, file.getvalue()) for file in st.session_state.get(key) or ()
+        ]
         state.token(name, renew=True)  # a new widget, which is empty again
-        if files and (done := uploads.take(files, view)):
+        if files and (done := uploads.take(files, view, name == "words")):
             st.toast(widgets.plain(done), icon=":material/check:")
 
     hint = "Lattices in any usual format, a zip of a corpus, a rule file, references, words.txt or WAV audio."
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=hint)
 
 
-def _kept() -> None:
+def _kept(titles: dict[str, str]) -> None:
     store = collections.store()
     kept = store.collections()
     st.caption("Uploads and rule edits stay until you delete them." if kept else "Nothing is kept yet.")
-    for stored in kept:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            what = "" if stored.uploaded else "Changes to "
-            st.text(
-                f"{what}{stored.title}\n{stored.created[:16].replace('T', ' ')}, {store.size(stored.id) / 1e6:.1f} MB",
-                width="stretch",
-            )
-            if st.session_state.get("doomed") == stored.id:
-                st.button(
-                    "Delete for good", key=f"confirm-{stored.id}", type="primary", on_click=_delete, args=(stored.id,)
-                )
-            else:
-                st.button(
-                    "Delete", key=f"delete-{stored.id}", on_click=st.session_state.update, kwargs={"doomed": stored.id}
-                )
+    for id, title, created, uploaded, _ in kept:
+        name = titles.get(id, title) if uploaded else f"Changes to {title}"
+        facts = f"{created[:16].replace('T', ' ')}, {store.size(id) / 1e6:.1f} MB"
+        st.html(f"{markup.span(name, 'cn-meaning')}{markup.note(facts)}")
+        if st.session_state.get("doomed") == id:
+            st.button("Delete for good", key=f"confirm-{id}", type="primary", on_click=_delete, args=(id,))
+        else:
+            st.button("Delete", key=f"delete-{id}", on_click=st.session_state.update, kwargs={"doomed": id})
 
 
 def _delete(id: str) -> None:

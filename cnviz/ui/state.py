@@ -94,8 +94,9 @@ def settings() -> Settings:
 def bound(name: str, shown: Any = None, read: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
     """Arguments that make a widget show a value (or ``shown`` in its place) and change it."""
     key, value = f"{name}-widget", get(name) if shown is None else shown
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On another page the same key is a new widget, which shows its default unless it is given the value again.
+    if st.session_state.get(f"{key}-visit") != token("visit") or st.session_state.get(key, ...) != value:
+        st.session_state[key], st.session_state[f"{key}-visit"] = value, token("visit")
     return {"key": key, "on_change": lambda: put(**{name: read(st.session_state[key])})}
 
 

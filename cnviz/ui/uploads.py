@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +14,10 @@ from cnviz.corpus.files import Corpus, is_network, open_corpus, reference_for
 from cnviz.errors import CnvizError, InputError
 from cnviz.formats.batch import Failure, listed
 from cnviz.formats.entry import Entry
-from cnviz.formats.reading import FORMATS, parse
+from cnviz.formats.reading import FORMATS, fetch, parse
 from cnviz.formats.sources import Source, is_words
-from cnviz.formats.symbols import read_symbols
-from cnviz.settings import ReadOptions
+from cnviz.formats.symbols import read_symbols, table_for
+from cnviz.settings import ReadOptions, Symbols
 from cnviz.text import count
 from cnviz.ui import collections, state, widgets
 from cnviz.ui.view import View
@@ -30,8 +31,11 @@ class _Heard(NamedTuple):
     one_best: list[str]
 
 
-def take(files: Sequence[tuple[str, bytes]], view: View | None) -> str | None:
-    """Lattices make a new collection; anything else is added to the open one. Returns what was done, if anything."""
+def take(files: Sequence[tuple[str, bytes]], view: View | None, for_these: bool = False) -> str | None:
+    """Lattices make a new collection; anything else is added to the open one. Returns what was done, if anything.
+
+    A symbol table replaces one that works only if it is ``for_these`` lattices, since a wrong one can read as well.
+    """
     try:
         with collections.store().staged(files) as folder:
             corpus = open_corpus(sorted(path for path in folder.rglob("*") if path.is_file()), root=folder)
@@ -43,7 +47,7 @@ def take(files: Sequence[tuple[str, bytes]], view: View | None) -> str | None:
                 return None
             if heard and not (view and all(is_network(e) and e.id in view.contents.utterances for e, _ in heard)):
                 return _create(corpus, folder, heard, view)
-            return _add(corpus, folder, view)
+            return _add(corpus, folder, view, for_these)
     except CnvizError as error:
         widgets.flash(str(error))
     except OSError as error:
@@ -81,7 +85,10 @@ def _try_lattices(corpus: Corpus) -> list[_Heard]:
 def _create(corpus: Corpus, folder: Path, heard: list[_Heard], view: View | None) -> str:
     store = collections.store()
     names = list(dict.fromkeys(Path(source.path).name for source in corpus.sources if isinstance(source, Source)))
-    title = names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    first = heard[0].entry
+    title = f"{names[0]} and {len(names) - 1:,} more" if len(names) > 1 else names[0]
+    if not first.id.startswith(first.source.stem):  # every Kaldi archive is called lat.1.gz
+        title += f": {first.id[:40]}{'' if first.alone else '…'}"
     inherits = view and not corpus.rule_file and _rules_suit(view, heard)
     brought = {"references": corpus.table, "words": _symbol_tables(corpus)}
     id = store.create(title, folder)
@@ -92,7 +99,7 @@ def _create(corpus: Corpus, folder: Path, heard: list[_Heard], view: View | None
     if view and inherits:
         store.history(id).begin(view.version.text, view.version.name)
     state.put(files=id)
-    return f"Opened {title}"
+    return f"Opened {title}" + (f", still with {view.version.name}" if view and inherits else "")
 
 
 def _rules_suit(view: View, heard: list[_Heard]) -> bool:
@@ -103,7 +110,19 @@ def _rules_suit(view: View, heard: list[_Heard]) -> bool:
     return replaced or 2 * sum(bool(view.rules.read(words).matches) for _, words in heard) > len(heard)
 
 
-def _add(corpus: Corpus, folder: Path, view: View | None) -> str | None:
+def _needs(view: View, table: Symbols, for_these: bool) -> bool:
+    """Whether the open lattice can be read with the table, and has no other."""
+    entry = view.utterance.entry
+    if not isinstance(entry, Entry) or not FORMATS[entry.format].numbered:
+        return False
+    if for_these:
+        return fetch(entry, replace(view.options, words=table)) is not None
+    with suppress(InputError):
+        return not table_for(entry.source, view.options) and _needs(view, table, for_these=True)
+    return False
+
+
+def _add(corpus: Corpus, folder: Path, view: View | None, for_these: bool) -> str | None:
     if view is None:
         return None
     collection, entries = view.contents.collection, [one.entry for one in view.contents.utterances.values()]
@@ -114,7 +133,7 @@ def _add(corpus: Corpus, folder: Path, view: View | None) -> str | None:
         added.append("rules")
     fits = {
         "references": any(reference_for(corpus.references, entry) for entry in entries),
-        "words": _symbol_tables(corpus) and any(isinstance(e, Entry) and FORMATS[e.format].numbered for e in entries),
+        "words": any(_needs(view, read_symbols(table), for_these) for table in _symbol_tables(corpus)),
         "audio": corpus.audio,
         "networks": corpus.sources,
     }

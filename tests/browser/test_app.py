@@ -36,6 +36,13 @@ def test_upload_step_and_move_both_sliders(page, url):
     expect(strip(page).locator(".cn-outcome")).to_contain_text("Pay(Bill)")
 
 
+def test_the_sliders_show_their_values_on_every_page(page, url):
+    visit(page, url + "/consensus?threshold=0.5")
+    for name in "Corpus", "Consensus", "Corpus":
+        expect(slider(go(page, name), "Confidence threshold")).to_have_attribute("aria-valuetext", "0.50")
+        expect(slider(page, "Pruning ratio")).to_have_attribute("aria-valuetext", "10")
+
+
 def test_bad_input_is_explained_and_leaves_what_was_loaded(page, url):
     upload(visit(page, url), CALL, ("rules.yaml", RULES_TEXT))
     for file, message in [
@@ -51,6 +58,7 @@ def test_an_archive_asks_for_its_words_and_the_reading_can_be_changed(page, url)
     upload(visit(page, url), ("lat.1", EVERY["kaldi"]))
     expect(page.get_by_text("are numbers")).to_be_visible()
     expect(strip(upload(page, ("table.txt", WORDS_TXT), where="stMain"))).to_contain_text("left")
+    expect(strip(upload(page, ("words.txt", WORDS_TXT.replace("left", "right"))))).to_contain_text("left")
     page.get_by_label("Frame shift (s)", exact=True).fill("0.03")
     page.keyboard.press("Enter")
     expect(page.locator(".cn-facts")).to_contain_text("1.50 s")
@@ -106,7 +114,7 @@ def test_visitors_cannot_see_each_others_files(page, visitor, url):
 
 def test_kept_files_can_be_deleted(page, url):
     link = upload(visit(page, url), CALL).url
-    page.get_by_role("button", name="Kept files").click()
+    page.get_by_text("Kept files").click()
     page.get_by_role("button", name="Delete", exact=True).click()
     page.get_by_role("button", name="Delete for good").click()
     expect(strip(page)).to_contain_text("Info(Abonnement)")
@@ -140,6 +148,11 @@ def test_why_not_links_to_the_class(page, url):
     expect(page.get_by_text('"pay" loses to "say"')).to_be_visible()
     page.get_by_role("button", name="See class 1").click()
     expect(page.get_by_text("Class 1", exact=True)).to_be_visible()
+
+
+def test_why_not_names_a_misheard_concept(page, url):
+    visit(page, url + "/rules?utterance=fr-c3-13")
+    expect(page.get_by_text("because of Desactiver (from “désactiver”, which is not in the reference)")).to_be_visible()
 
 
 def edit(page, text):

@@ -42,6 +42,14 @@ def test_stepping_by_button_and_key_and_exactly_back(page, url):
     assert page.locator(".port svg").inner_html() == before
 
 
+def test_keys_step_after_a_click_in_the_sidebar(page, url):
+    visit(page, url + LESSON).get_by_test_id("stSidebar").get_by_text("pivot", exact=True).click()
+    expect(page.locator(".stages")).to_contain_text("All arcs")
+    settle(page).keyboard.press("ArrowRight")
+    at(page, 3)
+    assert "method=pivot" in settle(page).url
+
+
 def test_play_pause_and_scrub(page, url):
     visit(page, url + LESSON)
     page.get_by_label("Speed").select_option("30")
@@ -135,6 +143,8 @@ def test_a_teachers_table_opens_in_build(page, url):
     press(page, "Step through it")
     expect(page.locator(".headline")).to_contain_text("The pivot is complete")
     expect(page.locator(".cn-strip")).to_contain_text("Pay(Bill)")
+    press(visit(page, url + "/learn?lesson=8"), "Step through it")  # from the kept lattice, this time
+    expect(page.locator(".arc")).to_have_count(5)
 
 
 def test_a_finished_network_has_no_construction(page, url):

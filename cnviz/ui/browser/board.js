@@ -59,7 +59,7 @@ class Board {
         if (changed && this.scene) this.paint();
       }),
     );
-    this.draw(moved);
+    this.draw(moved && !(data.mode === "build" && this.player.position === data.stages[0].end));
   }
 
   unfollow() {
@@ -150,10 +150,10 @@ export default function (host) {
   const board = (root.board ??= new Board(root));
   board.load(host);
   board.resizes.observe(board.find(".port"));
-  document.addEventListener("keydown", (board.onKey ??= (event) => board.data.mode === "build" && board.player.onKey(event)));
+  document.addEventListener("keydown", (board.onKey ??= (event) => board.data.mode === "build" && board.player.onKey(event)), true);
   return () => {
     board.unfollow();
     board.resizes.disconnect();
-    document.removeEventListener("keydown", board.onKey);
+    document.removeEventListener("keydown", board.onKey, true);
   };
 }

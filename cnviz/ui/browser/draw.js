@@ -96,7 +96,7 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
       tag("path", { d: `M${x0 + bend} ${at}H${x1 - bend}`, stroke, "stroke-width": kind === NON_WORD ? 1.5 : 1 + 3 * Math.sqrt(p), "stroke-dasharray": dashes }) +
       (best || complete ? dot(x0, y0) + dot(x1, y1) : "") +
       tag("text", { x: (x0 + x1) / 2, y: at - 5, "text-anchor": "middle", ...ink }, label);
-    const opacity = lit ? 1 : hover ? 0.3 : waiting ? 0.6 : 1;
+    const opacity = lit ? 1 : hover ? 0.3 : waiting ? 0.68 : 1;
     arcs.push(tag("g", { class: lit ? "arc lit" : "arc", "data-arc": kind === NON_WORD ? undefined : i, ...faded(opacity) }, inner));
   }
   return [tag("g", { fill: "none" }, links), ...arcs, drawHovered(data, axis, colours, hover)];
@@ -161,7 +161,7 @@ function drawClass(scene, k, x, room) {
 
   let body = "";
   if (room >= 46) {
-    const showsEpsilon = state.epsilon && epsilon >= 0.005;
+    const showsEpsilon = epsilon >= 0.005;
     const shown = entries.slice(0, ROWS - showsEpsilon);
     if (entries.includes(current) && !shown.includes(current)) shown[shown.length - 1] = current;
     const rows = shown.map((entry) => ({ entry, mass: state.mass[entry] }));
@@ -189,7 +189,7 @@ function drawRow({ data, state, colours }, k, { entry, mass }, leads, current, x
   const inner =
     tag("rect", { x, y, width, height: ROW - 1, rx: 3, fill: colours.amber, "fill-opacity": current ? 0.25 : 0 }) +
     tag("rect", { x, y, width: Math.max(width * Math.min(mass, 1), 1), height: ROW - 1, rx: 3, fill, "fill-opacity": entry < 0 ? 1 : struck ? 0.12 : 0.34 }) +
-    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, entry < 0 ? "ε" : esc(fitted(data.words[word], width - (mass < 0.005 ? 28 : 22), 13))) +
+    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, entry < 0 ? (state.epsilon ? "ε" : width > 76 ? "unplaced" : "…") : esc(fitted(data.words[word], width - (mass < 0.005 ? 32 : 23), 13))) +
     tag("text", { x: x + width - 2, ...ink, "font-size": 11, "text-anchor": "end" }, short(mass));
   return tag("g", { "data-entry": entry < 0 ? undefined : entry }, inner);
 }
@@ -241,5 +241,5 @@ function standalone(scene) {
   const height = scene.data.heights.total;
   const ground = tag("rect", { x: left, width, height, fill: scene.colours.ground });
   const attributes = { xmlns: "http://www.w3.org/2000/svg", width, height, viewBox: `${left} 0 ${width} ${height}`, "font-size": 13 };
-  return tag("svg", { ...attributes, "font-family": "Source Sans, Source Sans 3, Calibri, Arial Narrow, sans-serif" }, ground + drawLayers({ ...scene, left, right: left + width, hover: null }).join(""));
+  return tag("svg", { ...attributes, "font-family": "'Source Sans', 'Source Sans 3', Calibri, Carlito, 'Arial Narrow', sans-serif" }, ground + drawLayers({ ...scene, left, right: left + width, hover: null }).join(""));
 }

@@ -18,7 +18,7 @@ const whole = (number) => Math.round(number).toLocaleString("en");
 const plural = (number, one, many = `${one}s`) => `${whole(number)} ${number === 1 ? one : many}`;
 const short = (p) => (p >= 0.995 ? "1.0" : p >= 0.005 ? p.toFixed(2).slice(1) : "&lt;.01");
 const exact = (p) => (p >= 0.001 || p === 0 ? p.toFixed(3) : p.toExponential(1));
-const times = (ratio) => `×${ratio < 10 ? ratio.toFixed(1) : ratio < 1e5 ? whole(ratio) : ratio.toExponential(0)}`;
+const times = (ratio) => (ratio < 1e4 ? `×${ratio < 10 ? ratio.toFixed(1) : whole(ratio)}` : "×10,000+");
 
 // How many of the sorted values are below a value.
 function below(values, value) {

@@ -6,6 +6,9 @@ const KEYS = {
   PageDown: "step 1", PageUp: "step -1", "]": "step 1", "[": "step -1", End: "end 1", Home: "end -1", " ": "play",
 };
 
+addEventListener("pointerdown", () => (window.cnvizPointed = true), true);
+addEventListener("keydown", (event) => event.key === "Tab" && (window.cnvizPointed = false), true);
+
 class Player {
   constructor(board) {
     this.board = board;
@@ -19,10 +22,14 @@ class Player {
     this.onKey = (event) => {
       const target = event.composedPath()[0];
       const action = KEYS[(event.shiftKey && event.key.startsWith("Arrow") ? "Shift " : "") + event.key];
-      const typing = target.closest?.("input:not(.scrubber), textarea, select, [role=radio], [role=tab], [role=slider], [role=grid], canvas");
-      const pressing = event.key === " " && target.closest?.("button, a, summary") && !board.root.contains(target);
-      if (!action || typing || pressing || event.ctrlKey || event.metaKey || event.altKey || !board.root.isConnected) return;
+      // A control keeps its keys if the keyboard led to it. One that was merely clicked does not.
+      const control = target.closest?.(event.key === " " ? "button, a, summary, input, [role=tab]" : "input, [role=tab]");
+      const typing = target.closest?.("input:not([type=radio], .scrubber), textarea, select, [role=grid], canvas");
+      const theirs = typing || (control && !board.root.contains(target) && !window.cnvizPointed);
+      if (!action || theirs || event.ctrlKey || event.metaKey || event.altKey || !board.root.isConnected) return;
       event.preventDefault();
+      event.stopPropagation();
+      if (!board.root.contains(target)) target.blur?.();
       this.act(action);
     };
   }
