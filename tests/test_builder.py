@@ -31,6 +31,17 @@ def test_a_cut_outside_the_neighbour_falls_at_its_middle():
     assert times(analysed([0, 0.6, 0.5, 1, 1], arcs, "pivot")) == [(0, 0.6), (0.6, 0.8), (0.8, 1)]
 
 
+@pytest.mark.parametrize(
+    ("cut", "rest"),
+    [(0.995, [{"bill": 0.3, "um": 0.2}]), (0.98, [{"um": 0.2}, {"bill": 0.3}])],
+    ids=["sliver", "class"],
+)
+def test_a_blocked_arc_joins_a_sliver_rather_than_split_again(cut, rest):
+    # "bill" splits in step 3, leaving 5 ms or 20 ms. "um" lasts 500 ms, so under 10 ms is a sliver to it.
+    arcs = [(0, 3, "uh", 0.5), (0, 1, "pay", 0.3), (1, 3, "bill", 1), (0, 2, "the", 0.2), (2, 3, "um", 1)]
+    assert row(analysed([0, cut, 0.5, 1], arcs)) == [{"uh": 0.5, "pay": 0.3, "the": 0.2}, *rest]
+
+
 def test_a_descendant_pushes_an_arc_before_its_class():
     # Step 1 puts the second "bill" in the only class, so "the", which leads to it, cannot go there.
     analysis = analysed([0, 0.3, 1], [(0, 2, "bill", 0.6), (0, 1, "the", 0.4), (1, 2, "bill", 1)])

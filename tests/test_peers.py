@@ -71,6 +71,14 @@ def test_the_consensus_is_close_to_hlconfs(method):
 
 
 @needs_shared
+def test_splits_do_not_run_away():
+    """Without the rule on slivers, this lattice gets 10,503 classes under multilevel against 93 under pivot."""
+    lattice = cnviz.read_lattice(next((LATTICES / "hlconf" / "lattices").glob("*0121415_0123065*")))
+    pivot, levels = (len(cnviz.analyse(lattice, None, cnviz.Settings(method)).network) for method in METHODS[:2])
+    assert levels < 3 * pivot
+
+
+@needs_shared
 def test_pocketsphinx_times_start_their_words():
     # "go" has the frames 46 to 63, so it ends where frame 64 and the next word begin.
     for name in "ps_goforward.slf", "ps_goforward.lat":

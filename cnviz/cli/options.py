@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import cnviz
 from cnviz.errors import InputError
 from cnviz.settings import INPUT_FORMATS, METHODS, NON_WORDS, ReadOptions, Settings
 
@@ -82,11 +83,9 @@ def settings(values: Values) -> Settings:
 
 
 def read_options(values: Values, numbers_will_do: bool = False) -> ReadOptions:
-    from cnviz.formats.symbols import load_words
-
     listed = values["non_words"]
     return ReadOptions(
-        words=load_words(values["words"]) if values["words"] else None,
+        words=cnviz.load_words(values["words"]) if values["words"] else None,
         keep_ids=values["keep_ids"] or numbers_will_do,
         non_words=NON_WORDS if listed is None else tuple(listed.replace(",", " ").split()),
         format=values["input_format"],
@@ -95,11 +94,7 @@ def read_options(values: Values, numbers_will_do: bool = False) -> ReadOptions:
 
 
 def rules(values: Values) -> Rules | None:
-    if not values["rules"]:
-        return None
-    from cnviz.rules.loader import load_rules
-
-    return load_rules(values["rules"])
+    return cnviz.load_rules(values["rules"]) if values["rules"] else None
 
 
 def input_test(sources: Iterable[Source | InputError], values: Values, *more: Source | None) -> Callable[[Path], bool]:

@@ -14,7 +14,7 @@ import click
 
 from cnviz.cli import options
 from cnviz.errors import CnvizError
-from cnviz.locations import APP_ROOT, LAUNCH, SAMPLE
+from cnviz.locations import APP_ROOT, LAUNCH
 
 _LOOPBACK = "127.0.0.1"
 _PORTS = range(8501, 8601)
@@ -53,7 +53,8 @@ def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | 
         flags["server.allowedHosts"] = "*"
     threading.Thread(target=_announce, args=(address, port, url, not no_browser), daemon=True).start()
 
-    from streamlit.web import cli
+    with options.lasting_imports():
+        from streamlit.web import cli
 
     cli.main(["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())], "cnviz")
 
@@ -89,6 +90,7 @@ def _announce(address: str, port: int, url: str, browse: bool) -> None:
 
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    from cnviz import analyse, read_lattice
+    with options.lasting_imports():
+        from cnviz.ui import shell
 
-    analyse(read_lattice(SAMPLE / "lattices" / "fr-c3-25.slf.gz"))
+        shell.warm_up()

@@ -143,6 +143,8 @@ def _sizes(evaluation: Evaluation, settings: Settings) -> Table:
     columns = ["", "Width", "pruned", "Depth", "pruned", "Oracle WER %", "pruned", "Build, ms each"]
     base = "reference word" if evaluation.spoken.any() else "word of the 1-best"
     note = f"Width: classes per {base}. Depth: words per class. Pruned at ratio {settings.prune_ratio:g}."
+    if settings.first_pass and evaluation.rejected.any():
+        note += " Utterances that the first pass rejects have no network, so their words count against the oracle."
     return Table("sizes", "Network size before and after pruning (table 3)", columns, rows, note)
 
 

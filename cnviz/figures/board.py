@@ -26,7 +26,6 @@ from cnviz.understanding.story import Story
 
 _SLIVER, _SPINE = 4, 17
 """Pixels for a negligible class, and for a faint one whose word is written upwards."""
-_FEW_CLASSES = 12
 
 
 class Part(NamedTuple):
@@ -89,7 +88,7 @@ def _cells(network: Network, cell: Ints, edges: Floats) -> dict[str, np.ndarray]
     fitting[leaders] = _word_widths(lattice)[network.word[leaders]]
     best = network.posterior[leaders]
     best[network.arc_class[lattice.pivot]] = 1
-    full = (best >= 0.08) | (len(network) <= _FEW_CLASSES)
+    full = (best >= 0.08) | (len(lattice) <= lanes.SMALL)
     width, number, ratio, kept_up_to = np.full(len(edges) - 1, _SLIVER), *np.zeros((3, len(edges) - 1))
     if len(network):
         width[cell] = np.where(full, np.maximum.reduceat(fitting, leaders), np.where(best >= 0.002, _SPINE, _SLIVER))

@@ -20,6 +20,9 @@ ANY_CLASS = -1
 PIVOT, JOIN, SPLIT, DEFER = range(4)
 ACTIONS = ("pivot", "join", "split", "defer")
 
+SLIVER = 0.02
+"""A class opened by a split is a sliver for an arc if it spans less than this share of the arc's time."""
+
 BLOCK = 32
 """A rank is the pivot class it descends from, shifted by this many bits, plus its place among those pieces."""
 
@@ -89,6 +92,8 @@ def run_pass(
                 action = DEFER
             elif _between(classes, candidate, after, before):
                 action, home[arc] = JOIN, candidate
+            elif _takes_overflow(classes, candidate, after, before, end[arc] - start[arc]):
+                action, home[arc] = JOIN, _beside_blocker(classes, candidate, after, before)
             else:
                 if classes[candidate].rank <= classes[after].rank:
                     _open_after(classes, opened, after, start[arc])
@@ -111,6 +116,23 @@ def run_pass(
 @helper
 def _between(classes: Records, candidate: int, after: int, before: int) -> bool:
     return classes[after].rank < classes[candidate].rank < classes[before].rank
+
+
+@helper
+def _beside_blocker(classes: Records, candidate: int, after: int, before: int) -> int:
+    """The class that stands where a split would open one."""
+    return classes[after].next if classes[candidate].rank <= classes[after].rank else classes[before].previous
+
+
+@helper
+def _takes_overflow(classes: Records, candidate: int, after: int, before: int, length: float) -> bool:
+    """Whether earlier splits left a sliver there. It is too short ever to be a candidate, so it is joined instead.
+
+    This departs from the paper. Without it each blocked arc opens a class of its own, thousands in a real lattice.
+    """
+    this = _beside_blocker(classes, candidate, after, before)
+    is_sliver = classes[this].parent != this and classes[this].end - classes[this].start < SLIVER * length
+    return is_sliver and _between(classes, this, after, before)
 
 
 @helper

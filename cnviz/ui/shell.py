@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
 
     from cnviz.ui.view import View
 
+_WARMING = threading.Lock()
+
 
 def run(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · cnviz", str(components.BROWSER / "icon.svg"), "wide", 256)
@@ -24,7 +29,7 @@ def run(page: StreamlitPage) -> None:
     top = st.container()
     if "started" not in st.session_state:
         with top, st.spinner("Starting. The first time, this compiles the engine and takes a few seconds."):
-            _warm_up()
+            warm_up()
         st.session_state.started = True
 
     from cnviz.figures.markup import STYLE
@@ -68,10 +73,13 @@ def live(view: View, body: Callable[[View], None]) -> None:
     fragment()
 
 
-def _warm_up() -> None:
-    from cnviz.learn.lessons import ALL
-
-    ALL[0].analysis()
+@cache
+def warm_up() -> None:
+    """Import the app, and compile or load the kernels of its first picture."""
+    with _WARMING:
+        import_module("cnviz.learn.lessons").ALL[0].analysis()
+        import_module("cnviz.ui.sidebar")
+        import_module("cnviz.ui.boards")
 
 
 def _ask_for_words(error: NeedsWordsError, view: View | None) -> None:

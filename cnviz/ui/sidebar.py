@@ -89,6 +89,8 @@ def uploader(label: str, name: str, view: View | None) -> None:
     key = f"{name}-{state.token(name)}"
 
     def take() -> None:
+        if key != f"{name}-{state.token(name)}":  # Streamlit calls again if a click cuts the run short
+            return
         files = [
             ("words.txt" if name == "words" else file.name, file.getvalue()) for file in st.session_state.get(key) or ()
         ]

@@ -129,7 +129,9 @@ def _add(corpus: Corpus, folder: Path, view: View | None, for_these: bool) -> st
     added = []
     if rules := corpus.rules():
         name = Path(rules.file).name
-        collections.history(collection).save(view.version, rules.text, f"Uploaded {name}", name)
+        collections.history(collection).save(
+            collections.rule_version(view.contents), rules.text, f"Uploaded {name}", name
+        )
         added.append("rules")
     fits = {
         "references": any(reference_for(corpus.references, entry) for entry in entries),

@@ -32,7 +32,7 @@ def test_stepping_by_button_and_key_and_exactly_back(page, url):
     expect(page.locator(".headline")).to_contain_text("“the” opens a new class")
     expect(page.locator(".details")).to_contain_text("the → bill")
     expect(page.locator(".details .overlap")).to_have_text("✗ “bill” 200 ms")
-    expect(page.locator(".algorithm .now")).to_have_text("If not, it opens a new class.")
+    expect(page.locator(".algorithm .now")).to_contain_text("If not, it opens a new class")
     expect(page.locator(".window")).to_have_count(1)
     press(page, "Next step")
     at(page, 6)

@@ -167,7 +167,7 @@ function drawClass(scene, k, x, room) {
     const rows = shown.map((entry) => ({ entry, mass: state.mass[entry] }));
     if (showsEpsilon) rows.push({ entry: -1, mass: epsilon });
     rows.sort((a, b) => b.mass - a.mass);
-    rows.forEach((row, i) => (body += drawRow(scene, k, row, i === 0, row.entry === current && current >= 0, box.x + 2, top + 2 + i * ROW, box.width - 4)));
+    rows.forEach((row, i) => (body += drawRow(scene, k, row, i === 0 && (row.entry >= 0 || state.epsilon), row.entry === current && current >= 0, box.x + 2, top + 2 + i * ROW, box.width - 4)));
     const foot = pruned ? `ε ${times(data.ratio[k])}` : entries.length > shown.length ? `+${whole(entries.length - shown.length)} more` : "";
     inner += tag("text", { ...small, y: top + height + 13 }, fitted(foot, room, 11));
     const concept = state.stage <= 2 && data.method !== "pivot" && data.pivotConcepts[k];

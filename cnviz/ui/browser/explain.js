@@ -9,7 +9,7 @@ const LINES = {
   3: "<b>Step 3.</b> A non-empty word tries the class it overlaps most.",
   4: "<b>Step 4.</b> Then each empty word does the same.",
   join: "If that class is in its order window, it joins.",
-  split: "If not, it opens a new class.",
+  split: "If not, it opens a new class, or joins a sliver there.",
   epsilon: "<b>Epsilon.</b> ε is what a class lacks of 1.",
   pruning: "<b>Pruning.</b> Drop a class if ε > ratio × its best word.",
 };
@@ -19,10 +19,12 @@ const LINES_OF = {
   "multilevel-no-empty": ["pivot", "1", "2", "defer", "3", "join", "split", "epsilon", "pruning"],
 };
 
+const overflows = (data, i) => data.action[i] === JOIN && data.entryCell[data.entry[i]] !== data.candidate[i];
+
 function algorithm(data, state) {
   const action = data.action[state.decision];
   const step = state.epsilon ? (state.pruning ? "pruning" : "epsilon") : !state.stage ? "pivot" : data.method === "pivot" ? "any" : `${state.stage}`;
-  const branch = action === DEFER ? "defer" : action === SPLIT ? "split" : action === JOIN && !"12".includes(step) ? "join" : step;
+  const branch = action === DEFER ? "defer" : action === SPLIT || overflows(data, state.decision) ? "split" : action === JOIN && !"12".includes(step) ? "join" : step;
   const item = (key) => {
     const classes = [["defer", "join", "split"].includes(key) && "inner", key === step && "within", key === branch && "now"];
     return `<li class="${classes.filter(Boolean).join(" ")}"${key === branch ? ' aria-current="step"' : ""}>${LINES[key]}</li>`;
@@ -59,6 +61,7 @@ function headline(data, state) {
     case DEFER:
       return `${word} waits for a later step: no class ${state.stage === 1 ? "opened by this word" : "of its concept"} overlaps it inside its order window.`;
     case JOIN: {
+      if (overflows(data, i)) return `${word} cannot enter ${className(data, state, data.candidate[i])}, so it joins the sliver that an earlier split left where it must go.`;
       const concept = data.pivotConcepts[data.entryCell[data.entry[i]]];
       return `${word} joins ${home}${!restricted ? ", which it overlaps most" : state.stage === 1 ? ", the same word" : `: both mean <b>${esc(concept)}</b>`}.`;
     }
