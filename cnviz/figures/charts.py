@@ -62,8 +62,8 @@ def operating_curve(evaluation: Evaluation, settings: Settings) -> go.Figure:
         traces.append(
             {"type": "scatter", "mode": "markers", "name": label, "marker": marker, "hoverinfo": info, **point}
         )
-    x_axis = {"title": {"text": "Wrongly accepted, FA + Sub (%)"}, "rangemode": "tozero"}
-    return _figure(traces, x_axis, {"title": {"text": "Wrongly rejected, FR (%)"}, "rangemode": "tozero"}, 370)
+    axes = {"title": {"text": "Wrongly accepted, FA + Sub (%)"}}, {"title": {"text": "Wrongly rejected, FR (%)"}}
+    return _figure(traces, *axes, 370).update_layout(dragmode="zoom")
 
 
 def against_ratio(evaluation: Evaluation, settings: Settings, which: int) -> go.Figure:

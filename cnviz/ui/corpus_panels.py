@@ -124,9 +124,7 @@ def choose(view: View, found: Evaluation) -> None:
             config=_QUIET,
             alt="False rejections against false acceptances",
         )
-        st.caption(
-            "The paper's figure 1. Lower left is better. Click a point to use its method and threshold everywhere."
-        )
+        st.caption("The paper's figure 1. Lower left is better. Click a point to use it everywhere; drag to zoom.")
     with right:
         show_tables(view, found, "results")
         _costs(view, found)
