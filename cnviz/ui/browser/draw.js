@@ -186,11 +186,14 @@ function drawRow({ data, state, colours }, k, { entry, mass }, leads, current, x
   const fill = entry < 0 ? "url(#epsilon)" : data.colours[word] || (empty ? colours.grey : colours.blue);
   const struck = leads && entry >= 0 && data.threshold > data.keptUpTo[k];
   const ink = { y: y + 14, fill: empty && !leads ? colours.soft : colours.ink };
+  const name = entry >= 0 ? data.words[word] : state.epsilon || width < 76 ? "ε" : "ε so far";
+  const beside = fitted(name, width - (mass < 0.005 ? 32 : 23), 13);
+  const numbered = beside === name || (beside && mass >= 0.005); // a negligible number gives way to its word
   const inner =
     tag("rect", { x, y, width, height: ROW - 1, rx: 3, fill: colours.amber, "fill-opacity": current ? 0.25 : 0 }) +
     tag("rect", { x, y, width: Math.max(width * Math.min(mass, 1), 1), height: ROW - 1, rx: 3, fill, "fill-opacity": entry < 0 ? 1 : struck ? 0.12 : 0.34 }) +
-    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, entry < 0 ? (state.epsilon ? "ε" : width > 76 ? "unplaced" : "…") : esc(fitted(data.words[word], width - (mass < 0.005 ? 32 : 23), 13))) +
-    tag("text", { x: x + width - 2, ...ink, "font-size": 11, "text-anchor": "end" }, short(mass));
+    tag("text", { x: x + 3, ...ink, "font-weight": leads ? 600 : 400, "text-decoration": struck ? "line-through" : undefined }, esc(numbered ? beside : fitted(name, width - 4, 13))) +
+    (numbered ? tag("text", { x: x + width - 2, ...ink, "font-size": 11, "text-anchor": "end" }, short(mass)) : "");
   return tag("g", { "data-entry": entry < 0 ? undefined : entry }, inner);
 }
 

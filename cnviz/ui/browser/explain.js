@@ -98,7 +98,7 @@ function details(data, state) {
   const words = Array.from(state.leader).filter((word) => word >= 0);
   const consensus = words.slice(0, 40).map((word) => esc(data.words[word])).join(" ") + (words.length > 40 ? " …" : "");
   const meaning = data.meanings.findLast(([position]) => position <= state.position)[1];
-  facts.splice(i >= 0, 0, ["So far", `<span class="so-far">${consensus || "<i>no word outweighs what is unplaced</i>"}</span>${data.hasRules ? ` → <b>${meaning ? esc(meaning) : "<i>rejected</i>"}</b>` : ""}`]);
+  facts.splice(i >= 0, 0, ["So far", `<span class="so-far">${consensus || "<i>no word outweighs its ε yet</i>"}</span>${data.hasRules ? ` → <b>${meaning ? esc(meaning) : "<i>rejected</i>"}</b>` : ""}`]);
   return facts.map(([name, value]) => `<dt>${name}</dt><dd>${value}</dd>`).join("");
 }
 
