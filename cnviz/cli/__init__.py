@@ -21,7 +21,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CnvizError as error:
-            raise click.ClickException(f"{error}{' (--words)' * isinstance(error, NeedsWordsError)}") from None
+            raise click.ClickException(str(error)) from None
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -67,9 +67,9 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
         closing(each_lattice(job, sources, reading, jobs)) as results,
     ):
         complaints = write_all(results, out, paths)
-        if out.path and not reading.words and numbering.table():
+        if out.path and not reading.words and (listed := numbering.table()):
             table = str(out.path / "words.txt") if out.is_folder else f"{out.path}.words.txt"
             with Output(table, "", is_input) as words:
-                words.write("words", numbering.table().encode())
+                words.write("words", listed.encode())
             click.echo(f"Note: The word numbers are in {table}.", err=True)
     complaints.finish()

@@ -31,13 +31,13 @@ _AUDIO = re.compile(r"\.wav$", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    files: list[Source | InputError]
     sources: list[Source | InputError]
     """The files that may be lattices."""
     references: References
     table: Source | None
     """Where the references come from."""
     rule_file: Source | None
+    symbol_tables: list[Source]
     audio: dict[str, Source]
 
     def rules(self) -> Rules:
@@ -76,13 +76,14 @@ def sort_files(found: list[Source | InputError], table: Source | None = None, ow
     rule_file = (
         _one_of(rule_files, "rule file", lambda source: source.base.lower().startswith("rules.")) if own_rules else None
     )
-    companions = {*rule_files, *tables, *audio, *filter(is_words, files)}
+    symbol_tables = list(filter(is_words, files))
+    companions = {*rule_files, *tables, *audio, *symbol_tables}
     return Corpus(
-        files=found,
         sources=[source for source in found if source not in companions],
         references=read_references(table) if table else References(),
         table=table,
         rule_file=rule_file,
+        symbol_tables=symbol_tables,
         audio={source.base[:-4]: source for source in audio},
     )
 

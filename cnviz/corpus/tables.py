@@ -13,7 +13,7 @@ from cnviz.compiled import Flags
 from cnviz.corpus import findings, outcomes
 from cnviz.corpus.evaluation import Evaluation, per
 from cnviz.corpus.measure import HYPOTHESES, ONE_BEST
-from cnviz.settings import METHODS, THRESHOLDS, Settings
+from cnviz.settings import METHODS, THRESHOLDS, Settings, finite
 
 _TOP = 10
 
@@ -206,13 +206,12 @@ def as_json(evaluation: Evaluation, settings: Settings) -> dict[str, Any]:
 
     curves = {name: evaluation.curve(name, settings).tolist() for name in METHODS if evaluation.judged.any()}
     without_reference, without_lattice = findings.unmatched(evaluation)
-    ratio = None if math.isinf(settings.prune_ratio) else settings.prune_ratio
     return {
         "verdict": findings.verdict(evaluation, settings),
         "utterances": len(evaluation.measures),
         "settings": {
             "method": settings.method,
-            "prune_ratio": ratio,
+            "prune_ratio": finite(settings.prune_ratio),
             "threshold": settings.threshold,
             "first_pass": settings.first_pass,
         },

@@ -14,6 +14,7 @@ from cnviz.corpus.measure import ONE_BEST
 from cnviz.figures.colours import HYPOTHESES
 from cnviz.settings import METHODS, THRESHOLDS, Settings
 
+CONFIG = {"displayModeBar": False}
 _SYMBOLS = dict(zip(METHODS, ("square", "circle", "triangle-up"), strict=True))
 _SIZES = dict(zip(METHODS, (12, 9, 6), strict=True))
 """Each is drawn over the one before, and all stay visible where they coincide."""

@@ -18,7 +18,6 @@ h1 { font-size: 1.5rem; overflow-wrap: anywhere; }
 .cn-section { margin: 1.8rem 0; }
 summary { cursor: pointer; font-weight: 600; }
 """
-_QUIET = {"displayModeBar": False}
 
 
 def _settings(evaluation: Evaluation, settings: Settings) -> str:
@@ -74,7 +73,7 @@ def as_html(evaluation: Evaluation, settings: Settings, name: str) -> str:
         else {}
     )
     pictures = [
-        markup.section(title, figure.to_html(full_html=False, include_plotlyjs=number == 0, config=_QUIET))
+        markup.section(title, figure.to_html(full_html=False, include_plotlyjs=number == 0, config=charts.CONFIG))
         for number, (title, figure) in enumerate((figures | charts.overviews(evaluation, settings)).items())
     ]
     parts = [

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
@@ -16,7 +15,7 @@ from cnviz.figures.markup import State, muted, span
 from cnviz.network.model import Network, Word
 from cnviz.pipeline import Analysis
 from cnviz.rules.model import Rules
-from cnviz.settings import TOLERANCE
+from cnviz.settings import TOLERANCE, finite
 from cnviz.text import count, fold, quote
 from cnviz.understanding import scatter
 from cnviz.understanding.alignment import side_by_side
@@ -113,7 +112,7 @@ def pruning_note(network: Network, ratios: Sequence[float]) -> tuple[str, list[S
         return f"{classes} and {int(network.depth[kept].sum()):,} of {count(len(network.word), 'word')}"
 
     html = '<p class="cn-note">Pruning cannot change the consensus, only the alternatives: <b></b> stay.</p>'
-    return html, [State(ratio if math.isfinite(ratio) else None, {"b": left(ratio)}) for ratio in ratios]
+    return html, [State(finite(ratio), {"b": left(ratio)}) for ratio in ratios]
 
 
 def _sense(analysis: Analysis, reference: Reference | None) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from cnviz.lattice.model import Lattice
 from cnviz.pipeline import Analysis
-from cnviz.settings import NON_WORDS, Symbols
+from cnviz.settings import NON_WORDS, Symbols, finite
 
 
 def assumptions(lattice: Lattice) -> dict[str, Any]:
@@ -29,7 +28,7 @@ def record(analysis: Analysis) -> dict[str, Any]:
     settings = analysis.settings
     return {
         "method": None if analysis.lattice.finished else settings.method,
-        "prune_ratio": None if math.isinf(settings.prune_ratio) else settings.prune_ratio,
+        "prune_ratio": finite(settings.prune_ratio),
         "threshold": settings.threshold,
         **assumptions(analysis.lattice),
     }

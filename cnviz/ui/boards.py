@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 import streamlit as st
 
@@ -11,6 +9,7 @@ from cnviz.compiled import Ints
 from cnviz.figures import board
 from cnviz.network.trace import Trace
 from cnviz.pipeline import Analysis
+from cnviz.settings import finite
 from cnviz.ui import components, state
 from cnviz.ui.view import memo
 from cnviz.understanding.story import Story, tell
@@ -73,7 +72,7 @@ def stepper(analysis: Analysis, trace: Trace, key: str = "build-board", step: in
         # The browser owns the position until a new jump is sent. So stepping changes no data, and none is sent again.
         arcs, drawn = _lattice(analysis, "build")
         decisions = memo("trace-part", trace, lambda: board.trace_part(analysis, trace, told, drawn))
-        ratio = analysis.settings.prune_ratio if math.isfinite(analysis.settings.prune_ratio) else None
+        ratio = finite(analysis.settings.prune_ratio)
         position = next(at for at in (step, state.get("step"), told.stages[0].end) if at is not None)
         floor = state.get("floor") if state.get("floor") is not None else 1e-3 * (len(trace.lattice) > _FEW_ARCS)
         jump, hint = state.token("jump", renew=True), "Click an arc, word or class to see it placed."

@@ -14,12 +14,13 @@ import streamlit as st
 
 from cnviz.corpus.files import Corpus, Utterance, list_utterances, open_corpus, rule_file_text
 from cnviz.errors import InputError
-from cnviz.formats.sources import Source, is_words, single
+from cnviz.formats.sources import Source, single
 from cnviz.formats.symbols import read_symbols
 from cnviz.locations import LESSONS, SAMPLE
 from cnviz.settings import ReadOptions, Symbols
 from cnviz.storage.history import ConflictError, History, Version
 from cnviz.storage.store import Store, data_folder
+from cnviz.text import listing
 from cnviz.ui import server, state
 from cnviz.ui.launch import is_shared, launch
 
@@ -65,7 +66,7 @@ def available() -> dict[str, Collection]:
     found, given = {}, launch()
     if state.first_collection() == "opened":
         paths = tuple(given.paths or [str(SAMPLE)])
-        title = Path(paths[0]).name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+        title = listing((Path(path).name for path in paths), 1)
         digest = hashlib.sha256(json.dumps([paths, given.rules]).encode()).hexdigest()[:10]
         found["opened"] = Collection(f"opened-{digest}", title, paths, given.rules, given.words)
     found |= {stored.id: Collection(stored.id, stored.title) for stored in store().collections() if stored.uploaded}
@@ -91,7 +92,7 @@ def _contents(collection: Collection, format: str | None) -> Contents:
         corpus = replace(
             corpus, sources=corpus.sources + part.sources, references=references, audio=corpus.audio | part.audio
         )
-        words = next((file for file in part.files if isinstance(file, Source) and is_words(file)), words)
+        words = next(iter(part.symbol_tables), words)
     if collection.rules:
         corpus = replace(corpus, rule_file=replace(single(collection.rules), name=Path(collection.rules).name))
     return Contents(collection, corpus, read_symbols(words) if words else None, format)

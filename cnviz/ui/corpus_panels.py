@@ -16,7 +16,6 @@ from cnviz.text import count
 from cnviz.ui import components, controls, jobs, state
 from cnviz.ui.view import View, memo
 
-_QUIET = {"displayModeBar": False}
 _LISTED = 200
 
 
@@ -121,7 +120,7 @@ def choose(view: View, found: Evaluation) -> None:
             key="curve",
             on_select=picked,
             selection_mode="points",
-            config=_QUIET,
+            config=charts.CONFIG,
             alt="False rejections against false acceptances",
         )
         st.caption("The paper's figure 1. Lower left is better. Click a point to use it everywhere; drag to zoom.")
@@ -173,7 +172,7 @@ def overviews(view: View, found: Evaluation) -> None:
     figures = memo("overviews", (found, view.settings.first_pass), lambda: charts.overviews(found, view.settings))
     for number, (title, figure) in enumerate(figures.items()):
         columns[number % 2].markdown(f"**{title}**")
-        columns[number % 2].plotly_chart(figure, config=_QUIET, alt=title)
+        columns[number % 2].plotly_chart(figure, config=charts.CONFIG, alt=title)
 
 
 def exports(view: View, found: Evaluation) -> None:

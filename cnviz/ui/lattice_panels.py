@@ -95,8 +95,9 @@ def reading(view: View) -> None:
         if assumed.words or assumed.word_numbers:
             with st.popover("Symbol table"):
                 sidebar.uploader("Read these lattices with another words.txt", "words", view)
-        changed = any(state.get(name) != state.default(name) for name in state.READING)
-        st.button("Back to the defaults", on_click=state.forget, args=state.READING, disabled=not changed)
+        st.button(
+            "Back to the defaults", on_click=state.forget, args=state.READING, disabled=not state.reading_changed()
+        )
         st.html(
             markup.muted(view.lattice.file + (f", with {assumed.words.file}" if assumed.words else "")), width="stretch"
         )

@@ -56,7 +56,7 @@ def _explained(view: View | None) -> Iterator[None]:
         _ask_for_words(error, view)
     except CnvizError as error:
         widgets.error(error)
-        if any(state.get(name) != state.default(name) for name in state.READING):
+        if state.reading_changed():
             st.button("Read it with the defaults again", on_click=state.forget, args=state.READING)
     state.write_url()
 

@@ -25,9 +25,10 @@ def show(selecting: bool) -> View | None:
     if state.get("files") not in available:
         widgets.flash("The files of this link are not kept here, so the app has opened on others.")
         state.put(files=state.first_collection())
+    titles = _titles(available)
     with st.sidebar:
         if selecting:
-            st.selectbox("Files", list(available), format_func=_titles(available).__getitem__, **state.bound("files"))
+            st.selectbox("Files", list(available), format_func=titles.__getitem__, **state.bound("files"))
         try:
             view = views.make(available[state.get("files")])
             if selecting:
@@ -41,7 +42,7 @@ def show(selecting: bool) -> View | None:
             st.warning(widgets.plain(f"{' and '.join(names)}: not for the open files. Upload the lattices next."))
         with st.expander("Kept files", key="kept", on_change="rerun"):
             if st.session_state.get("kept"):
-                _kept(_titles(available))
+                _kept(titles)
     return view
 
 
@@ -67,7 +68,7 @@ def _utterance(view: View) -> None:
         state.put(utterance=key)
     keys = list(every)
     at = keys.index(key)
-    first = max(0, at // _LISTED * _LISTED)
+    first = at // _LISTED * _LISTED
     labels = {name: _label(every[name]) for name in keys[first : first + _LISTED]}
     st.selectbox(
         f"Utterance {at + 1:,} of {len(keys):,}",

@@ -13,7 +13,7 @@ import streamlit as st
 
 from cnviz.errors import CnvizError
 from cnviz.locations import APP_ROOT
-from cnviz.settings import ReadOptions, Settings
+from cnviz.settings import ReadOptions, Settings, finite
 from cnviz.ui.launch import launch
 
 PAGES = ("lattice", "build", "consensus", "rules", "corpus", "learn")
@@ -91,6 +91,10 @@ def settings() -> Settings:
     return Settings(**{name: get(name) for name in SETTINGS})
 
 
+def reading_changed() -> bool:
+    return any(get(name) != default(name) for name in READING)
+
+
 def bound(name: str, shown: Any = None, read: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
     """Arguments that make a widget show a value (or ``shown`` in its place) and change it."""
     key, value = f"{name}-widget", get(name) if shown is None else shown
@@ -102,7 +106,7 @@ def bound(name: str, shown: Any = None, read: Callable[[Any], Any] = lambda valu
 
 def slider(name: str) -> dict[str, Any]:
     """What ``follow`` in the browser needs to know of a setting's slider. No value means infinity."""
-    return {"key": f"{name}-widget", "value": get(name) if math.isfinite(get(name)) else None}
+    return {"key": f"{name}-widget", "value": finite(get(name))}
 
 
 def write_url() -> None:

@@ -15,10 +15,10 @@ from cnviz.errors import CnvizError, InputError
 from cnviz.formats.batch import Failure, listed
 from cnviz.formats.entry import Entry
 from cnviz.formats.reading import FORMATS, fetch, parse
-from cnviz.formats.sources import Source, is_words
+from cnviz.formats.sources import Source
 from cnviz.formats.symbols import read_symbols, table_for
 from cnviz.settings import ReadOptions, Symbols
-from cnviz.text import count
+from cnviz.text import count, listing
 from cnviz.ui import collections, state, widgets
 from cnviz.ui.view import View
 
@@ -40,7 +40,7 @@ def take(files: Sequence[tuple[str, bytes]], view: View | None, for_these: bool 
         with collections.store().staged(files) as folder:
             corpus = open_corpus(sorted(path for path in folder.rglob("*") if path.is_file()), root=folder)
             corpus.rules()
-            for table in _symbol_tables(corpus):
+            for table in corpus.symbol_tables:
                 read_symbols(table)
             heard = _try_lattices(corpus)
             if corpus.sources and not heard:
@@ -58,10 +58,6 @@ def take(files: Sequence[tuple[str, bytes]], view: View | None, for_these: bool 
 def waiting() -> dict[str, tuple[str, bytes]]:
     """The ``references`` and ``words`` that came before their lattices."""
     return st.session_state.setdefault("waiting", {})
-
-
-def _symbol_tables(corpus: Corpus) -> list[Source]:
-    return [file for file in corpus.files if isinstance(file, Source) and is_words(file)]
 
 
 def _try_lattices(corpus: Corpus) -> list[_Heard]:
@@ -86,11 +82,11 @@ def _create(corpus: Corpus, folder: Path, heard: list[_Heard], view: View | None
     store = collections.store()
     names = list(dict.fromkeys(Path(source.path).name for source in corpus.sources if isinstance(source, Source)))
     first = heard[0].entry
-    title = f"{names[0]} and {len(names) - 1:,} more" if len(names) > 1 else names[0]
+    title = listing(names, 1)
     if not first.id.startswith(first.source.stem):  # every Kaldi archive is called lat.1.gz
         title += f": {first.id[:40]}{'' if first.alone else '…'}"
     inherits = view and not corpus.rule_file and _rules_suit(view, heard)
-    brought = {"references": corpus.table, "words": _symbol_tables(corpus)}
+    brought = {"references": corpus.table, "words": corpus.symbol_tables}
     id = store.create(title, folder)
     if earlier := [file for what, file in waiting().items() if not brought[what]]:
         with store.staged(earlier) as staged:
@@ -135,7 +131,7 @@ def _add(corpus: Corpus, folder: Path, view: View | None, for_these: bool) -> st
         added.append("rules")
     fits = {
         "references": any(reference_for(corpus.references, entry) for entry in entries),
-        "words": any(_needs(view, read_symbols(table), for_these) for table in _symbol_tables(corpus)),
+        "words": any(_needs(view, read_symbols(table), for_these) for table in corpus.symbol_tables),
         "audio": corpus.audio,
         "networks": corpus.sources,
     }
@@ -143,7 +139,7 @@ def _add(corpus: Corpus, folder: Path, view: View | None, for_these: bool) -> st
         collections.store().attach(collection.id, collection.title, folder)
         added += [what for what, found in fits.items() if found]
     else:
-        for what, file in ("references", corpus.table), *(("words", table) for table in _symbol_tables(corpus)):
+        for what, file in ("references", corpus.table), *(("words", table) for table in corpus.symbol_tables):
             if file:
                 waiting()[what] = file.base, file.read()
     return f"Added the {' and '.join(added)} to {collection.title}" if added else None
