@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
+from cnviz import limits
 from cnviz.corpus.files import Corpus, is_network, open_corpus, reference_for
 from cnviz.errors import CnvizError, InputError
 from cnviz.formats.batch import Failure, listed
@@ -47,7 +47,7 @@ def take(files: Sequence[tuple[str, bytes]], view: View | None, for_these: bool 
                 return None
             if heard and not (view and all(is_network(e) and e.id in view.contents.utterances for e, _ in heard)):
                 return _create(corpus, folder, heard, view)
-            return _add(corpus, folder, view, for_these)
+            return _add(corpus, view, for_these)
     except CnvizError as error:
         widgets.flash(str(error))
     except OSError as error:
@@ -106,40 +106,48 @@ def _rules_suit(view: View, heard: list[_Heard]) -> bool:
     return replaced or 2 * sum(bool(view.rules.read(words).matches) for _, words in heard) > len(heard)
 
 
-def _needs(view: View, table: Symbols, for_these: bool) -> bool:
-    """Whether the open lattice can be read with the table, and has no other."""
+def _takes_words(view: View, table: Symbols, for_these: bool, with_networks: bool) -> bool:
+    """Whether the table is for the open lattice, or else for networks that come with it."""
     entry = view.utterance.entry
     if not isinstance(entry, Entry) or not FORMATS[entry.format].numbered:
+        return with_networks
+    if not for_these and table_for(entry.source, view.options):
         return False
-    if for_these:
-        return fetch(entry, replace(view.options, words=table)) is not None
-    with suppress(InputError):
-        return not table_for(entry.source, view.options) and _needs(view, table, for_these=True)
-    return False
+    try:
+        fetch(entry, replace(view.options, words=table))
+    except InputError:
+        if for_these:
+            raise
+        return False
+    return True
 
 
-def _add(corpus: Corpus, folder: Path, view: View | None, for_these: bool) -> str | None:
+def _add(corpus: Corpus, view: View | None, for_these: bool) -> str | None:
+    """Only what fits the open collection joins it. References and words that do not wait for their lattices."""
     if view is None:
         return None
-    collection, entries = view.contents.collection, [one.entry for one in view.contents.utterances.values()]
-    added = []
+    collection, store = view.contents.collection, collections.store()
+    networks = [source for source in corpus.sources if isinstance(source, Source)]
+    joining = {"references": [], "words": [], "audio": list(corpus.audio.values()), "networks": networks}
+    fits = {}
+    if corpus.table:
+        entries = (one.entry for one in view.contents.utterances.values())
+        fits["references", corpus.table] = any(reference_for(corpus.references, entry) for entry in entries)
+    for table in corpus.symbol_tables:
+        fits["words", table] = _takes_words(view, read_symbols(table), for_these, bool(networks))
+    for (what, file), fitting in fits.items():
+        if fitting:
+            joining[what].append(file)
+        else:
+            waiting()[what] = file.base, file.read()
+
+    added = [what for what, files in joining.items() if files]
+    if added:
+        contents = ((file.base, file.read(limits.LATTICE_BYTES)) for files in joining.values() for file in files)
+        with store.staged(contents) as staged:
+            store.attach(collection.id, collection.title, staged)
     if rules := corpus.rules():
-        name = Path(rules.file).name
-        collections.history(collection).save(
-            collections.rule_version(view.contents), rules.text, f"Uploaded {name}", name
-        )
-        added.append("rules")
-    fits = {
-        "references": any(reference_for(corpus.references, entry) for entry in entries),
-        "words": any(_needs(view, read_symbols(table), for_these) for table in corpus.symbol_tables),
-        "audio": corpus.audio,
-        "networks": corpus.sources,
-    }
-    if any(fits.values()):
-        collections.store().attach(collection.id, collection.title, folder)
-        added += [what for what, found in fits.items() if found]
-    else:
-        for what, file in ("references", corpus.table), *(("words", table) for table in corpus.symbol_tables):
-            if file:
-                waiting()[what] = file.base, file.read()
+        name, latest = Path(rules.file).name, collections.rule_version(view.contents)
+        collections.history(collection).save(latest, rules.text, f"Uploaded {name}", name)
+        added.insert(0, "rules")
     return f"Added the {' and '.join(added)} to {collection.title}" if added else None

@@ -77,6 +77,14 @@ def test_companions_can_come_before_their_lattices(page, url):
     )
 
 
+def test_references_for_other_lattices_are_not_added_along_with_audio(page, url):
+    clip = "fr-c3-26.wav", (SAMPLE / "audio" / "fr-c3-25.wav").read_bytes()
+    upload(visit(page, url), ("text", "u no left\n"), clip)
+    expect(page.get_by_test_id("stAudio")).to_have_count(1)
+    expect(strip(page)).to_contain_text("✓ as the reference")
+    expect(page.get_by_text("not for the open files")).to_be_visible()
+
+
 def test_words_show_as_typed(page, url):
     words = ["<unk>", "<b>x</b>", "$a$", "nan", "*x*", ":smile:", "&amp;", "<img/src=x>"]
     upload(visit(page, url), ("w.slf", slf(list(range(9)), [(n, n + 1, word, 0.5) for n, word in enumerate(words)])))
