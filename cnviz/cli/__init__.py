@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from cnviz.cli import build, convert, evaluate, files, rules, serve
-from cnviz.errors import CnvizError, NeedsWordsError
+from cnviz.errors import CnvizError
 
 
 class _Commands(click.Group):
