@@ -6,9 +6,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cnviz.corpus.choosing import choose
-    from cnviz.corpus.comparison import compare
-    from cnviz.corpus.run import evaluate
     from cnviz.errors import CnvizError, InputError
     from cnviz.listening import listen
     from cnviz.pipeline import analyse
@@ -16,6 +13,9 @@ if TYPE_CHECKING:
     from cnviz.readers.symbols import load_words
     from cnviz.readers.utterance import read_lattice, read_lattices
     from cnviz.rules.loader import load_rules, parse_rules
+    from cnviz.scoring.choosing import choose
+    from cnviz.scoring.collect import evaluate
+    from cnviz.scoring.comparison import compare
     from cnviz.settings import Costs, Settings
     from cnviz.writing import export
 
@@ -40,9 +40,9 @@ __all__ = [
 
 # Imported on first use, so that commands which need no Numba start without it.
 _HOMES = {
-    "corpus.choosing": ["choose"],
-    "corpus.comparison": ["compare"],
-    "corpus.run": ["evaluate"],
+    "scoring.choosing": ["choose"],
+    "scoring.comparison": ["compare"],
+    "scoring.collect": ["evaluate"],
     "errors": ["CnvizError", "InputError"],
     "readers.utterance": ["read_lattice", "read_lattices"],
     "readers.symbols": ["load_words"],

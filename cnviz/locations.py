@@ -8,7 +8,9 @@ APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app" / "app.py").exists() else _PA
 SAMPLE = APP_ROOT / "sample_data"
 ENGLISH_SAMPLE = APP_ROOT / "sample_english"
 LESSONS = _PACKAGE / "learn" / "corpus"
-BROWSER = _PACKAGE / "ui" / "browser"
+APP_SCRIPTS = _PACKAGE / "ui" / "browser"
+FIGURE_SCRIPTS = _PACKAGE / "figures" / "browser"
+STEPPER_SCRIPTS = _PACKAGE / "stepper" / "browser"
 
 LAUNCH = "CNVIZ_LAUNCH"
 """The environment variable through which ``cnviz app`` hands its options to the app."""

@@ -49,7 +49,7 @@ def body(analysis: Analysis, format: str, words: Symbols | None = None, trace: b
 
             return dot.network(analysis)
         case "html":
-            from cnviz.figures import offline
+            from cnviz.stepper import offline
 
             return str(offline.page(analysis))
     raise CnvizError(f"unknown format {format!r}; choose from {', '.join(OUTPUT_FORMATS)}")

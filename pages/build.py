@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from cnviz.explain import moments
-from cnviz.ui import boards, build_panels, shell, widgets
+from cnviz.stepper import moments
+from cnviz.ui import boards, shell, widgets
+from cnviz.ui.utterance import build_panels
 from cnviz.ui.view import View, current
 
 

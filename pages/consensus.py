@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from cnviz.ui import boards, class_panel, shell, widgets
-from cnviz.ui import consensus_panels as panels
+from cnviz.ui import boards, shell, widgets
+from cnviz.ui.utterance import class_panel
+from cnviz.ui.utterance import consensus_panels as panels
 from cnviz.ui.view import View, current
 
 TABS = {"Methods side by side": panels.methods, "Every class": panels.classes, "Download": panels.downloads}

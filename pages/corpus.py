@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from cnviz.ui import corpus_panels, service_panels, widgets
+from cnviz.ui import widgets
+from cnviz.ui.corpus import corpus_panels, service_panels
 from cnviz.ui.view import View, current
 
 

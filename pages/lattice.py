@@ -1,6 +1,7 @@
 """What did the recogniser hear, and what did we make of it?"""
 
-from cnviz.ui import boards, lattice_panels, reading_panel, widgets
+from cnviz.ui import boards, widgets
+from cnviz.ui.utterance import lattice_panels, reading_panel
 from cnviz.ui.view import current
 
 view = current()

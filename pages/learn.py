@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cnviz.ui import learn_panels, typed_panel
+from cnviz.ui.learn import learn_panels, typed_panel
 
 offered = learn_panels.titles()
 bar = st.container(horizontal=True, gap="small")

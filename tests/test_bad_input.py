@@ -8,9 +8,9 @@ import pytest
 
 import cnviz
 from cnviz import limits
-from cnviz.corpus.references import read_references
 from cnviz.methods import METHODS
 from cnviz.readers.sources import single
+from cnviz.references.model import read_references
 from cnviz.rules import lint
 from cnviz.settings import OUTPUT_FORMATS
 from tests.fixtures import COMPACT, EVERY, TEXT, kaldi_binary

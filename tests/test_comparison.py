@@ -6,9 +6,9 @@ import pytest
 
 import cnviz
 from cnviz import ReadOptions, Settings
-from cnviz.corpus.comparison import Comparison, Tally
 from cnviz.corpus.files import open_corpus
 from cnviz.rules import editing
+from cnviz.scoring.comparison import Comparison, Tally
 from cnviz.workspace.scores import Scores
 from tests.helpers import COFFEE, RULES_TEXT
 from tests.test_suggestions import INFO, PAY, STOP, corpus

@@ -11,18 +11,20 @@ import pytest
 
 import cnviz
 from cnviz import Settings
-from cnviz.corpus import findings, tables
-from cnviz.corpus.changes import changes
-from cnviz.corpus.coverage import coverage
 from cnviz.corpus.files import open_corpus
-from cnviz.corpus.run import collect, plan_for, run
+from cnviz.corpus.run import plan_for, run
 from cnviz.methods import IN_THE_PAPER, METHODS
 from cnviz.methods.method import Method, Style
 from cnviz.network.oracle import network_oracle
 from cnviz.network.steps import Admits, Step
 from cnviz.readers.utterance import Utterance
+from cnviz.report import tables
 from cnviz.rules.editing import add_phrase
+from cnviz.scoring import findings
+from cnviz.scoring.changes import changes
+from cnviz.scoring.collect import collect
 from cnviz.settings import THRESHOLDS
+from cnviz.suggest.coverage import coverage
 from tests.helpers import RULES, RULES_TEXT, SAMPLE, SPELLINGS, WORDS, random_lattice, slf
 
 # id: category, reference, interpretation, and the rivals of each slot

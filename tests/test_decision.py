@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
-from cnviz.explain.hinge import hinge, options
+from cnviz.explain.deciding_class import hinge, options
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
 from cnviz.rules.meaning import canonical

@@ -7,12 +7,12 @@ import pytest
 
 import cnviz
 from cnviz import Settings
-from cnviz.corpus.references import Reference, References, as_table, read_references
-from cnviz.corpus.search import Index, Query, Show, Where
-from cnviz.corpus.split import set_aside
 from cnviz.errors import CnvizError
 from cnviz.figures import markup
 from cnviz.readers.sources import single
+from cnviz.references.aside import set_aside
+from cnviz.references.model import Reference, References, as_table, read_references
+from cnviz.scoring.search import Index, Query, Show, Where
 from cnviz.workspace import collections
 from cnviz.workspace.corrections import correct
 from cnviz.workspace.store import Store

@@ -8,8 +8,8 @@ import zipfile
 import pytest
 
 import cnviz
-from cnviz.corpus.references import read_references
 from cnviz.readers.sources import find, single
+from cnviz.references.model import read_references
 from tests.helpers import command, slf
 
 LATTICE = slf([0, 1], [(0, 1, "oui", 0.9), (0, 1, "non", 0.1)])

@@ -1,6 +1,6 @@
 """Which arcs the board draws."""
 
-from cnviz.figures import lanes
+from cnviz.stepper import lanes
 from tests.helpers import read, slf
 
 WORDS = [(node, node + 1, word, 1 / 3) for node in range(4) for word in "abc"]

@@ -11,13 +11,13 @@ from dataclasses import replace
 import pytest
 
 import cnviz
-from cnviz.corpus import tables
-from cnviz.explain.stages import progress
 from cnviz.figures import sliders
 from cnviz.figures.comparison import comparison
 from cnviz.figures.strip import strip, threshold_frames
 from cnviz.methods import METHODS
+from cnviz.report import tables
 from cnviz.settings import THRESHOLDS
+from cnviz.stepper.stages import progress
 from tests.helpers import RULES_TEXT, SPELLINGS, WORDS, random_lattice, slf
 
 TEXT = RULES_TEXT + 'reject: {markers: ["<reject>"], without_concept: true}\n'

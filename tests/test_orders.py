@@ -8,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from cnviz.cli.rules import check
-from cnviz.corpus.parts import differing
 from cnviz.errors import CnvizError
 from cnviz.explain.why import Need, nearest_rules, unused
 from cnviz.rules import lint
@@ -16,6 +15,7 @@ from cnviz.rules.alternatives import alternatives
 from cnviz.rules.editing import pin
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.meaning import canonical
+from cnviz.rules.parts import differing
 
 CONCEPTS = """concepts:
   Drink: {latte: [latte], mocha: [mocha], iced tea: [iced tea]}

@@ -12,7 +12,7 @@ from cnviz.corpus.files import open_corpus
 from cnviz.locations import ENGLISH_SAMPLE, LAUNCH
 from cnviz.ui import state
 from cnviz.ui.launch import launch
-from cnviz.ui.rule_edits import TABS as RULE_TABS
+from cnviz.ui.rules.rule_edits import TABS as RULE_TABS
 from tests.fixtures import TEXT
 from tests.helpers import ROOT, RULES_TEXT, slf
 

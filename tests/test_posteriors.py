@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from cnviz.explain.posteriors import likeliest_paths, nodes_in_order, sweeps
+from cnviz.stepper.posteriors import likeliest_paths, nodes_in_order, sweeps
 from tests.helpers import paths, random_lattice, read, said, slf
 
 

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
-from cnviz.explain.stages import progress
 from cnviz.lattice.oracle import holds_in_order, lattice_oracle
 from cnviz.methods import IN_THE_PAPER, METHODS
 from cnviz.network.oracle import network_oracle
 from cnviz.network.passes import SPLIT
 from cnviz.settings import RATIOS
+from cnviz.stepper.stages import progress
 from tests.helpers import (
     RULES,
     WORDS,

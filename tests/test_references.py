@@ -11,8 +11,8 @@ import pytest
 
 import cnviz
 from cnviz.corpus.files import list_utterances, open_corpus
-from cnviz.corpus.references import Reference, References, read_references
 from cnviz.readers.sources import single
+from cnviz.references.model import Reference, References, read_references
 from tests.helpers import RULES_TEXT, slf
 
 CALL = slf([0, 1, 2], [(0, 1, "pay", 1), (1, 2, "bill", 1)])

@@ -9,8 +9,8 @@ import pytest
 
 import cnviz
 from cnviz import Costs, Settings
-from cnviz.corpus import choosing, service
-from cnviz.corpus.service import Fate
+from cnviz.scoring import choosing, service
+from cnviz.scoring.service import Fate
 from cnviz.settings import FAVOURS, THRESHOLDS
 from tests.helpers import RULES_TEXT, SHARED, needs_shared
 

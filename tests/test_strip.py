@@ -1,7 +1,7 @@
 from cnviz import parse_rules
-from cnviz.corpus.references import Reference
 from cnviz.figures import sliders
 from cnviz.figures.strip import before_building, strip
+from cnviz.references.model import Reference
 from tests.helpers import analysed
 
 SAID = Reference("u", "", ("pay", "bill"), None)

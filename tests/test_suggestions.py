@@ -10,17 +10,18 @@ import pytest
 
 import cnviz
 from cnviz import ReadOptions, Settings
-from cnviz.corpus.changes import changes
-from cnviz.corpus.proposals import Kind, Proposal
-from cnviz.corpus.reach import Reach
-from cnviz.corpus.references import Reference, References
-from cnviz.corpus.results import interpretation_of
-from cnviz.corpus.split import set_aside, split
-from cnviz.corpus.suggestions import suggest
+from cnviz.references.aside import set_aside
+from cnviz.references.model import Reference, References
 from cnviz.rules.automaton import Automaton
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase
 from cnviz.rules.syntax import Choice
+from cnviz.scoring.changes import changes
+from cnviz.scoring.results import interpretation_of
+from cnviz.scoring.split import split
+from cnviz.suggest.affected import Reach
+from cnviz.suggest.proposals import Kind, Proposal
+from cnviz.suggest.trials import suggest
 from tests.helpers import RULES_TEXT, SAMPLE, slf
 
 PAY, INFO, STOP = "Pay(Bill)", "Info(Bill)", "Stop(Line)"

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
-from cnviz.corpus import choices
-from cnviz.corpus.references import as_table, read_references
 from cnviz.readers.sources import single
+from cnviz.references import alternations
+from cnviz.references.model import as_table, read_references
 from tests.helpers import RULES, edit_distance, needs_sclite, sclite, slf
 
 FILES = {
@@ -101,7 +101,7 @@ def drawn(seed):
     words = iter(f"w{n}" for n in range(99))
     shapes = ["{0}", "{0}", "({0})", "{{ {0} / {1} {2} }}", "{{ {0} / @ }}", "{{ {0} / {{ {1} / @ }} {2} }}"]
     text = " ".join(rng.choice(shapes).format(next(words), next(words), next(words)) for _ in range(4))
-    heard = list(rng.choice(choices.parse(text).wordings()))
+    heard = list(rng.choice(alternations.parse(text).wordings()))
     at = rng.randint(0, len(heard))
     heard[at : at + rng.randint(0, 1)] = rng.choice([[], ["other"]])
     return text, heard
@@ -109,10 +109,10 @@ def drawn(seed):
 
 @given(st.integers(0, 10**9), st.lists(st.integers(0, 11), max_size=6))
 def test_the_closest_wording_has_the_fewest_errors(seed, numbers):
-    said, heard = choices.parse(drawn(seed)[0]), [f"w{n}" for n in numbers]
+    said, heard = alternations.parse(drawn(seed)[0]), [f"w{n}" for n in numbers]
     every = [()]
     for stretch in said.stretches:
-        every = [start + choices.Choices(((words,),)).first for start in every for words in stretch]
+        every = [start + alternations.Choices(((words,),)).first for start in every for words in stretch]
     assert edit_distance(said.closest(heard)[0], heard) == min(edit_distance(words, heard) for words in every)
 
 

@@ -1,7 +1,7 @@
-from cnviz.corpus.references import Reference, References
-from cnviz.corpus.unruled import unruled
+from cnviz.references.model import Reference, References
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES
+from cnviz.suggest.missing_rules import unruled
 
 RULES = """concepts:
   Book: [book]

@@ -12,8 +12,8 @@ from cnviz.cli import corpus, options
 from cnviz.errors import CnvizError
 
 if TYPE_CHECKING:
-    from cnviz.corpus.comparison import Comparison, Tally
-    from cnviz.corpus.reshaping import Reshaping
+    from cnviz.scoring.comparison import Comparison, Tally
+    from cnviz.scoring.reshaping import Reshaping
 
 
 @click.command()
@@ -37,7 +37,7 @@ def compare(
     if len(files) > 2 or not (second or files):
         raise click.UsageError("give two corpora, or one corpus with --rules OLD --rules NEW")
     with options.lasting_imports():
-        from cnviz.corpus import comparison
+        from cnviz.scoring import comparison
 
     new = {**values, "rules": files[-1] if files else None}
     old = {**values, "rules": files[0] if len(files) == 2 or (files and second) else None}

@@ -14,10 +14,10 @@ from cnviz.cli.results import Complaints
 from cnviz.text import listing
 
 if TYPE_CHECKING:
-    from cnviz.corpus.evaluation import Evaluation
     from cnviz.corpus.files import Corpus
     from cnviz.corpus.records import Record
     from cnviz.rules.model import Rules
+    from cnviz.scoring.evaluation import Evaluation
 
 references_option = click.option(
     "--references", metavar="FILE", help="A table, Kaldi text, STM, trn, MLF or CTM.  [default: the corpus's]"
@@ -46,7 +46,8 @@ def evaluated(
 ) -> Evaluation:
     """With its progress on show in a terminal."""
     with options.lasting_imports():
-        from cnviz.corpus.run import collect, plan_for, run
+        from cnviz.corpus.run import plan_for, run
+        from cnviz.scoring.collect import collect
 
     settings, plan = (
         options.settings(values),

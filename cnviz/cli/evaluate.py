@@ -15,7 +15,7 @@ from cnviz.settings import Costs
 from cnviz.text import listing, readable
 
 if TYPE_CHECKING:
-    from cnviz.corpus.evaluation import Evaluation
+    from cnviz.scoring.evaluation import Evaluation
 
 _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
 
@@ -65,16 +65,16 @@ def _methods(values: options.Values) -> list[str]:
 
 
 def _render(evaluation: Evaluation, costs: Costs, format: str, name: str) -> str:
-    from cnviz.corpus import choosing, tables
-    from cnviz.corpus.as_json import as_json
-    from cnviz.figures import report
+    from cnviz.report import document, tables
+    from cnviz.report.as_json import as_json
+    from cnviz.scoring import choosing
 
     settings = evaluation.settings
     if format == "csv":
-        return report.as_csv([tables.utterances(evaluation, settings)])
+        return document.as_csv([tables.utterances(evaluation, settings)])
     choice = choosing.choose(evaluation, settings, costs)
     if format == "json":
         return json.dumps(as_json(evaluation, settings, choice), ensure_ascii=False) + "\n"
     if format == "html":
-        return report.as_html(evaluation, settings, choice, name)
-    return report.as_text(evaluation, settings, choice)
+        return document.as_html(evaluation, settings, choice, name)
+    return document.as_text(evaluation, settings, choice)

@@ -12,7 +12,7 @@ from cnviz.errors import CnvizError
 from cnviz.text import count, listing
 
 if TYPE_CHECKING:
-    from cnviz.corpus.suggestions import Suggestion
+    from cnviz.suggest.trials import Suggestion
 
 
 @click.command()
@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 def suggest(paths: tuple[str, ...], format: str, set_aside: bool, **values: Any) -> None:
     """Phrases to add or remove, each tried on the corpus, the most promising first."""
     with options.lasting_imports():
-        from cnviz.corpus import suggestions
-        from cnviz.corpus.split import split
+        from cnviz.scoring.split import split
+        from cnviz.suggest import trials
 
     evaluation = corpus.evaluated(corpus.opened(paths, values), values, methods=[values["method"]])
     working, aside = split(evaluation, set_aside)
     if not working.judged.any():
         raise CnvizError("suggestions are tried on references and rules; give --references and --rules")
-    found = suggestions.suggest(working, evaluation.settings, options.read_options(values), values["jobs"])
+    found = trials.suggest(working, evaluation.settings, options.read_options(values), values["jobs"])
     for one in found:
         click.echo(json.dumps(_as_json(one), ensure_ascii=False) if format == "json" else _as_text(one))
     scope = count(int(working.judged.sum()), "utterance") + (

@@ -1,1 +1,1 @@
-"""Many utterances at once: their files and references, the paper's figures, and the coverage of the rules."""
+"""Many utterances at once: their files, the run over them, and what it keeps of each."""

@@ -12,13 +12,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from cnviz import limits, parallel
-from cnviz.corpus import recognition
-from cnviz.corpus.references import References, read_references
 from cnviz.errors import InputError
 from cnviz.read_options import ReadOptions
 from cnviz.readers import audio
 from cnviz.readers.sources import PathLike, Source, find, is_words, single
 from cnviz.readers.utterance import Utterance, utterances
+from cnviz.references import finding
+from cnviz.references.model import References, read_references
 from cnviz.rules.loader import parse_rules, rule_text
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.text import check_encoding
@@ -73,12 +73,12 @@ def sort_files(
     yaml, clips, symbol_tables = named(_YAML), named(audio.ENDING), list(filter(is_words, files))
     companions = {*yaml, *clips, *symbol_tables}
     others = {source.in_encoding(encoding): source for source in files if source not in companions}
-    tables = recognition.reference_tables(list(others))
+    tables = finding.reference_tables(list(others))
     companions.update(others[source] for source in tables)
     if table:  # a CTM of references would pass for a recogniser's
         companions.update(one for one in files if one.base == table.base and os.path.samefile(one.path, table.path))
-    table = table or recognition.choose(tables, "reference table")
-    rule_file = recognition.choose(recognition.rule_files(yaml), "rule file") if own_rules else None
+    table = table or finding.choose(tables, "reference table")
+    rule_file = finding.choose(finding.rule_files(yaml), "rule file") if own_rules else None
     return Corpus(
         sources=[source for source in found if source not in companions],
         references=read_references(table.in_encoding(encoding)) if table else References(),

@@ -11,8 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cnviz.compiled import Flags
-from cnviz.corpus.choices import Choices
-from cnviz.corpus.references import References
 from cnviz.errors import InputError
 from cnviz.exports.record import assumptions, one_line
 from cnviz.lattice.model import Lattice
@@ -25,6 +23,8 @@ from cnviz.network.model import Network
 from cnviz.pipeline import guide_for
 from cnviz.read_options import ReadOptions
 from cnviz.readers.utterance import Utterance
+from cnviz.references.alternations import Choices
+from cnviz.references.model import References
 from cnviz.rules.model import Rules
 from cnviz.text import spoken
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from cnviz.corpus.comparison import Comparison, Tally
-from cnviz.corpus.reshaping import Reshaping
 from cnviz.figures import markup
 from cnviz.figures.markup import join, link, meaning, muted, span, tag
 from cnviz.network.model import WordClass
 from cnviz.readers.utterance import Utterance
+from cnviz.scoring.comparison import Comparison, Tally
+from cnviz.scoring.reshaping import Reshaping
 from cnviz.text import count
 
 _LISTED = 200

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from cnviz.corpus.outcomes import wanted_of
-from cnviz.corpus.references import Reference
 from cnviz.explain import scatter
 from cnviz.figures import lines, markup
 from cnviz.figures.lines import Line
 from cnviz.figures.markup import span, tag
 from cnviz.methods import multilevel, pivot
 from cnviz.pipeline import Analysis
+from cnviz.references.model import Reference
+from cnviz.scoring.outcomes import wanted_of
 from cnviz.text import quote
 
 _WORDS = 400

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from cnviz.corpus.concepts import Concept
-from cnviz.corpus.search import Show
 from cnviz.figures.markup import bar, grid, link, muted, scrolling, span, tag
+from cnviz.scoring.concepts import Concept
+from cnviz.scoring.search import Show
 from cnviz.text import count
 
 _ROWS = 200

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from cnviz.explain.hinge import options
+from cnviz.explain.deciding_class import options
 from cnviz.explain.why import Need
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours

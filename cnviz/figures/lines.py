@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from cnviz.corpus.references import Reference
 from cnviz.explain.alignment import side_by_side
 from cnviz.explain.why import roles
 from cnviz.figures import markup
 from cnviz.figures.markup import muted, span, tag
+from cnviz.references.model import Reference
 from cnviz.rules.model import Rules
 from cnviz.text import fold
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from cnviz.corpus import findings
-from cnviz.corpus.evaluation import Evaluation
-from cnviz.corpus.search import Show
 from cnviz.explain.alignment import align
 from cnviz.figures.markup import grid, join, link, meaning, muted, span, tag
+from cnviz.scoring import findings
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.search import Show
 from cnviz.settings import Settings
 from cnviz.text import fold
 

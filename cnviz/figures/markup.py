@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from cnviz.corpus.parts import differing
-from cnviz.corpus.tables import Cell, Count, Interpretation, Table, shown
 from cnviz.explain.why import Need, Role
 from cnviz.figures.colours import concept_colours
 from cnviz.rules.model import Phrase, Rules
+from cnviz.rules.parts import differing
 
 STYLE = Markup(Path(__file__).with_name("markup.css").read_text("utf-8"))
 
@@ -107,19 +106,6 @@ def grid(columns: Sequence[str], rows: Iterable[Sequence[str]], numeric: Iterabl
     head = tag("thead", line(columns, "th")) if any(columns) else ""
     body = tag("tbody", *(line(row, "td") for row in rows))
     return tag("div", tag("table", head, body, classes="cn-table"), classes="cn-scroll")
-
-
-def table(table: Table, linked: bool = False) -> Markup:
-    """If ``linked``, each count is a link whose click names its table, row and column."""
-
-    def content(cell: Cell, click: str) -> str:
-        if isinstance(cell, Interpretation):
-            return meaning(cell, cell.against)
-        return link(shown(cell), click) if linked and isinstance(cell, Count) and cell.utterances else shown(cell)
-
-    rows = [[content(cell, f"{table.name} {r} {c}") for c, cell in enumerate(row)] for r, row in enumerate(table.rows)]
-    numeric = [c for c in range(len(table.columns)) if not all(isinstance(row[c], str) for row in table.rows)]
-    return section(table.title, grid(table.columns, rows, numeric) if rows else note("None."), note(table.note))
 
 
 def facts(items: Iterable[tuple[str, str]]) -> Markup:

@@ -1,32 +1,36 @@
-"""The ES modules of ``ui/browser`` as one script, for a component or a page that must ask no server for anything."""
+"""ES modules as one script, for a component or a page that must ask no server for anything."""
 
 from __future__ import annotations
 
 import json
 import re
 from functools import cache
+from pathlib import Path
 
-from cnviz.locations import BROWSER
+from cnviz.locations import FIGURE_SCRIPTS
 
-_IMPORT = re.compile(r'from "\./([\w.]+)"')
-
-
-@cache
-def text(name: str) -> str:
-    return (BROWSER / name).read_text("utf-8")
+_IMPORT = re.compile(r'from "(\.[\w./]+)"')
 
 
 @cache
-def linked(entry: str) -> str:
-    """A module with the entry's default export. It holds no ``<``, so it can stand inside a script element."""
+def text(path: Path) -> str:
+    return path.read_text("utf-8")
+
+
+@cache
+def linked(entry: Path) -> str:
+    """A module with the entry's default export. It holds no ``<``, so it can stand inside a script element.
+
+    Modules are told apart by their file names alone.
+    """
     sources: dict[str, str] = {}
 
-    def add(name: str) -> None:
-        source = text(name)
+    def add(path: Path) -> None:
+        source = text(path)
         for imported in _IMPORT.findall(source):
-            add(imported)
-        sources[name] = source
+            add(path.parent / imported)
+        sources[path.name] = source
 
     add(entry)
     listed = json.dumps(list(sources.items())).replace("<", r"\u003c")
-    return f"{text('link.js')}\nexport default (await link({listed})).default;\n"
+    return f"{text(FIGURE_SCRIPTS / 'link.js')}\nexport default (await link({listed})).default;\n"

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from markupsafe import Markup, escape
 
-from cnviz.corpus.parts import differing
 from cnviz.explain.bands import bands
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours
@@ -14,6 +13,7 @@ from cnviz.figures.markup import Frame, span, tag
 from cnviz.figures.strip import has_frames
 from cnviz.pipeline import Analysis
 from cnviz.quantities import TOLERANCE, finite
+from cnviz.rules.parts import differing
 from cnviz.settings import THRESHOLDS
 from cnviz.text import count
 

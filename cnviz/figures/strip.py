@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from cnviz.corpus.outcomes import wanted_of
-from cnviz.corpus.references import Reference
 from cnviz.decision import Action, Decision
 from cnviz.figures import lines, markup
 from cnviz.figures.lines import Line
 from cnviz.figures.markup import Frame, muted, span, tag
 from cnviz.pipeline import Analysis
 from cnviz.quantities import TOLERANCE, finite
+from cnviz.references.model import Reference
+from cnviz.scoring.outcomes import wanted_of
 from cnviz.text import percent
 
 _WORDS, _CONCEPTS = 60, 12

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 from markupsafe import Markup
 
-from cnviz.corpus.proposals import Kind
-from cnviz.corpus.suggestions import Suggestion
 from cnviz.figures import markup, rule_tests
 from cnviz.figures.markup import grid, link, muted, span, tag
 from cnviz.readers.utterance import Utterance
 from cnviz.rules.model import Rules
+from cnviz.suggest.proposals import Kind
+from cnviz.suggest.trials import Suggestion
 
 _LISTED = 30
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from cnviz.errors import CnvizError
-from cnviz.explain import moments
-from cnviz.figures import board, stepper
 from cnviz.pipeline import Analysis
+from cnviz.stepper import board, moments, payloads
 from cnviz.text import fold, quote
 
 
@@ -35,5 +34,5 @@ def position(analysis: Analysis, moment: str) -> int | None:
 
 def _sums(analysis: Analysis) -> list[str]:
     """The kind of each stop before position 0."""
-    drawn = board.lattice_part(analysis.lattice, analysis.rules, stepper.LANES).columns["drawnArc"]
-    return [stop["kind"] for stop in stepper.construction_part(analysis, drawn).header.get("sums", ())]
+    drawn = board.lattice_part(analysis.lattice, analysis.rules, payloads.LANES).columns["drawnArc"]
+    return [stop["kind"] for stop in payloads.construction_part(analysis, drawn).header.get("sums", ())]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import streamlit as st
 
-from cnviz.explain import moments
-from cnviz.explain.stages import progress
-from cnviz.figures import board
-from cnviz.figures import stepper as stepping
 from cnviz.lattice.model import Lattice
 from cnviz.network.model import Network
 from cnviz.pipeline import Analysis
 from cnviz.rules.model import Rules
+from cnviz.stepper import board, moments
+from cnviz.stepper import payloads as stepping
+from cnviz.stepper.stages import progress
 from cnviz.ui import components, state
 from cnviz.ui.cache import cached
 

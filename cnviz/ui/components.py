@@ -9,6 +9,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from cnviz.figures.scripts import linked, text
+from cnviz.locations import APP_SCRIPTS, STEPPER_SCRIPTS
 from cnviz.ui import state
 
 if TYPE_CHECKING:
@@ -21,14 +22,19 @@ def _nothing() -> None:
 
 def board(payload: bytes, key: str, on_move: Callable[[], None] = _nothing) -> dict[str, int] | None:
     """Returns the arc or class that was clicked. The stepper's position is ``st.session_state[key]["at"]``."""
-    mount = st.components.v2.component("board", html=text("board.html"), css=text("board.css"), js=linked("board.js"))
+    mount = st.components.v2.component(
+        "board",
+        html=text(STEPPER_SCRIPTS / "board.html"),
+        css=text(STEPPER_SCRIPTS / "board.css"),
+        js=linked(STEPPER_SCRIPTS / "board.js"),
+    )
     return mount(data=payload, key=key, on_at_change=on_move, on_picked_change=_nothing).get("picked")
 
 
 def clicks(html: Markup, key: str, **more: Any) -> str | None:
     """Shows HTML from ``cnviz.figures``, and returns the click that was made on it."""
     mount = st.components.v2.component(
-        "clicks", html='<div class="cn-clicks"></div>', js=linked("clicks.js"), isolate_styles=False
+        "clicks", html='<div class="cn-clicks"></div>', js=linked(APP_SCRIPTS / "clicks.js"), isolate_styles=False
     )
     return mount(data={"html": html, **more}, key=key, on_clicked_change=_nothing).get("clicked")
 
@@ -39,5 +45,10 @@ def following(html: Markup, key: str, **frames: Sequence[Frame]) -> str | None:
 
 
 def editor(data: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
-    mount = st.components.v2.component("editor", html=text("editor.html"), css=text("editor.css"), js=text("editor.js"))
+    mount = st.components.v2.component(
+        "editor",
+        html=text(APP_SCRIPTS / "editor.html"),
+        css=text(APP_SCRIPTS / "editor.css"),
+        js=text(APP_SCRIPTS / "editor.js"),
+    )
     mount(data=data, key=key, on_message_change=on_message)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cnviz.corpus.evaluation import Evaluation
 from cnviz.corpus.run import plan_for
-from cnviz.corpus.split import Split, split
 from cnviz.errors import ChangedError, NeedsWordsError
 from cnviz.rules.model import Rules
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.split import Split, split
 from cnviz.ui import progress
 from cnviz.ui.cache import cached
 from cnviz.ui.view import View

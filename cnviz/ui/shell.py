@@ -14,7 +14,7 @@ import streamlit as st
 
 from cnviz.errors import CnvizError, NeedsWordsError
 from cnviz.figures import scripts
-from cnviz.locations import BROWSER
+from cnviz.locations import APP_SCRIPTS
 from cnviz.ui import state, workspace
 from cnviz.workspace import collections
 
@@ -27,8 +27,8 @@ _WARMING = threading.Lock()
 
 
 def run(page: StreamlitPage) -> None:
-    st.set_page_config(f"{page.title} · cnviz", str(BROWSER / "icon.svg"), "wide", 256)
-    st.logo(scripts.text("logo.svg"))
+    st.set_page_config(f"{page.title} · cnviz", str(APP_SCRIPTS / "icon.svg"), "wide", 256)
+    st.logo(scripts.text(APP_SCRIPTS / "logo.svg"))
     if st.session_state.pop("landing", False) and page.title != "Consensus":
         state.go("consensus")
     top = st.container()
@@ -39,19 +39,22 @@ def run(page: StreamlitPage) -> None:
         st.session_state.started = True
 
     from cnviz.figures.markup import STYLE
-    from cnviz.ui import listening, progress, sidebar, widgets
+    from cnviz.ui import progress, widgets
+    from cnviz.ui.sidebar import listening, panel
 
     progress.forget_dialog()
     arrived = state.follow_history() or st.session_state.get("page") != page.title
     styles = ["app.css", "present.css"] if state.now().present else ["app.css"]
-    st.html(f"<style>{STYLE}{''.join(map(scripts.text, styles))}</style>")
+    st.html(f"<style>{STYLE}{''.join(scripts.text(APP_SCRIPTS / name) for name in styles)}</style>")
     state.token("visit", renew=arrived)
     st.session_state.page = page.title
     fresh = st.session_state.pop("heard_more", False) or arrived
     is_lesson = page.title == "Learn"  # which has its own lattice
-    st.session_state.view = view = sidebar.show(selecting=not is_lesson, fresh=fresh)
+    st.session_state.view = view = panel.show(selecting=not is_lesson, fresh=fresh)
     with st.sidebar:
-        code = scripts.text("history.js") + scripts.text("theme.js").replace("PAGES", " ".join(state.PAGES))
+        code = scripts.text(APP_SCRIPTS / "history.js") + scripts.text(APP_SCRIPTS / "theme.js").replace(
+            "PAGES", " ".join(state.PAGES)
+        )
         st.html(f"<script>{code}</script>", unsafe_allow_javascript=True)
     with top:
         if state.now().present:
@@ -77,7 +80,8 @@ def run(page: StreamlitPage) -> None:
 
 @contextmanager
 def _explained(view: View | None) -> Iterator[None]:
-    from cnviz.ui import uploads, widgets
+    from cnviz.ui import widgets
+    from cnviz.ui.sidebar import uploads
 
     listed_again = st.session_state.pop("listed_again", False)
     try:
@@ -124,12 +128,13 @@ def warm_up() -> None:
     """Import the app, and compile or load the kernels of its first picture."""
     with _WARMING:
         import_module("cnviz.learn.lessons").warm_up()
-        import_module("cnviz.ui.sidebar")
+        import_module("cnviz.ui.sidebar.panel")
         import_module("cnviz.ui.boards")
 
 
 def _ask_for_words(error: NeedsWordsError, view: View | None) -> None:
-    from cnviz.ui import uploads, widgets
+    from cnviz.ui import widgets
+    from cnviz.ui.sidebar import uploads
 
     st.info(
         widgets.plain(f"The words of {error.file} are numbers. Which words.txt goes with it?"), icon=":material/abc:"

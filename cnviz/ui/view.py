@@ -7,7 +7,6 @@ from functools import cached_property
 
 import streamlit as st
 
-from cnviz.corpus.references import Reference
 from cnviz.errors import CnvizError
 from cnviz.lattice.model import Lattice
 from cnviz.methods import METHODS
@@ -15,6 +14,7 @@ from cnviz.pipeline import Analysis, analyse
 from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source
 from cnviz.readers.utterance import Utterance
+from cnviz.references.model import Reference
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.settings import Settings

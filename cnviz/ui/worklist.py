@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from cnviz.corpus.split import is_named
+from cnviz.references.aside import is_named
 from cnviz.ui import state
 from cnviz.ui.view import View
 

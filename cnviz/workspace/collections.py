@@ -14,15 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cnviz.corpus.files import Corpus, list_utterances, rule_file_text, sort_files
-from cnviz.corpus.references import Reference
 from cnviz.errors import InputError
 from cnviz.locations import ENGLISH_SAMPLE, LESSONS, SAMPLE
 from cnviz.read_options import ReadOptions, Symbols
 from cnviz.readers.sources import Source, find, single
 from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance, utterances
+from cnviz.references.model import Reference
 from cnviz.text import listing, readable
-from cnviz.workspace.heard import Heard
+from cnviz.workspace.clips import Heard
 from cnviz.workspace.history import ConflictError, History, Version
 from cnviz.workspace.store import Store
 from cnviz.workspace.watch import Watch

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from cnviz.corpus.references import Reference, as_table, read_references
 from cnviz.errors import CnvizError, InputError
 from cnviz.readers.sources import single
+from cnviz.references.model import Reference, as_table, read_references
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.uploads import still_kept
 

@@ -14,8 +14,8 @@ from cnviz.errors import ChangedError, CnvizError, InputError
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.workspace import collections
+from cnviz.workspace.clips import Heard, Request
 from cnviz.workspace.collections import Contents
-from cnviz.workspace.heard import Heard, Request
 from cnviz.workspace.jobs import Job
 
 

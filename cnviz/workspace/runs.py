@@ -8,12 +8,13 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from cnviz.corpus.evaluation import Evaluation
 from cnviz.corpus.files import Corpus
 from cnviz.corpus.records import Plan, Record
-from cnviz.corpus.references import References
-from cnviz.corpus.run import collect, run
+from cnviz.corpus.run import run
 from cnviz.read_options import ReadOptions
+from cnviz.references.model import References
+from cnviz.scoring.collect import collect
+from cnviz.scoring.evaluation import Evaluation
 from cnviz.settings import Settings
 from cnviz.workspace.jobs import Job
 

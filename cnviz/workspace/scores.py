@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
 
-from cnviz.corpus.evaluation import Evaluation
 from cnviz.corpus.files import Corpus
 from cnviz.corpus.records import Record
-from cnviz.corpus.run import collect, plan_for, run
-from cnviz.corpus.split import split
+from cnviz.corpus.run import plan_for, run
 from cnviz.errors import InputError
 from cnviz.quantities import per
 from cnviz.read_options import ReadOptions
 from cnviz.rules.loader import parse_rules
+from cnviz.scoring.collect import collect
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.split import split
 from cnviz.settings import Settings
 
 

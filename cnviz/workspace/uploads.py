@@ -11,18 +11,18 @@ from typing import NamedTuple
 
 from cnviz import limits
 from cnviz.corpus.files import Corpus, open_corpus
-from cnviz.corpus.references import References
 from cnviz.errors import CnvizError, InputError
 from cnviz.read_options import ReadOptions
 from cnviz.readers import audio
 from cnviz.readers.sources import Source, single
 from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance, utterances
+from cnviz.references.model import References
 from cnviz.rules.loader import parse_rules
 from cnviz.text import count, listing
 from cnviz.workspace import collections
+from cnviz.workspace.clips import Request
 from cnviz.workspace.collections import Collection, Contents
-from cnviz.workspace.heard import Request
 from cnviz.workspace.history import Version
 from cnviz.workspace.store import RECORDINGS, File, Store
 

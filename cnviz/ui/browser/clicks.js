@@ -1,7 +1,7 @@
 // Shows HTML made by cnviz/figures, and reports the data-click of whatever is clicked.
 // An axis is a slider and its frames (figures.markup.Frame): the one that the slider's value falls in is shown.
 
-import { follow } from "./follow.js";
+import { follow } from "../../figures/browser/follow.js";
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".cn-clicks");

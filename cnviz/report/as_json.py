@@ -1,0 +1,79 @@
+"""An evaluation as one JSON object. docs/commands.md lists its keys."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from cnviz.quantities import finite
+from cnviz.report.tables import plain, tables
+from cnviz.scoring import findings, service
+from cnviz.scoring.choosing import Choice
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.results import ONE_BEST
+from cnviz.settings import THRESHOLDS, Settings
+
+
+def _settings(settings: Settings) -> dict[str, Any]:
+    return {**asdict(settings), "prune_ratio": finite(settings.prune_ratio)}
+
+
+def _service(evaluation: Evaluation, settings: Settings) -> dict[str, Any]:
+    def counts(hypothesis: str) -> dict[str, int]:
+        served = service.served(evaluation, hypothesis, settings)
+        return {fate.name.lower(): len(found) for fate, found in served.utterances.items()}
+
+    return {
+        "summary": service.summary(evaluation, settings),
+        ONE_BEST: counts(ONE_BEST),
+        "network": counts(settings.method),
+    }
+
+
+def _choice(choice: Choice) -> dict[str, Any]:
+    return {
+        "summary": choice.summary,
+        "costs": choice.costs._asdict(),
+        "settings": choice.settings and _settings(choice.settings),
+        "cost": choice.cost,
+        "one_best_cost": choice.one_best_cost,
+        "one_best_confirms": choice.one_best_confirms,
+        "gain": choice.gain.points,
+        "interval": [choice.gain.low, choice.gain.high],
+    }
+
+
+def as_json(evaluation: Evaluation, settings: Settings, choice: Choice | None) -> dict[str, Any]:
+    def methods(chosen: Settings) -> dict[str, dict[str, Any]]:
+        return {name: evaluation.score(name, chosen)._asdict() for name in (ONE_BEST, *evaluation.plan.methods)}
+
+    curves = {
+        name: evaluation.curve(name, settings).tolist() for name in evaluation.plan.methods if evaluation.judged.any()
+    }
+    without_reference, without_lattice = findings.unmatched(evaluation)
+    return {
+        "verdict": findings.verdict(evaluation, settings),
+        "utterances": len(evaluation.records),
+        "settings": _settings(settings),
+        "service": _service(evaluation, settings) if evaluation.rules else None,
+        "choice": choice and _choice(choice),
+        "read_as": evaluation.read_as,
+        "methods": methods(settings),
+        "methods_without_first_pass": methods(replace(settings, first_pass=False)),
+        "curves": {
+            name: {"threshold": THRESHOLDS, **dict(zip(("fa", "sub", "fr"), curve, strict=True))}
+            for name, curve in curves.items()
+        },
+        "tables": {
+            table.name: {
+                "title": table.title,
+                "columns": table.columns,
+                "rows": [list(map(plain, row)) for row in table.rows],
+            }
+            for table in tables(evaluation, settings).values()
+        },
+        "failures": [{"file": error.file, "line": error.line, "cause": error.cause} for error in evaluation.failures],
+        "lattices_without_reference": without_reference,
+        "references_without_lattice": without_lattice,
+        "remarks": findings.remarks(evaluation),
+    }

@@ -1,0 +1,317 @@
+"""An evaluation as tables. The page, the command and the report all show these."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from cnviz.compiled import Flags
+from cnviz.quantities import per
+from cnviz.scoring import findings, service
+from cnviz.scoring.concepts import FATES, by_concept
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.outcomes import ERRORS, Outcome
+from cnviz.scoring.results import ONE_BEST
+from cnviz.settings import Settings
+
+_TOP = 10
+
+
+class Count(NamedTuple):
+    """A number of utterances that can be opened, by their places in the evaluation."""
+
+    utterances: tuple[int, ...]
+    hypothesis: str | None = None
+    """Whose results put them there, if not the chosen method's."""
+    first_pass: bool | None = None
+    """Whether they were counted with first-pass rejection, if not as the settings say."""
+
+
+class Interpretation(str):
+    """Text in which a page marks what differs from another interpretation."""
+
+    against: str | None
+
+    @classmethod
+    def of(cls, text: str, against: str | None) -> Interpretation:
+        made = cls(text)
+        made.against = against
+        return made
+
+
+Cell = str | int | float | Count | None
+
+
+class Table(NamedTuple):
+    name: str
+    title: str
+    columns: list[str]
+    rows: list[list[Cell]]
+    note: str = ""
+
+
+def shown(cell: Cell) -> str:
+    if isinstance(cell, Count):
+        return f"{len(cell.utterances):,}"
+    if isinstance(cell, float):
+        return f"{cell:,.1f}" if cell >= 10 else f"{cell:.2f}"
+    return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+
+def plain(cell: Cell) -> str | int | float | None:
+    return len(cell.utterances) if isinstance(cell, Count) else round(cell, 4) if isinstance(cell, float) else cell
+
+
+def title(hypothesis: str) -> str:
+    return "1-best" if hypothesis == ONE_BEST else hypothesis
+
+
+def _count(which: Flags | Iterable[int]) -> Count:
+    return Count(tuple(np.flatnonzero(which).tolist() if isinstance(which, np.ndarray) else which))
+
+
+def _categories(evaluation: Evaluation) -> dict[str, Flags]:
+    names = np.array([(reference and reference.category) or "(none)" for reference in evaluation.references])
+    return {} if set(names) == {"(none)"} else {str(name): names == name for name in sorted(set(names))}
+
+
+def tables(evaluation: Evaluation, settings: Settings) -> dict[str, Table]:
+    """Those that the references allow, by name."""
+    return {name: make(evaluation, settings) for name, make in _makers(evaluation).items()}
+
+
+def table(evaluation: Evaluation, settings: Settings, name: str) -> Table | None:
+    make = _makers(evaluation).get(name)
+    return make(evaluation, settings) if make else None
+
+
+def _makers(evaluation: Evaluation) -> dict[str, Callable[[Evaluation, Settings], Table]]:
+    judged, transcribed = evaluation.judged.any(), evaluation.reference_words.any()
+    makers: dict[str, tuple[object, Callable[[Evaluation, Settings], Table]]] = {
+        "service": (evaluation.rules, _service),
+        "calibration": (judged, _calibration),
+        "results": (judged, _results),
+        "corpus": (True, _corpus),
+        "wer_without_first_pass": (transcribed, partial(_wer, first_pass=False)),
+        "sizes": (True, _sizes),
+        "wer": (transcribed, partial(_wer, first_pass=True)),
+        "first_pass": (True, _first_pass),
+        "causes": (judged, _causes),
+        "concepts": (judged, _concepts),
+        "confused_concepts": (judged, _confused_concepts),
+        "confused_interpretations": (judged, _confused_interpretations),
+        "confused_words": (transcribed, _confused_words),
+        "disagreements": (True, _disagreements),
+    }
+    return {name: make for name, (possible, make) in makers.items() if possible}
+
+
+def _service(evaluation: Evaluation, settings: Settings) -> Table:
+    both = {name: service.served(evaluation, name, settings) for name in (ONE_BEST, evaluation.chosen(settings))}
+    rows: list[list[Cell]] = [
+        [title(name), *(Count(found, name) for found in served.utterances.values())] for name, served in both.items()
+    ]
+    return Table("service", "What the service does", ["", *both[ONE_BEST].utterances], rows)
+
+
+def _calibration(evaluation: Evaluation, settings: Settings) -> Table:
+    rows: list[list[Cell]] = [
+        [level.name, _count(level.utterances), level.claimed, level.right]
+        for level in service.calibration(evaluation, settings)
+    ]
+    note = "The probability is the recogniser's own doubt. It knows nothing of words that were never proposed, or of "
+    note += "gaps in the rules, and favour inflates it. So set the levels by how often it is right."
+    columns = ["Probability", "Utterances", "Mean probability %", "Right %"]
+    return Table("calibration", "How often each level of probability is right", columns, rows, note)
+
+
+def _causes(evaluation: Evaluation, settings: Settings) -> Table:
+    rows: list[list[Cell]] = [
+        [findings.CAUSES[name], _count(found)]
+        for name, found in findings.causes(evaluation, settings.method, settings).items()
+        if found or name not in ("file", "unsure")
+    ]
+    method = "the network" if evaluation.finished else settings.method
+    return Table("causes", f"Why {method} goes wrong", ["Cause", "Utterances"], rows)
+
+
+def _concepts(evaluation: Evaluation, settings: Settings) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(one.name, _count(one.wrong), _count(one.outcomes)),
+            *(_count(one.having(outcome)) for outcome in FATES),
+            *(one.precision, one.recall),
+        ]
+        for one in by_concept(evaluation, settings)
+    ]
+    columns = ["Concept", "Wrong", "Utterances", *FATES.values(), "Precision %", "Recall %"]
+    note = "A concept's utterances are those that want it or are given it. Mistaken: given with another value."
+    return Table("concepts", "Errors by concept", columns, rows, note)
+
+
+def _confused_concepts(evaluation: Evaluation, settings: Settings) -> Table:
+    groups: findings.Groups = {
+        pair: found for one in by_concept(evaluation, settings) for pair, found in one.confusions.items()
+    }
+    return _confusions("concepts", ["Wanted", "Given"], findings.largest_first(groups))
+
+
+def _confused_interpretations(evaluation: Evaluation, settings: Settings) -> Table:
+    groups = findings.meaning_confusions(evaluation, settings)
+    marked: findings.Groups = {
+        pair if findings.REJECTED in pair else (Interpretation.of(*pair), Interpretation.of(*pair[::-1])): found
+        for pair, found in groups.items()
+    }
+    return _confusions("interpretations", ["Reference", "Given"], marked)
+
+
+def _confused_words(evaluation: Evaluation, settings: Settings) -> Table:
+    return _confusions("words", ["Said", "Heard"], findings.word_confusions(evaluation, settings))
+
+
+def _disagreements(evaluation: Evaluation, settings: Settings) -> Table:
+    text = f"The 1-best and the methods differ in their {'interpretation' if evaluation.rules else 'words'}"
+    row: list[Cell] = [text, _count(findings.disagreements(evaluation, settings))]
+    return Table("disagreements", "Where the methods disagree", ["", "Utterances"], [row])
+
+
+def _results(evaluation: Evaluation, settings: Settings) -> Table:
+    rows: list[list[Cell]] = []
+    for name in evaluation.hypotheses:
+        score, found = evaluation.score(name, settings), evaluation.results(name, settings).outcomes
+        counts = (_count(found == kind)._replace(hypothesis=name) for kind in ERRORS)
+        rows.append([title(name), score.wer, score.ier, *counts])
+    note = (
+        "FA: accepted, but should be rejected. Sub: the wrong interpretation. FR: rejected, but should be understood."
+    )
+    heading = f"Errors at threshold {settings.threshold:g}"
+    return Table("results", heading, ["", "WER %", "IER %", *(kind.label for kind in ERRORS)], rows, note)
+
+
+def _corpus(evaluation: Evaluation, settings: Settings) -> Table:
+    arcs = np.array([record.lattice.arcs for record in evaluation.records])
+    oracle = np.array([record.lattice.oracle for record in evaluation.records])
+    rows: list[list[Cell]] = [
+        [
+            *(name, _count(chosen), int(evaluation.reference_words[chosen].sum()), int(arcs[chosen].sum())),
+            *(round(float(arcs[chosen].mean())), per(oracle[chosen].sum(), evaluation.reference_words.sum(), 100)),
+        ]
+        for name, chosen in {**_categories(evaluation), "All": arcs >= 0}.items()
+    ]
+    columns = ["Category", "Utterances", "Words", "Arcs", "Arcs each", "Lattice oracle WER %"]
+    return Table("corpus", "The corpus (table 1)", columns, rows)
+
+
+def _wer(evaluation: Evaluation, settings: Settings, first_pass: bool) -> Table:
+    settings = replace(settings, first_pass=first_pass)
+    categories = _categories(evaluation)
+    rows: list[list[Cell]] = []
+    for name in evaluation.hypotheses:
+        results = evaluation.results(name, settings)
+        wrong, total = results.word_errors, results.reference_words.sum()
+        rows.append(
+            [title(name), *(per(wrong[chosen].sum(), total, 100) for chosen in (wrong >= 0, *categories.values()))]
+        )
+    note = "A category's share is its errors over all reference words, so the shares add up." if categories else ""
+    name, how, number = ("wer", "with", 4) if first_pass else ("wer_without_first_pass", "without", 2)
+    return Table(
+        name, f"Word error rate {how} first-pass rejection (table {number})", ["", "WER %", *categories], rows, note
+    )
+
+
+def _sizes(evaluation: Evaluation, settings: Settings) -> Table:
+    rows: list[list[Cell]] = []
+    for method in evaluation.hypotheses[1:]:
+        before, after = evaluation.sizes(method, settings, (math.inf, settings.prune_ratio))
+        rows.append([method, *(cell for pair in zip(before, after, strict=True) for cell in pair)])
+    columns = ["", "Width", "pruned", "Depth", "pruned", "Oracle WER %", "pruned"]
+    if not evaluation.finished:
+        columns.append("Build, ms each")
+        for row, method in zip(rows, evaluation.plan.methods, strict=True):
+            row.append(1000 * float(np.mean([record.summary(method).seconds for record in evaluation.records])))
+    base = "reference word" if evaluation.reference_words.any() else "word of the 1-best"
+    note = f"Width: classes per {base}. Depth: words per class. Pruned at ratio {settings.prune_ratio:g}."
+    if evaluation.results(ONE_BEST, settings).rejected.any():
+        note += " Utterances that the first pass rejects have no network, so their words count against the oracle."
+    return Table("sizes", "Network size before and after pruning (table 3)", columns, rows, note)
+
+
+def _first_pass(evaluation: Evaluation, settings: Settings) -> Table:
+    rejected = np.array([verdict is not None for verdict in evaluation.first_pass])
+    known = evaluation.judged if evaluation.judged.any() else evaluation.transcribed
+    rightly = rejected & known & ~(evaluation.in_domain if evaluation.judged.any() else evaluation.reference_words > 0)
+    row: list[Cell] = [_count(rejected)._replace(first_pass=True), per(rejected.sum(), len(rejected), 100)]
+    row += [
+        _count(rightly)._replace(first_pass=True) if known.any() else None,
+        per(rightly.sum(), (rejected & known).sum(), 100),
+    ]
+    return Table(
+        "first_pass", "First-pass rejection", ["Rejected", "Networks saved %", "Rightly", "Precision %"], [row]
+    )
+
+
+def _confusions(what: str, columns: list[str], groups: findings.Groups) -> Table:
+    rows: list[list[Cell]] = [[*pair, _count(found)] for pair, found in list(groups.items())[:_TOP]]
+    return Table(f"confused_{what}", f"Top confusions of {what}", [*columns, "Times"], rows)
+
+
+def utterances(evaluation: Evaluation, settings: Settings) -> Table:
+    """A row for each utterance, under the chosen method."""
+    cause = findings.cause_of_each(evaluation, settings.method, settings)
+    results = evaluation.results(settings.method, settings)
+    rows: list[list[Cell]] = []
+    for n, (record, reference, wanted, decision) in enumerate(
+        zip(evaluation.records, evaluation.references, evaluation.wanted, results.decisions, strict=True)
+    ):
+        meant, given = (wanted and wanted.interpretation) or "", decision.interpretation or ""
+        rows.append([
+            record.id,
+            reference.category if reference else "",
+            (reference and reference.written) or "",
+            " ".join(record.lattice.one_best),
+            " ".join(decision.words),
+            meant and Interpretation.of(meant, given),
+            given and Interpretation.of(given, meant),
+            Outcome(results.outcomes[n]).label if wanted else "",
+            cause.get(n, ""),
+            int(results.word_errors[n]) if evaluation.transcribed[n] else None,
+            record.lattice.arcs,
+            str(decision.action) if evaluation.rules else "",
+            decision.probability,
+        ])  # fmt: skip
+    columns = [
+        "Id",
+        "Category",
+        "Reference",
+        "1-best",
+        "Consensus",
+        "Wanted",
+        "Given",
+        "Outcome",
+        "Cause",
+        "Word errors",
+        "Arcs",
+        "Decision",
+        "Probability",
+    ]
+    return Table("utterances", "Utterances", columns, rows)
+
+
+PAPER = Table(
+    "paper",
+    "The paper's own figures, on its own corpus",
+    ["", "WER %", "C1", "C2", "C3", "Width", "Depth"],
+    [
+        ["1-best", "42.0", "6.8", "10.9", "24.3", None, None],
+        ["pivot", "44.3", "6.6", "10.8", "26.9", "2.7", "13"],
+        ["multilevel", "42.3", "6.3", "10.2", "25.8", "2.6", "9.2"],
+        ["multilevel-no-empty", "38.6", "5.3", "8.7", "24.6", "1.8", "7.5"],
+    ],
+    "Minescu and Damnati, tables 3 and 4: 6,501 real calls to a French telephone service, with first-pass rejection. "
+    "cnviz did not measure these.",
+)

@@ -1,0 +1,88 @@
+"""What differs between two evaluations of the same utterances, such as before and after an edit of the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from cnviz.corpus.records import Record
+from cnviz.references.model import References
+from cnviz.rules.meaning import canonical
+from cnviz.rules.model import Rules
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.outcomes import Wanted, wanted_of
+from cnviz.settings import Settings
+
+Kind = Literal["fixed", "broken", "changed"]
+
+
+class Change(NamedTuple):
+    record: Record
+    kind: Kind
+    before: str | None
+    after: str | None
+
+
+class Pair(NamedTuple):
+    """One utterance in both runs."""
+
+    id: str
+    before: Record
+    after: Record
+    wanted: Wanted | None
+    was: str | None
+    change: Change | None
+
+
+def changes(before: Evaluation, after: Evaluation, settings: Settings) -> list[Change]:
+    """The utterances whose interpretation differs."""
+    return list(filter(None, (pair.change for pair in pairs(before, after, settings))))
+
+
+def _shared_references(before: Evaluation, after: Evaluation) -> References:
+    """One table judges both runs. Where they have two, the later one's rows win."""
+    old, new = before.plan.references, after.plan.references
+    return new if old is new or not old.rows else old.updated(new)
+
+
+def pairs(before: Evaluation, after: Evaluation, settings: Settings) -> Iterator[Pair]:
+    """The utterances that both runs have: those with one row of the references or, failing that, one id."""
+    references = _shared_references(before, after)
+    old, new = (one.results(settings.method, settings).interpretations for one in (before, after))
+
+    def places(evaluation: Evaluation) -> dict[str, int]:
+        return {(references.find(*one.utterance.names) or one).id: n for n, one in enumerate(evaluation.records)}
+
+    earlier = places(before)
+    for id, m in places(after).items():
+        if (n := earlier.get(id)) is not None:
+            reference, was, now = references.rows.get(id), old[n], new[m]
+            wanted = wanted_of(reference, before.rules), wanted_of(reference, after.rules)
+            change = None if _same(was, now) else Change(after.records[m], _kind(was, now, *wanted), was, now)
+            yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change)
+
+
+def change_of(before: Evaluation, n: int, was: str | None, now: str | None, rules_now: Rules) -> Change | None:
+    if _same(was, now):
+        return None
+    return Change(
+        before.records[n], _kind(was, now, before.wanted[n], wanted_of(before.references[n], rules_now)), was, now
+    )
+
+
+def _same(was: str | None, now: str | None) -> bool:
+    return was == now or canonical(was) == canonical(now)
+
+
+def _judge(wanted_before: Wanted | None, wanted_now: Wanted | None) -> Wanted | None:
+    """An edit cannot be its own judge, so what is inferred from a transcript comes from the rules before it."""
+    return wanted_now if wanted_now and not wanted_now.inferred else wanted_before
+
+
+def _kind(was: str | None, now: str | None, wanted_before: Wanted | None, wanted_now: Wanted | None) -> Kind:
+    wanted = _judge(wanted_before, wanted_now)
+    if wanted is None:
+        return "changed"
+    if wanted.inferred and wanted.interpretation is None and wanted_now and now and wanted_now.is_met_by(now):
+        return "changed"  # the transcript meant nothing, and now means this: only a person can say if it should
+    return "broken" if wanted.is_met_by(was) else "fixed" if wanted.is_met_by(now) else "changed"

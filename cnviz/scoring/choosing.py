@@ -1,0 +1,157 @@
+"""The favour, threshold and levels at which a corpus costs least, and how much of that saving is real.
+
+Acting rightly costs nothing. A confirmation of a wrong interpretation costs a repeat as well, since the caller says no.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cnviz.compiled import Flags, Floats, Ints
+from cnviz.decision import is_below
+from cnviz.explain.bands import bands
+from cnviz.quantities import TOLERANCE
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.findings import Difference, paired_bootstrap
+from cnviz.scoring.results import ONE_BEST, evidence_of
+from cnviz.settings import FAVOURS, THRESHOLDS, Costs, Settings
+
+FEWEST = 20
+"""Utterances with a reference interpretation. With fewer, nothing is chosen."""
+_FOLDS = 10
+_WORD_THRESHOLDS = THRESHOLDS[:-1:10]
+_LEVELS = np.array(THRESHOLDS)
+
+
+class Choice(NamedTuple):
+    """Costs are of 100 calls."""
+
+    costs: Costs
+    settings: Settings | None
+    """The cheapest on the whole corpus; None if the 1-best wins."""
+    cost: float
+    """Cross-validated: each call is served with the settings chosen on the other nine tenths."""
+    one_best_cost: float
+    one_best_confirms: bool
+    """Whether the 1-best is cheaper with every interpretation confirmed than with every one acted on."""
+    gain: Difference
+
+    @property
+    def summary(self) -> str:
+        how = "confirming every call" if self.one_best_confirms else "acting on every call"
+        rival = f"{self.one_best_cost:,.0f} for the 1-best at its cheapest, {how}"
+        if self.settings is None:
+            return f"The 1-best wins. With the network, 100 calls cost {self.cost:,.0f}, against {rival}."
+        saved, low, high = (f"{round(value):,}".replace("-", "−") for value in self.gain)
+        doubt = ", so it may be chance" if round(self.gain.low) <= 0 else ""
+        return (
+            f"With {self.described}, 100 calls cost {self.cost:,.0f}, against {rival}. "
+            f"That saves {saved} on calls not used in choosing (95% interval {low} to {high}{doubt})."
+        )
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        names = "favour", "threshold", "confirm_below", "reject_below"
+        return {name: getattr(self.settings, name) for name in names} if self.settings else {}
+
+    @property
+    def described(self) -> str:
+        favour, threshold, confirm, reject = self.chosen.values()
+        parts = [f"favour {favour:g}×"]
+        if threshold:
+            parts.append(f"threshold {threshold:g}")
+        parts.append(f"confirming below {confirm:.0%}" if confirm > reject else "no confirming")
+        if reject:
+            parts.append(f"rejecting below {reject:.0%}")
+        return f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+    @property
+    def options(self) -> str:
+        return " ".join(f"--{name.replace('_', '-')} {value:g}" for name, value in self.chosen.items())
+
+
+class Trials(NamedTuple):
+    """Each judged utterance under each favour and word threshold: a row for each pair, a column for each utterance."""
+
+    settings: Settings
+    first_level: Ints
+    """The first level that its probability is below; 0 if it has no interpretation."""
+    wrong: Flags
+    one_best_rejected: Flags
+    one_best_wrong: Flags
+
+
+def choose(evaluation: Evaluation, settings: Settings | None = None, costs: Costs | None = None) -> Choice | None:
+    """For the method, ratio and first pass of the settings. None where too few interpretations are known."""
+    if evaluation.judged.sum() < FEWEST:
+        return None
+    return cheapest(trials(evaluation, settings or evaluation.settings), (costs or Costs()).checked())
+
+
+def trials(evaluation: Evaluation, settings: Settings) -> Trials:
+    settings, judged = replace(settings, threshold=0.0, reject_below=0.0), np.flatnonzero(evaluation.judged)
+    probability = np.full((len(FAVOURS), len(_WORD_THRESHOLDS), len(judged)), -1.0)
+    wrong = np.zeros(probability.shape, np.bool_)
+    for column, n in enumerate(judged.tolist()):
+        record, wanted, first_pass = evaluation.records[n], evaluation.wanted[n], evaluation.first_pass[n]
+        for row, favour in enumerate(FAVOURS):
+            evidence = evidence_of(record, evaluation.rules, settings.method, favour, settings.prune_ratio)
+            first = 0
+            for band in bands(evidence, first_pass, settings):
+                past = sum(not is_below(band.high, threshold) for threshold in _WORD_THRESHOLDS)
+                if wanted and band.interpretation and past > first:
+                    probability[row, first:past, column] = evidence.alternatives.probability(band.interpretation)
+                    wrong[row, first:past, column] = not wanted.is_met_by(band.interpretation)
+                first = past
+    first_level = np.searchsorted(_LEVELS - TOLERANCE, probability, side="right").reshape(-1, len(judged))
+    one_best = evaluation.results(ONE_BEST, settings)
+    rejected = np.array([one_best.interpretations[n] is None for n in judged])
+    return Trials(settings, first_level, wrong.reshape(first_level.shape), rejected, one_best.wrong[judged])
+
+
+def cheapest(trials: Trials, costs: Costs) -> Choice:
+    calls = trials.first_level.shape[1]
+    fold, paid = np.random.default_rng(0).permutation(calls) % _FOLDS, np.zeros(calls)
+    for held_out in (fold == number for number in range(_FOLDS)):
+        row, confirm, reject = _best(trials.first_level[:, ~held_out], trials.wrong[:, ~held_out], costs)
+        level, wrong = trials.first_level[row, held_out], trials.wrong[row, held_out]
+        paid[held_out] = _paid(costs, wrong, level <= confirm, level <= reject)
+
+    rivals = [_paid(costs, trials.one_best_wrong, confirms, trials.one_best_rejected) for confirms in (False, True)]
+    confirms = bool(rivals[1].sum() < rivals[0].sum())
+    gain = paired_bootstrap(rivals[confirms] - paid, np.ones(calls, np.int64))
+    row, confirm, reject = _best(trials.first_level, trials.wrong, costs)
+    favour, threshold = divmod(row, len(_WORD_THRESHOLDS))
+    settings = replace(
+        trials.settings,
+        favour=FAVOURS[favour],
+        threshold=_WORD_THRESHOLDS[threshold],
+        confirm_below=THRESHOLDS[confirm],
+        reject_below=THRESHOLDS[reject],
+    )
+    ours, theirs = 100 * float(paid.mean()), 100 * float(rivals[confirms].mean())
+    return Choice(costs, settings if gain.points > TOLERANCE else None, ours, theirs, confirms, gain)
+
+
+def _paid(costs: Costs, wrong: Flags, confirmed: Flags | bool, rejected: Flags | bool) -> Floats:
+    acted = np.where(confirmed, costs.confirm + costs.repeat * wrong, costs.wrong * wrong)
+    return np.where(rejected, costs.repeat, acted)
+
+
+def _best(first_level: Ints, wrong: Flags, costs: Costs) -> tuple[int, int, int]:
+    """The row, confirm level and reject level that cost least. A tie goes to the lowest of each."""
+    kinds, cells = np.array([False, True]), 2 * (len(_LEVELS) + 1)
+    counts = np.array([np.bincount(row, minlength=cells) for row in 2 * first_level + wrong])
+    below = counts.reshape(len(counts), -1, 2).cumsum(axis=1)  # right and wrong ones below each level, then all
+    accepting, confirming, rejecting = (
+        below @ _paid(costs, kinds, confirmed, rejected)
+        for confirmed, rejected in ((False, False), (True, False), (True, True))
+    )
+    # Those below the reject level are rejected, those from there to the confirm level confirmed, the rest accepted.
+    by_reject = (rejecting - confirming)[:, :-1].round(6)
+    total = accepting[:, -1:] + (confirming - accepting)[:, :-1] + np.minimum.accumulate(by_reject, axis=1)
+    row, confirm = np.unravel_index(total.round(6).argmin(), total.shape)
+    return int(row), int(confirm), int(by_reject[row, : confirm + 1].argmin())

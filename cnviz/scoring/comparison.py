@@ -1,0 +1,148 @@
+"""Two runs compared: two versions of the rules, or two recognisers' outputs for the same calls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cnviz.errors import CnvizError
+from cnviz.quantities import per
+from cnviz.scoring.changes import Change, Pair, pairs
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.findings import Difference, paired_bootstrap
+from cnviz.scoring.reshaping import Reshaping, reshaping
+from cnviz.scoring.split import split
+from cnviz.settings import Settings
+from cnviz.text import count, listing
+
+_ORDER = "broken", "fixed", "changed"
+_EXTRA_ERRORS = {"broken": 1, "fixed": -1, "changed": 0}
+
+
+class Tally(NamedTuple):
+    """What happened to some utterances."""
+
+    utterances: int
+    scored: int
+    """Those whose reference interpretation is known."""
+    fixed: int
+    broken: int
+    changed: int
+    ier_before: float | None
+    ier_after: float | None
+    difference: Difference | None
+
+    @property
+    def gain(self) -> int:
+        return self.fixed - self.broken
+
+    @property
+    def counts(self) -> str:
+        if self.utterances and not self.scored:
+            return f"{self.changed:,} changed, of {count(self.utterances, 'utterance')} with no reference"
+        rest = f" and {self.utterances - self.scored:,} with no reference" if self.utterances > self.scored else ""
+        return (
+            f"{self.fixed:,} fixed, {self.broken:,} broken, {self.changed:,} changed, of {self.scored:,} scored{rest}"
+        )
+
+    @property
+    def rates(self) -> str:
+        if self.difference is None:
+            return ""
+        if not self.gain:
+            return f"IER stays at {self.ier_after:.1f}%"
+        return f"IER {self.ier_before:.1f}% → {self.ier_after:.1f}%"
+
+    @property
+    def certainty(self) -> str:
+        if self.difference is None or not (self.fixed or self.broken):
+            return ""
+        within = self.difference.is_noise(self.scored)
+        judged = "within noise" if within else f"{'better' if self.gain > 0 else 'worse'} by more than noise"
+        return f"{judged} ({self.difference.worded})"
+
+
+class Comparison(NamedTuple):
+    working: Tally
+    aside: Tally | None
+    changes: list[Change]
+    """The broken first. None of them is set aside."""
+    reshaped: dict[str, Reshaping]
+    """By id, the changes that came of a network built differently."""
+    only_before: list[str]
+    only_after: list[str]
+
+    @property
+    def parts(self) -> dict[str, Tally]:
+        return {"Worked on": self.working, "Set aside": self.aside} if self.aside else {"Utterances": self.working}
+
+    @property
+    def warning(self) -> str:
+        """Empty unless the utterances set aside tell against the change."""
+        if self.aside is None or not self.aside.scored:
+            return ""
+        if self.aside.gain > 0:
+            slight = 2 * self.aside.gain * self.working.scored < self.working.gain * self.aside.scored
+            return "Less than half of the gain carries over to the utterances set aside." if slight else ""
+        if self.working.gain <= 0:
+            return "It makes the utterances set aside worse." if self.aside.gain else ""
+        if self.aside.gain:
+            return "The gain does not carry over: the utterances set aside get worse."
+        if not (self.aside.fixed or self.aside.changed):
+            return "The gain is not confirmed: it touches none of the utterances set aside."
+        return "The gain does not carry over: the utterances set aside are no better."
+
+    @property
+    def remarks(self) -> list[str]:
+        unmatched = {"first": self.only_before, "second": self.only_after}
+        return [
+            f"{count(len(ids), 'utterance')} of the {side} matched nothing: {listing(ids)}."
+            for side, ids in unmatched.items()
+            if ids
+        ]
+
+
+def compare(
+    before: Evaluation, after: Evaluation, settings: Settings | None = None, set_aside: bool = False
+) -> Comparison:
+    """What is fixed and broken in going from one to the other. References that name a part to set aside are obeyed."""
+    settings = settings or after.settings
+    matched = list(pairs(before, after, settings))
+    if not matched:
+        first, second = (listing([record.id for record in one.records]) for one in (before, after))
+        raise CnvizError(f"the two have no utterance in common: the first has {first}; the second has {second}")
+    part = split(after if after.plan.references.rows else before, set_aside).aside
+    hidden = set(part.records if part else ())
+    aside = [pair for pair in matched if pair.before in hidden or pair.after in hidden]
+    working = [pair for pair in matched if pair.before not in hidden and pair.after not in hidden]
+    found = sorted((pair.change for pair in working if pair.change), key=lambda change: _ORDER.index(change.kind))
+    reshaped = {pair.after.id: one for pair in working if (one := reshaping(pair, before.rules, after.rules, settings))}
+    old, new = {pair.before for pair in matched}, {pair.after for pair in matched}
+    return Comparison(
+        _tally(working),
+        _tally(aside) if aside else None,
+        found,
+        reshaped,
+        only_before=[record.id for record in before.records if record not in old],
+        only_after=[record.id for record in after.records if record not in new],
+    )
+
+
+def _tally(some: Sequence[Pair]) -> Tally:
+    kinds = [pair.change.kind for pair in some if pair.change]
+    scored = [(pair, pair.wanted) for pair in some if pair.wanted]
+    wrong = sum(not wanted.is_met_by(pair.was) for pair, wanted in scored)
+    extra = np.array([_EXTRA_ERRORS[pair.change.kind] if pair.change else 0 for pair, _ in scored], np.int64)
+    in_domain = np.array([bool(wanted.interpretation) for _, wanted in scored], np.bool_)
+    return Tally(
+        utterances=len(some),
+        scored=len(scored),
+        fixed=kinds.count("fixed"),
+        broken=kinds.count("broken"),
+        changed=kinds.count("changed"),
+        ier_before=per(wrong, in_domain.sum(), 100),
+        ier_after=per(wrong + extra.sum(), in_domain.sum(), 100),
+        difference=paired_bootstrap(extra, in_domain) if in_domain.any() else None,
+    )

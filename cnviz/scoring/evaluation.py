@@ -1,0 +1,209 @@
+"""Score a run's records under any settings, without building again."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from cnviz.compiled import Flags, Ints
+from cnviz.corpus.records import Plan, Record
+from cnviz.decision import Evidence, NetworkEvidence, favoured
+from cnviz.errors import CnvizError, InputError
+from cnviz.methods import FINISHED, METHODS
+from cnviz.methods.method import Method
+from cnviz.network.oracle import network_oracle
+from cnviz.quantities import per
+from cnviz.references.model import Reference
+from cnviz.rules.model import Rules
+from cnviz.scoring.outcomes import Wanted, wanted_of
+from cnviz.scoring.results import ONE_BEST, Results, evidence_of
+from cnviz.settings import Settings
+
+
+class Score(NamedTuple):
+    """Rates are in per cent, and None where the references cannot give them."""
+
+    wer: float | None
+    ier: float | None
+    width: float | None
+    depth: float | None
+    fa: int | None
+    sub: int | None
+    fr: int | None
+
+
+class Size(NamedTuple):
+    width: float | None
+    """Classes per reference word or, without those, per word of the 1-best."""
+    depth: float | None
+    oracle_wer: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Lists and arrays here have an entry for each of ``records``."""
+
+    records: list[Record]
+    repeats: list[Record]
+    """Those whose id had come before. They do not count."""
+    plan: Plan
+    settings: Settings
+    """What ``score`` uses unless given others."""
+    whole: bool = True
+    """False for a part, whose plan has references for other utterances too."""
+    _counts: dict[object, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def rules(self) -> Rules:
+        return self.plan.rules
+
+    def part(self, chosen: Iterable[bool]) -> Evaluation:
+        """Of some of its utterances."""
+        return Evaluation(list(compress(self.records, chosen)), [], self.plan, self.settings, whole=False)
+
+    @cached_property
+    def finished(self) -> bool:
+        """Whether all the files hold finished networks, so that no method was run."""
+        return {record.utterance.finished for record in self.records if not record.error} == {True}
+
+    @property
+    def methods(self) -> list[Method]:
+        return [FINISHED] if self.finished else [METHODS[name] for name in self.plan.methods]
+
+    @property
+    def hypotheses(self) -> list[str]:
+        return [ONE_BEST, *(method.name for method in self.methods)]
+
+    def chosen(self, settings: Settings) -> str:
+        """The hypothesis that the settings pick."""
+        return FINISHED.name if self.finished else settings.method
+
+    @cached_property
+    def references(self) -> list[Reference | None]:
+        return [self.plan.references.find(*record.utterance.names) for record in self.records]
+
+    @cached_property
+    def wanted(self) -> list[Wanted | None]:
+        return [wanted_of(reference, self.rules) for reference in self.references]
+
+    @cached_property
+    def transcribed(self) -> Flags:
+        return np.array([record.said is not None for record in self.records], np.bool_)
+
+    @cached_property
+    def judged(self) -> Flags:
+        """Whether the reference interpretation is known."""
+        return np.array([wanted is not None for wanted in self.wanted], np.bool_)
+
+    @cached_property
+    def in_domain(self) -> Flags:
+        """Whether it is known, and is not to reject."""
+        return np.array([bool(wanted and wanted.interpretation) for wanted in self.wanted], np.bool_)
+
+    @cached_property
+    def reference_words(self) -> Ints:
+        """Of the longest wording, so that an oracle's rate is never above a hypothesis's."""
+        return np.array([record.scoring.longest for record in self.records], np.int64)
+
+    @cached_property
+    def _errors_of_silence(self) -> Ints:
+        return np.array([len(record.scoring.closest([])[0]) for record in self.records], np.int64)
+
+    @cached_property
+    def first_pass(self) -> list[str | None]:
+        """Its verdicts, whether or not the settings use them."""
+        return [
+            None if record.error else self.rules.first_pass(record.lattice.best_labels, record.lattice.one_best)
+            for record in self.records
+        ]
+
+    @property
+    def failures(self) -> list[InputError]:
+        return [record.error for record in (*self.records, *self.repeats) if record.error]
+
+    @property
+    def read_as(self) -> list[str]:
+        """The different ways in which the files were read."""
+        return list(dict.fromkeys(record.lattice.read_as for record in self.records if not record.error))
+
+    def results(self, hypothesis: str, settings: Settings) -> Results:
+        if hypothesis == ONE_BEST:
+            settings = Settings(first_pass=settings.first_pass)
+        elif self.finished:
+            hypothesis = FINISHED.name
+        elif hypothesis not in self.plan.methods:
+            raise CnvizError(f"this evaluation did not run {hypothesis}; it has {', '.join(self.hypotheses)}")
+        return self._results(hypothesis, replace(settings, method=Settings.method))
+
+    @cached_property
+    def _results(self) -> Callable[[str, Settings], Results]:
+        """The last few results, and the evidence that they share. Nothing here refers back to the evaluation."""
+        records, wanted, rules, first_pass = self.records, self.wanted, self.rules, self.first_pass
+
+        @lru_cache(maxsize=len(self.hypotheses) + 1)
+        def evidence(hypothesis: str, favour: float, prune_ratio: float) -> list[Evidence]:
+            return [evidence_of(record, rules, hypothesis, favour, prune_ratio) for record in records]
+
+        @lru_cache(maxsize=3 * len(self.hypotheses))
+        def results(hypothesis: str, settings: Settings) -> Results:
+            found = evidence(hypothesis, settings.favour, settings.prune_ratio)
+            return Results(records, wanted, found, first_pass, settings)
+
+        return results
+
+    def size(self, method: str, settings: Settings) -> Size:
+        return self.sizes(method, settings, (math.inf, settings.prune_ratio))[1]
+
+    def sizes(self, method: str, settings: Settings, ratios: tuple[float, ...]) -> list[Size]:
+        """At each of some pruning ratios."""
+        key = FINISHED.name if self.finished else method, settings.favour, ratios
+        if key not in self._counts:
+            self._counts[key] = np.array([_counts(record, self.rules, *key) for record in self.records], np.int32)
+        built, total = ~self.results(ONE_BEST, settings).rejected, self.reference_words.sum()
+        found = []
+        for classes, words, oracle in self._counts[key].T:
+            if total:
+                width = per(classes[built & self.transcribed].sum(), total)
+            else:
+                width = per(classes[built].sum(), sum(len(record.lattice.one_best) for record in self.records))
+            oracle_errors = np.where(built, oracle, self._errors_of_silence).sum()
+            found.append(Size(width, per(words[built].sum(), classes[built].sum()), per(oracle_errors, total, 100)))
+        return found
+
+    def score(self, hypothesis: str, settings: Settings | None = None) -> Score:
+        """The figures of ``"one-best"`` or of a method."""
+        settings = settings or self.settings
+        results = self.results(hypothesis, settings)
+        wer = per(results.word_errors.sum(), results.reference_words.sum(), 100)
+        width, depth, _ = (None, None, None) if hypothesis == ONE_BEST else self.size(hypothesis, settings)
+        if not self.judged.any():
+            return Score(wer, None, width, depth, None, None, None)
+        fa, sub, fr = results.error_counts
+        return Score(wer, per(fa + sub + fr, self.in_domain.sum(), 100), width, depth, fa, sub, fr)
+
+    def curve(self, hypothesis: str, settings: Settings) -> Ints:
+        """Rows of FA, Sub and FR, with a column for each of ``THRESHOLDS``."""
+        return self.results(hypothesis, replace(settings, threshold=0.0, confirm_below=0.0)).curve
+
+
+def _counts(record: Record, rules: Rules, method: str, favour: float, ratios: tuple[float, ...]) -> list[Ints]:
+    """Classes, words and oracle errors, at each ratio."""
+    summary = record.summary(method)
+    network = favoured(summary.network, rules, favour)
+    kept = network.survives(np.array(ratios)[:, None])
+    oracle = [0] * len(ratios)
+    if record.said is not None:
+        heard = (
+            [word.word for word in NetworkEvidence(network, rules, math.inf).consensus]
+            if record.scoring.choices
+            else []
+        )
+        errors = (network_oracle(network, words, ratios, rules.markers) for words in record.scoring.wordings(heard))
+        oracle = list(map(min, zip(*errors, strict=True)))
+    return [kept.sum(axis=1), kept @ summary.depth, np.array(oracle)]

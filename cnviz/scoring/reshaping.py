@@ -1,0 +1,80 @@
+"""An edit that changes a result through the network: the rules guide the builder, so they can move words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cnviz.decision import favoured
+from cnviz.explain.alignment import align
+from cnviz.network.model import Network, Word, WordClass
+from cnviz.rules.meaning import canonical
+from cnviz.rules.model import Rules
+from cnviz.scoring.changes import Pair
+from cnviz.scoring.results import interpretation_of
+from cnviz.settings import Settings
+from cnviz.text import fold
+
+
+class Reshaping(NamedTuple):
+    word: str
+    """The word that the change turns on."""
+    before: WordClass
+    after: WordClass
+
+    def entries(self, side: WordClass) -> list[tuple[str, float]]:
+        """The word and its chief rivals in one of the classes, best first."""
+        named = [*((word.word, word.posterior) for word in side.words), ("(nothing)", side.epsilon)]
+        ranked = enumerate(sorted(named, key=lambda entry: -entry[1]))
+        return [(word, share) for n, (word, share) in ranked if word == self.word or (n < 4 and share >= 0.005)]
+
+
+def reshaping(pair: Pair, old: Rules, new: Rules, settings: Settings) -> Reshaping | None:
+    """None if the new rules would have given the same result on the old network."""
+    if not pair.change or pair.before.utterance != pair.after.utterance or pair.before.guide == pair.after.guide:
+        return None
+    if canonical(interpretation_of(pair.before, new, settings)) == canonical(pair.change.after):
+        return None
+    before = favoured(pair.before.summary(settings.method).network, old, settings.favour)
+    after = favoured(pair.after.summary(settings.method).network, new, settings.favour)
+    was, now = _heard(before, new), _heard(after, new)
+    lost, gained = _unshared(was, now), _unshared(now, was)
+    # A word of a concept that came or went explains more than one that merely moved.
+    ranked = [*_deciding(was, now, new), *_deciding(now, was, new)]
+    words = [*(one for one in ranked if one in lost or one in gained), *lost, *gained]
+    word = words[0] if words else _most_moved(was, now)
+    if word is None or not (len(before) and len(after)):
+        return None
+    return Reshaping(word.word, _class_of(word, before), _class_of(word, after))
+
+
+def _heard(network: Network, rules: Rules) -> list[Word]:
+    return [word for word in network.consensus if rules.is_non_empty(word.word)]
+
+
+def _unshared(ours: list[Word], theirs: list[Word]) -> list[Word]:
+    mine, other = ([fold(word.word) for word in words] for words in (ours, theirs))
+    return [ours[i] for i, j in align(mine, other) if i is not None and (j is None or mine[i] != other[j])]
+
+
+def _deciding(ours: list[Word], theirs: list[Word], rules: Rules) -> Iterator[Word]:
+    mine, other = (rules.read([word.word for word in words]) for words in (ours, theirs))
+    for match in mine.matches:
+        if match.phrase.label not in other.concepts:
+            yield from (ours[i] for i in match.positions)
+
+
+def _most_moved(was: list[Word], now: list[Word]) -> Word | None:
+    """Where the words are the same, a confidence has crossed a level."""
+    moves = {old: abs(old.posterior - new.posterior) for old, new in zip(was, now, strict=True)}
+    return max(moves, key=moves.__getitem__, default=None)
+
+
+def _class_of(word: Word, network: Network) -> WordClass:
+    """The class that holds most of the word at that time or, failing that, the nearest."""
+
+    def fit(one: WordClass) -> tuple[float, float]:
+        same = (own for own in one.words if own.word == word.word and own.start <= word.end and word.start <= own.end)
+        return sum(own.posterior for own in same), min(one.end, word.end) - max(one.start, word.start)
+
+    return max(network.classes(), key=fit)

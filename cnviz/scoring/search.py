@@ -1,0 +1,131 @@
+"""Finding utterances: by what was said, heard or only proposed, by outcome, and by concept."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
+
+from cnviz.scoring.concepts import FATES, Concept, Confusion, by_concept
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.findings import causes
+from cnviz.scoring.outcomes import ERRORS, Outcome
+from cnviz.settings import Settings
+from cnviz.text import fold, spoken
+
+
+class Where(StrEnum):
+    EITHER = "Said or heard"
+    SAID = "Said"
+    HEARD = "Heard"
+    PROPOSED = "Only proposed"
+
+
+class Show(StrEnum):
+    WRONG = "Wrong"
+    MISSED = FATES[Outcome.FALSE_REJECTION]
+    MISTAKEN = FATES[Outcome.SUBSTITUTION]
+    UNWANTED = FATES[Outcome.FALSE_ACCEPTANCE]
+    RULES = "Wrong even if heard right"
+    RIGHT = "Right"
+    UNCOVERED = "No rule for what was said"
+    UNJUDGED = "No reference"
+    ALL = "Any outcome"
+
+
+_OUTCOMES = {Show.WRONG: ERRORS, Show.RIGHT: (Outcome.RIGHT,)} | {Show(name): (one,) for one, name in FATES.items()}
+
+
+class Query(NamedTuple):
+    show: Show = Show.ALL
+    """With a concept, it is that concept's outcome."""
+    concept: str | None = None
+    confusion: Confusion | None = None
+    text: str = ""
+    where: Where = Where.EITHER
+
+    @property
+    def title(self) -> str:
+        what = " → ".join(self.confusion) if self.confusion else self.concept
+        outcome = None if self.show is Show.ALL or self.confusion else self.show
+        words = f"“{self.text}” {self.where.lower()}" if self.text else None
+        return " · ".join(filter(None, (what, outcome, words))) or "All"
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Each part of it is made when a query first needs it."""
+
+    evaluation: Evaluation
+    settings: Settings
+
+    @cached_property
+    def concepts(self) -> dict[str, Concept]:
+        return {concept.name: concept for concept in by_concept(self.evaluation, self.settings)}
+
+    @cached_property
+    def uncovered(self) -> list[int]:
+        """Those with a transcript that the rules make nothing of, unless the reference says to reject it."""
+        rules, every = self.evaluation.rules, zip(self.evaluation.records, self.evaluation.wanted, strict=True)
+        return [
+            n
+            for n, (record, wanted) in enumerate(every)
+            if record.said and wanted and (wanted.inferred or wanted.interpretation)
+            if rules.read(record.said).interpretation is None
+        ]
+
+    @cached_property
+    def faults_of_rules(self) -> list[int]:
+        """The errors that a perfect recogniser would not mend."""
+        return causes(self.evaluation, self.settings.method, self.settings)["rules"]
+
+    @cached_property
+    def _said(self) -> list[str]:
+        return [_line(record.said or ()) for record in self.evaluation.records]
+
+    @cached_property
+    def _heard(self) -> list[str]:
+        decisions = self.evaluation.results(self.settings.method, self.settings).decisions
+        return [_line(spoken(decision.words)) for decision in decisions]
+
+    @cached_property
+    def _proposed(self) -> list[str]:
+        lattices = (record.lattice for record in self.evaluation.records)
+        return [_line(map(fold, compress(one.vocabulary, one.occurrences.tolist()))) for one in lattices]
+
+    def find(self, query: Query) -> list[int]:
+        """Places in the evaluation. Whole words match: in a row where said or heard, anywhere in a lattice."""
+        found, words = self._filtered(query), spoken(query.text.split())
+        if not words:
+            return found
+        phrase = _line(words)
+        if query.where is Where.PROPOSED:
+            each, proposed, heard = [_line([word]) for word in words], self._proposed, self._heard
+            return [n for n in found if phrase not in heard[n] and all(word in proposed[n] for word in each)]
+        texts = {Where.SAID: [self._said], Where.HEARD: [self._heard]}.get(query.where, [self._said, self._heard])
+        return [n for n in found if any(phrase in lines[n] for lines in texts)]
+
+    def _filtered(self, query: Query) -> list[int]:
+        evaluation = self.evaluation
+        if query.concept:
+            concept = self.concepts.get(query.concept, Concept(query.concept))
+            outcomes = concept.outcomes
+            among: Iterable[int] = concept.confusions.get(query.confusion, []) if query.confusion else outcomes
+        else:
+            every = evaluation.results(self.settings.method, self.settings).outcomes.tolist()
+            outcomes, among = dict(compress(enumerate(every), evaluation.judged)), range(len(every))
+        if query.show is Show.UNCOVERED:
+            return sorted(set(among).intersection(self.uncovered))
+        if query.show is Show.RULES:
+            wrong = {n for n in among if outcomes.get(n) in ERRORS}
+            return sorted(wrong.intersection(self.faults_of_rules))
+        if query.show is Show.UNJUDGED:
+            return [n for n in among if n not in outcomes]
+        return [n for n in among if query.show is Show.ALL or outcomes.get(n) in _OUTCOMES[query.show]]
+
+
+def _line(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "

@@ -1,0 +1,38 @@
+"""The stepper as one HTML file, which asks no server for anything."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+
+from markupsafe import Markup
+
+from cnviz.exports.record import comment
+from cnviz.figures import scripts
+from cnviz.locations import STEPPER_SCRIPTS
+from cnviz.pipeline import Analysis
+from cnviz.quantities import finite
+from cnviz.stepper import board, moments, payloads
+
+
+def page(analysis: Analysis) -> Markup:
+    """Where there is no construction to step through, it says so and shows the classes."""
+    lattice, obstacle = analysis.lattice, moments.obstacle(analysis)
+    arcs = board.lattice_part(lattice, analysis.rules, payloads.LANES)
+    drawn = arcs.columns["drawnArc"]
+    if obstacle:
+        classes = board.network_part(lattice, analysis.built, drawn, None)
+        payload = board.pack(arcs, classes, mode="consensus", pruneRatio=finite(analysis.settings.prune_ratio), hint="")
+    else:
+        made = payloads.construction_part(analysis, drawn)
+        payload = payloads.payload(
+            analysis, arcs, made, None, mode="build", floor=payloads.floor(analysis), jump="file"
+        )
+    return Markup(scripts.text(STEPPER_SCRIPTS / "offline.html")).format(
+        name=lattice.id,
+        about=obstacle or f"{analysis.method.name}: {analysis.method.caption.lower()}",
+        style=Markup(scripts.text(STEPPER_SCRIPTS / "offline.css") + scripts.text(STEPPER_SCRIPTS / "board.css")),
+        board=Markup(scripts.text(STEPPER_SCRIPTS / "board.html")),
+        record=comment(analysis),
+        payload=b64encode(payload).decode(),
+        script=Markup(scripts.linked(STEPPER_SCRIPTS / "offline.js")),
+    )

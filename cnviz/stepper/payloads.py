@@ -1,0 +1,121 @@
+"""What the stepper draws under the lattice, for each kind of construction."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from cnviz.compiled import Ints
+from cnviz.decision import Sentence, decide
+from cnviz.network.clustering import FLOOR, Merges
+from cnviz.network.mbr import Iterations
+from cnviz.pipeline import Analysis
+from cnviz.quantities import finite
+from cnviz.stepper import moments
+from cnviz.stepper.board import Part, network_part, pack, trace_part
+from cnviz.stepper.stages import Line, progress
+
+LANES = 6
+_FLOORS = (0.0, 1e-6, 1e-4, 1e-3, 0.01, 0.1)
+_FEW_ARCS = 300
+"""Up to this many, stepping skips no arc unless asked."""
+
+_PRUNING = "Drop a class if ε > ratio × its best word."
+_MERGING = [
+    Line("First clusters", "Arcs of one word and one span start together.", [0]),
+    Line("Same word", "Merge those that overlap, most alike first.", [1]),
+    Line("Rivals", "Merge those in no order, most alike first.", [2]),
+    Line("Epsilon", "ε is what a class lacks of 1.", [3]),
+    Line("Pruning", _PRUNING, [4]),
+]
+
+
+def floor(analysis: Analysis, wanted: float | None = None) -> float:
+    """The posterior below which stepping skips: the nearest on offer to that wanted."""
+    if wanted is None:
+        return 1e-3 if len(analysis.lattice) > _FEW_ARCS else 0.0
+    return min(_FLOORS, key=lambda offered: abs(offered - wanted))
+
+
+def construction_part(analysis: Analysis, drawn: Ints) -> Part:
+    """For an analysis with no ``moments.obstacle``. ``drawn`` are the arcs that the board shows."""
+    if trace := analysis.trace:
+        return trace_part(analysis, trace, progress(analysis, trace), drawn)
+    if isinstance(analysis.construction, Merges):
+        return _merges_part(analysis, analysis.construction, drawn)
+    assert isinstance(analysis.construction, Iterations)
+    return _iterations_part(analysis, analysis.construction, drawn)
+
+
+def payload(analysis: Analysis, arcs: Part, construction: Part, step: int | None, **more: Any) -> bytes:
+    """With no ``step``, it opens at the end of the first stage."""
+    header: dict[str, Any] = {
+        "pruneRatio": finite(analysis.settings.prune_ratio),
+        "step": construction.header["stages"][0]["end"] if step is None else step,
+        "hint": construction.header.get("hint", "Click an arc, word or class to see it placed."),
+    }
+    if threshold := analysis.settings.threshold:
+        words = [word.word for word in analysis.kept]
+        header["kept"] = {"threshold": f"{threshold:g}", "words": words, "meaning": analysis.interpretation}
+    return pack(arcs, construction, **header, **more)
+
+
+def _header(analysis: Analysis, record: str, lines: list[Line]) -> dict[str, Any]:
+    return {
+        "record": record,
+        "hasRules": bool(analysis.rules),
+        "stages": [{"name": name, "end": end} for name, end in moments.stage_ends(analysis).items()],
+        "lines": [line._asdict() for line in lines],
+    }
+
+
+def _reading(analysis: Analysis, words: list[str]) -> dict[str, Any]:
+    meaning = decide(Sentence(words, analysis.rules), analysis.first_pass, analysis.settings).interpretation
+    return {"words": words, "meaning": meaning}
+
+
+def _merges_part(analysis: Analysis, merges: Merges, drawn: Ints) -> Part:
+    lattice, steps = analysis.lattice, merges.steps
+    classes = network_part(lattice, analysis.built, drawn, None).columns
+    header = _header(analysis, "merges", _MERGING) | {
+        "clusterFloor": FLOOR,
+        "leftOut": int((lattice.carries_word & (merges.arc_cluster < 0)).sum()),
+        "consensus": _reading(analysis, [word.word for word in analysis.built.consensus]),
+        "hint": "Click an arc or a cluster to see it merged.",
+    }
+    columns = {
+        "clusterWord": merges.word,
+        "clusterSameWord": lattice.same_word[merges.word],
+        "clusterStart": merges.start,
+        "clusterEnd": merges.end,
+        "clusterMass": merges.posterior,
+        "clusterMergedAt": moments.first_merges(merges),
+        "drawnCluster": merges.arc_cluster[drawn],
+        "classOpenedAt": moments.class_openings(analysis, merges),
+        "mergeKept": np.array([merge.kept for merge in steps], np.int64),
+        "mergeAbsorbed": np.array([merge.absorbed for merge in steps], np.int64),
+        "mergeOverlap": np.array([merge.overlap for merge in steps], np.float64),
+        "mergeSimilarity": np.array([merge.similarity for merge in steps], np.float64),
+        "mergePosteriors": np.array([merge.posteriors for merge in steps], np.float64).ravel(),
+    }
+    return Part(header, classes | columns)
+
+
+def _iterations_part(analysis: Analysis, record: Iterations, drawn: Ints) -> Part:
+    """Each iteration has a network of its own, whose columns are named ``number.name``."""
+    every = list(range(1, len(record.steps) + 1))
+    lines = [
+        Line("Best path", "Its words are the first hypothesis.", [0]),
+        Line("Iteration", "Align every path with the hypothesis.", every),
+        Line("", "If another word or ε wins a class, take it and go again.", every, "change"),
+        Line("", "If nothing changes, stop.", every, "stop"),
+        Line("Pruning", _PRUNING, [len(every) + 1]),
+    ]
+    columns: dict[str, np.ndarray] = {}
+    for number, step in enumerate(record.steps):
+        own = network_part(analysis.lattice, step.network, drawn, None).columns
+        columns |= {f"{number}.{name}": values for name, values in own.items()}
+        columns |= {f"{number}.held": step.held, f"{number}.chosen": step.chosen}
+    iterations = [{**_reading(analysis, step.words), "errors": step.expected_errors} for step in record.steps]
+    return Part(_header(analysis, "iterations", lines) | {"iterations": iterations, "hint": ""}, columns)

@@ -1,0 +1,1 @@
+"""Edits that would mend the rules, each tried on the corpus before it is offered."""

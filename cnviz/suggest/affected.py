@@ -1,0 +1,52 @@
+"""The utterances whose interpretation one phrase, added or removed, could change on their networks as they stand."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from cnviz.rules.model import Phrase, Rules
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.settings import Settings
+from cnviz.suggest.proposals import Kind, Proposal
+from cnviz.text import fold
+
+
+class Reach:
+    """Utterances are known by their places in the evaluation."""
+
+    def __init__(self, evaluation: Evaluation, settings: Settings) -> None:
+        rules = evaluation.rules
+        # A word can matter where it is heard or, once favoured or weighed, wherever the network holds it.
+        self._weighed = settings.favour != 1 or bool(settings.reject_below)
+        self._holding: defaultdict[str, list[int]] = defaultdict(list)
+        self._skipping: defaultdict[str, list[int]] = defaultdict(list)
+        """Where an empty word lies between the words of a match."""
+        self._matching: defaultdict[Phrase, list[int]] = defaultdict(list)
+        results = evaluation.results(settings.method, settings)
+        for n, record in enumerate(evaluation.records):
+            heard, one_best = results.decision(n).reading, record.lattice.one_best
+            held = record.summary(settings.method).network.vocabulary if self._weighed else heard.words
+            for word in set(map(fold, (*held, *one_best))):
+                self._holding[word].append(n)
+            for reading in (heard, rules.read(one_best)) if rules.reject_without_concept else (heard,):
+                for phrase, positions in reading.matches:
+                    self._matching[phrase].append(n)
+                    for skipped in set(range(positions[0], positions[-1])).difference(positions):
+                        self._skipping[fold(reading.words[skipped])].append(n)
+
+    def has_all(self, words: Iterable[str]) -> bool:
+        return all(word in self._holding for word in words)
+
+    def holding(self, words: Iterable[str]) -> set[int]:
+        """Those with any of the words."""
+        return set().union(*(self._holding.get(word, ()) for word in words))
+
+    def at_stake(self, proposal: Proposal, words: frozenset[str], edited: Rules) -> list[int]:
+        """A reading changes only where the phrase matches, or where a word becomes empty or parts a match."""
+        if self._weighed:
+            return sorted(self.holding(words))
+        if proposal.kind is Kind.HARMFUL:
+            return sorted(self.holding(words - edited.automaton.words).union(self._matching.get(proposal.phrase, ())))
+        complete = set.intersection(*(self.holding([word]) for word in words))  # a proposal has no optional word
+        return sorted(complete.union(*(self._skipping.get(word, ()) for word in words)))

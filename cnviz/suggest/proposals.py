@@ -1,0 +1,133 @@
+"""Edits that might mend a corpus's errors, from what was said and heard where a concept is missing or unwanted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import Enum
+from functools import cache, partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from cnviz.explain.alignment import align
+from cnviz.explain.why import Giver, Need, nearest_among, rules_giving
+from cnviz.rules.editing import add_phrase, remove_phrase, spelling, values
+from cnviz.rules.function_words import FUNCTION_WORDS
+from cnviz.rules.model import Phrase, Reading, Rules
+from cnviz.rules.syntax import Choice
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.settings import Settings
+from cnviz.text import quote, spoken
+
+_MOST = 200
+"""Proposals of each kind, those with most errors behind them first."""
+_SYNTAX = frozenset("()[]|")
+
+
+class Kind(Enum):
+    """In the order in which they are offered."""
+
+    GAP = "gap"
+    UNCHECKED = "unchecked"
+    HARMFUL = "harmful"
+    MISHEARING = "mishearing"
+
+
+_REASONS = {
+    Kind.GAP: "Said, but not covered",
+    Kind.HARMFUL: "Does more harm than good",
+    Kind.MISHEARING: "A mishearing, which rarely carries over",
+    Kind.UNCHECKED: "Heard; no transcript says if it was said",
+}
+
+
+class Proposal(NamedTuple):
+    kind: Kind
+    phrase: Phrase
+    """To be removed if it is harmful, else added."""
+
+    def described(self, past: bool = False) -> str:
+        verbs, joint = (("Remove", "Removed"), "from") if self.kind is Kind.HARMFUL else (("Add", "Added"), "to")
+        return f"{verbs[past]} {quote(self.phrase.text)} {joint} {self.phrase.label}"
+
+    @property
+    def reason(self) -> str:
+        return _REASONS[self.kind]
+
+    @property
+    def is_function_word(self) -> bool:
+        return self.kind is not Kind.HARMFUL and FUNCTION_WORDS.issuperset(self.phrase.text.split())
+
+    def written(self, rules: Rules) -> str:
+        """The text of the rule file, with this edit."""
+        if self.kind is Kind.HARMFUL:
+            return remove_phrase(rules.text, self.phrase, rules.file)
+        return add_phrase(rules.text, self.phrase.text, self.phrase.concept, self.phrase.value, rules.file)
+
+    def applied(self, rules: Rules) -> Rules:
+        """The rules as they would be, without the cost of writing and reading their file."""
+        phrases = list(rules.phrases)
+        if self.kind is Kind.HARMFUL:
+            phrases.remove(self.phrase)
+        else:
+            own = [n for n, other in enumerate(phrases) if other.label == self.phrase.label]
+            kin = own or [n for n, other in enumerate(phrases) if other.concept == self.phrase.concept]
+            phrases.insert(kin[-1] + 1 if kin else len(phrases), self.phrase)
+        return replace(rules, phrases=phrases)
+
+
+def proposals(evaluation: Evaluation, settings: Settings) -> list[Proposal]:
+    rules, results = evaluation.rules, evaluation.results(settings.method, settings)
+    support: Counter[Proposal] = Counter()
+    giving = cache(partial(rules_giving, rules))
+    for n, (record, wanted) in enumerate(zip(evaluation.records, evaluation.wanted, strict=True)):
+        if wanted and not wanted.is_met_by(results.interpretations[n]):
+            said = None if record.said is None else rules.read(record.said)
+            heard = rules.read(spoken(results.decision(n).words))
+            givers = giving(wanted.interpretation) if wanted.interpretation else []
+            support.update(dict.fromkeys(_additions(rules, givers, said, heard), 1))
+            support.update(dict.fromkeys((Proposal(Kind.HARMFUL, phrase) for phrase, _ in heard.matches), 1))
+    gaps = {proposal.phrase for proposal in support if proposal.kind is Kind.GAP}
+    found: dict[Kind, list[Proposal]] = {kind: [] for kind in Kind}
+    for proposal, _ in support.most_common():
+        if proposal.kind is Kind.GAP or proposal.phrase not in gaps:
+            found[proposal.kind].append(proposal)
+    return [proposal for some in found.values() for proposal in some[:_MOST]]
+
+
+def _additions(rules: Rules, givers: list[Giver], said: Reading | None, heard: Reading) -> Iterator[Proposal]:
+    for near in nearest_among(givers, rules, heard)[:1]:
+        for need in near.missing:
+            if need.found_in(heard):  # the rule passes it over, which no further phrase can mend
+                continue
+            match = said and need.found_in(said)
+            if said is None:
+                yield from _phrases(Kind.UNCHECKED, heard.words, need, rules)
+            elif match is None:
+                yield from _phrases(Kind.GAP, said.words, need, rules)
+            else:
+                yield from _phrases(Kind.MISHEARING, _in_place_of(match.positions, said, heard), need, rules)
+
+
+def _in_place_of(positions: Sequence[int], said: Reading, heard: Reading) -> list[str]:
+    """The words heard where some words were said, with any that were put in beside them."""
+    found, last = [], -1
+    for i, j in align(said.words, heard.words):
+        last = last if i is None else i
+        if j is not None and positions[0] - (i is None) <= last <= positions[-1]:
+            found.append(heard.words[j])
+    return found
+
+
+def _phrases(kind: Kind, words: Sequence[str], need: Need, rules: Rules) -> Iterator[Proposal]:
+    """Each word, and each run of two or three. Empty function words are skipped, as the matcher will skip them."""
+    known = values(rules, need.concept)
+    if known and need.value is None:
+        return
+    value = spelling(need.value, known) if known and need.value else None
+    words = [word for word in words if _SYNTAX.isdisjoint(word)]
+    telling = [word for word in words if word not in FUNCTION_WORDS or rules.is_non_empty(word)]
+    triples = zip(telling, telling[1:], telling[2:], strict=False)
+    for some in (*((word,) for word in words if word not in rules.one_word), *pairwise(telling), *triples):
+        yield Proposal(kind, Phrase(need.concept, value, " ".join(some), 0, Choice((some,))))

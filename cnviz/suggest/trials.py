@@ -1,0 +1,162 @@
+"""Proposed edits, each tried on the corpus before it is offered.
+
+Every proposal is first tried on the networks as they stand. The promising ones are then tried in full, with the
+networks that they would reshape built again, so that the figures are those that the edit itself will give.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from cnviz.corpus.records import Record
+from cnviz.errors import InputError
+from cnviz.pipeline import analyse
+from cnviz.read_options import ReadOptions
+from cnviz.readers.batch import each_utterance
+from cnviz.readers.sources import Source
+from cnviz.readers.utterance import Utterance
+from cnviz.rules.automaton import Automaton
+from cnviz.rules.model import Rules
+from cnviz.scoring.changes import Change, change_of
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.results import interpretation_of
+from cnviz.settings import Settings
+from cnviz.suggest.affected import Reach
+from cnviz.suggest.proposals import Kind, Proposal, proposals
+from cnviz.text import fold
+
+_SHORTLIST = 12
+_MISHEARINGS = 4
+"""At most, on the shortlist."""
+
+
+class Suggestion(NamedTuple):
+    proposal: Proposal
+    changes: list[Change]
+    reach: int = 0
+    """The utterances in which its words were heard. Of two that fix the same, the rarer is the safer."""
+
+    def of_kind(self, kind: str) -> list[Change]:
+        return [change for change in self.changes if change.kind == kind]
+
+    @property
+    def gain(self) -> int:
+        return len(self.of_kind("fixed")) - len(self.of_kind("broken"))
+
+    @property
+    def is_worth_offering(self) -> bool:
+        """A sound phrase is not removed because it was misheard once or twice."""
+        if self.proposal.kind is not Kind.HARMFUL or self.gain <= 0:
+            return self.gain > 0
+        fixed, words = self.of_kind("fixed"), _words(self.proposal)
+        was_said = any(not words.isdisjoint(change.record.said or ()) for change in fixed)
+        return len(fixed) >= 2 * len(self.of_kind("broken")) and (was_said or self.gain > 2)
+
+
+Tried = list[tuple[Proposal, Change | None]]
+
+
+def suggest(
+    evaluation: Evaluation, settings: Settings, options: ReadOptions, jobs: int | None = None
+) -> list[Suggestion]:
+    """Those that fix more than they break, the most promising first."""
+    return ranked(trials(evaluation, settings, options, jobs))
+
+
+def trials(
+    evaluation: Evaluation, settings: Settings, options: ReadOptions, jobs: int | None = None
+) -> Generator[Tried, None, None]:
+    """What each shortlisted proposal does to each utterance, an utterance at a time."""
+    rules = evaluation.rules
+    results, reach = evaluation.results(settings.method, settings), Reach(evaluation, settings)
+    given, wrong = results.interpretations, results.wrong.tolist()
+
+    def change(n: int, edited: Rules, now: str | None) -> Change | None:
+        return change_of(evaluation, n, given[n], now, edited)
+
+    def as_they_stand(places: list[int], edited: Rules) -> list[Change]:
+        """Nothing, once it is plain that the edit cannot gain. Only the wrong can be fixed, so they go first."""
+        found, gain = {}, 0
+        for n in sorted(places, key=wrong.__getitem__, reverse=True):
+            if gain <= 0 and not wrong[n]:
+                return []
+            if one := change(n, edited, interpretation_of(evaluation.records[n], edited, settings)):
+                found[n] = one
+                gain += (one.kind == "fixed") - (one.kind == "broken")
+        return [found[n] for n in sorted(found)]
+
+    screened = []
+    for proposal in proposals(evaluation, settings):
+        words = _words(proposal)
+        if proposal.kind is Kind.HARMFUL or reach.has_all(words):
+            edited = proposal.applied(rules)
+            if changed := as_they_stand(reach.at_stake(proposal, words, edited), edited):
+                screened.append(Suggestion(proposal, changed, len(reach.holding(words))))
+    shortlist = _shortlist(screened)
+
+    built = {record.utterance: n for n, record in enumerate(evaluation.records) if _is_built(record)}
+    for one in shortlist:
+        yield [(one.proposal, found) for found in one.changes if found.record.utterance not in built]
+    edits = [(one.proposal, one.proposal.applied(rules), _words(one.proposal)) for one in shortlist]
+
+    def in_full(utterance: Utterance, options: ReadOptions) -> list[tuple[int, int, str | None]]:
+        if (n := built.get(utterance)) is None:
+            return []
+        vocabulary = set(map(fold, evaluation.records[n].lattice.vocabulary))
+        relevant = [number for number, (_, _, words) in enumerate(edits) if not words.isdisjoint(vocabulary)]
+        lattice = utterance.load(options) if relevant else None
+        return [(n, e, analyse(lattice, edits[e][1], settings).interpretation) for e in relevant if lattice is not None]
+
+    sources: Iterable[Source | InputError] = dict.fromkeys(one.source for one in built if one.source and edits)
+    with closing(each_utterance(in_full, sources, options, jobs)) as tried:
+        for found in tried:
+            yield [(edits[e][0], change(n, edits[e][1], now)) for n, e, now in found]
+
+
+def ranked(tried: Iterable[Tried]) -> list[Suggestion]:
+    found: defaultdict[Proposal, list[Change]] = defaultdict(list)
+    for some in tried:
+        for proposal, change in some:
+            if change:
+                found[proposal].append(change)
+    return _useful([Suggestion(*pair) for pair in found.items()])
+
+
+def _useful(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
+    """In order, and without those that fix only what one before them does. Function words never lead."""
+
+    def order(one: Suggestion) -> tuple[object, ...]:
+        kind, phrase = one.proposal
+        simplest = len(_words(one.proposal)), one.reach, -len(phrase.text), phrase.text, phrase.label
+        return one.proposal.is_function_word, list(Kind).index(kind), -one.gain, simplest
+
+    kept: list[Suggestion] = []
+    fixes: list[set[str]] = []
+    for one in sorted((one for one in suggestions if one.is_worth_offering), key=order):
+        fixed = {change.record.id for change in one.of_kind("fixed")}
+        repeats = any(fixed <= others for others in fixes) or any(_same_words(one, other) for other in kept)
+        if not repeats and (kept or not one.proposal.is_function_word):
+            kept.append(one)
+            fixes.append(fixed)
+    return kept
+
+
+def _same_words(one: Suggestion, other: Suggestion) -> bool:
+    return one.proposal.phrase.text == other.proposal.phrase.text
+
+
+def _shortlist(screened: Sequence[Suggestion]) -> list[Suggestion]:
+    useful = _useful(screened)
+    surplus = [one.proposal for one in useful if one.proposal.kind is Kind.MISHEARING][_MISHEARINGS:]
+    return [one for one in useful if one.proposal not in surplus][:_SHORTLIST]
+
+
+def _words(proposal: Proposal) -> frozenset[str]:
+    return Automaton([proposal.phrase.pattern]).words
+
+
+def _is_built(record: Record) -> bool:
+    return not (record.error or record.utterance.finished)

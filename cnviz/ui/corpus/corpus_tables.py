@@ -1,0 +1,55 @@
+"""Tables of an evaluation, in which each count opens its utterances."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import streamlit as st
+from markupsafe import Markup
+
+from cnviz.figures import listing, markup
+from cnviz.methods import METHODS
+from cnviz.report import tables
+from cnviz.report.table_markup import table_html
+from cnviz.report.tables import Count
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.ui import components, progress, state, worklist
+from cnviz.ui.view import View
+
+_LISTED = 200
+
+
+def show(view: View, found: Evaluation, *names: str) -> None:
+    some = filter(None, (tables.table(found, view.settings, name) for name in names))
+    if html := markup.join(table_html(table, linked=True) for table in some):
+        linked(view, found, html, f"tables-{names[0]}")
+
+
+def linked(view: View, found: Evaluation, html: Markup, key: str) -> None:
+    """Shows HTML whose clicks name a table, a row and a column."""
+    if clicked := components.clicks(html, key):
+        name, row, column = clicked.split()
+        table = tables.table(found, view.settings, name)
+        if table and int(row) < len(table.rows) and isinstance(cell := table.rows[int(row)][int(column)], Count):
+            labels = " → ".join(label for label in table.rows[int(row)] if isinstance(label, str)) or table.title
+            heading = table.columns[int(column)]
+            _utterances(view, found, labels if heading in ("Utterances", "Times") else f"{labels}: {heading}", cell)
+
+
+@progress.dialog("Utterances", width="large")
+def _utterances(view: View, found: Evaluation, title: str, which: Count) -> None:
+    hypothesis = which.hypothesis or view.settings.method
+    settings = replace(
+        view.settings,
+        method=hypothesis if hypothesis in METHODS else view.settings.method,
+        first_pass=which.first_pass or view.settings.first_pass,
+    )
+    unique = list(dict.fromkeys(which.utterances))
+    pages = -(-len(unique) // _LISTED)
+    page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
+    listed = {n: view.key_of(found.records[n].utterance) for n in unique[(page - 1) * _LISTED : page * _LISTED]}
+    grid = listing.utterances(found, hypothesis, settings, listed)
+    if clicked := components.clicks(markup.section(title, grid), "utterances"):
+        page_name, _, key = clicked.partition(" ")
+        worklist.begin(view, title, (view.key_of(found.records[n].utterance) for n in unique))
+        state.go(page_name, method=settings.method, first_pass=settings.first_pass, utterance=key)

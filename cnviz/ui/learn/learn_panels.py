@@ -1,0 +1,166 @@
+"""The Learn page: choosing a lesson, the lesson itself, and what can be taken away."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
+
+from cnviz import limits
+from cnviz.figures.markup import tag
+from cnviz.figures.strip import strip
+from cnviz.learn import kept
+from cnviz.learn.drawing import drawing
+from cnviz.learn.lessons import Lesson, built_in
+from cnviz.learn.prose import prose
+from cnviz.learn.sheet import sheet
+from cnviz.pipeline import Analysis
+from cnviz.quantities import finite
+from cnviz.stepper import board
+from cnviz.ui import boards, components, state, widgets, workspace
+from cnviz.workspace.store import LESSON
+
+OWN = "8"
+"""Links name the first seven lessons by number, and the typed lattice by the next."""
+_STYLE = Markup("""<style>
+.cn-prose { font-size: 1.033rem; line-height: 1.35; overflow-wrap: anywhere; }
+.cn-prose p { margin: 0 0 .3em; font-size: inherit; }
+.cn-verdict { padding-left: .7em; border-left: 4px solid #e08a00; }
+.cn-verdict.cn-yes { border-color: #24985a; }
+.cn-verdict > b { float: left; margin-right: .4em; }
+.cn-drawing { display: block; margin: 0 auto; max-width: 100%; }
+@media (min-width: 1600px) and (min-height: 900px) { .cn-drawing { zoom: 1.5; } }
+[data-testid="stMain"] [data-testid="stElementContainer"]:has(input[aria-label="Lesson"]) { min-width: 18rem; }
+.st-key-lesson-question { gap: 0; }
+/* In its usual place, the table's toolbar would cover the button above it. */
+[data-testid="stDataFrame"] [data-testid="stElementToolbar"] { top: 100% !important; padding-top: 0; }
+[data-testid="stDataFrame"] { margin-bottom: 1.5rem; }
+</style>""")
+
+
+def titles() -> dict[str, str]:
+    """By the name that links use."""
+    course = {str(n) if n < int(OWN) else id: f"{n}. {one.title}" for n, (id, one) in enumerate(built_in().items(), 1)}
+    uploaded = {id: one.title for id, one in reversed(workspace.available().items()) if id.startswith(LESSON)}
+    return {**course, **uploaded, OWN: "Your own lattice"}
+
+
+def choose(offered: dict[str, str]) -> str:
+    st.html(_STYLE)
+    name = state.now().lesson or "1"
+    if name not in offered:
+        st.toast("The lesson of this link is not kept here, so the first one is open.")
+        state.put(lesson=(name := "1"))
+    st.selectbox(
+        "Lesson",
+        list(offered),
+        format_func=offered.__getitem__,
+        label_visibility="collapsed",
+        width=270,
+        **state.bound("lesson", name, labels=offered.items()),
+    )
+    return name
+
+
+def find(name: str) -> Lesson:
+    if name.startswith(LESSON):
+        return kept.lesson(workspace.store(), name)
+    return list(built_in().values())[int(name) - 1] if name.isdigit() else built_in()[name]
+
+
+def actions(this: Lesson, following: str) -> None:
+    st.button("Next lesson", on_click=state.put, kwargs={"lesson": following})
+    if st.button("Open in Build"):
+        files, utterance = (this.id, None) if this.id.startswith(LESSON) else ("lessons", this.id)
+        state.put(files=files, utterance=utterance, **vars(this.analysis.settings))
+        state.go("build", step=this.step)
+    sheets(this.analysis, this)
+
+
+def _file_name(this: Lesson) -> str:
+    """An uploaded lesson's id means nothing to its writer."""
+    words = re.findall(r"\w+", this.title.lower())
+    return "-".join(words) if words and this.id.startswith(LESSON) else this.id
+
+
+def sheets(analysis: Analysis, this: Lesson | None = None) -> None:
+    with st.popover("Print", key="print", icon=":material/print:"):
+        if len(analysis.lattice) > limits.SHEET_ARCS:
+            st.caption(f"A sheet has room for {limits.SHEET_ARCS} arcs, and this lattice has {len(analysis.lattice)}.")
+            return
+        st.caption("Open the file, and print it from your browser.")
+        for label, ending in ("Exercise sheet", "sheet"), ("Its key", "key"):
+            made = partial(sheet, analysis, this, key=ending == "key")
+            name = f"{_file_name(this) if this else 'lattice'}-{ending}.html"
+            st.download_button(label, made, name, "text/html", on_click="ignore", width="stretch")
+
+
+def files(this: Lesson | None) -> None:
+    with st.popover("Write a lesson", key="write", icon=":material/edit_note:"):
+        st.caption("A lesson is one text file. Download one, change it in a text editor, and upload it.")
+        start = this or find("5")
+        label = "Download this lesson" if this else "Download an example"
+        st.download_button(label, start.text, f"{_file_name(start)}.md", "text/markdown", on_click="ignore")
+        key = state.token("lesson-upload")
+        st.file_uploader("Upload a lesson", key=key, max_upload_size=1, on_change=_upload, args=(key,))
+        if this and this.id.startswith(LESSON):
+            st.caption("To delete this lesson, open Kept files in the sidebar.")
+
+
+def _upload(key: str) -> None:
+    if file := st.session_state[key]:
+        state.token("lesson-upload", renew=True)
+        widgets.attempt(lambda: state.put(lesson=kept.add_lesson(workspace.store(), file.name, file.getvalue())))
+
+
+def lesson(this: Lesson) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with right.container(key="lesson-question"):
+        st.html(tag("div", prose(this.question), classes="cn-prose"))
+        guess = st.radio(
+            "Your answer",
+            this.choices,
+            None,
+            format_func=widgets.plain,
+            key=f"guess-{this.id}",
+            horizontal=True,
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+    introduction = tag("div", prose(this.introduction), classes="cn-prose")
+    if guess is None:
+        left.html(introduction)
+        draw(this.analysis, "lesson-lattice")
+        st.caption("Choose an answer to see the network.")
+        return
+    is_right = guess == this.answer
+    verdict = tag("b", "Yes." if is_right else f"No. The answer is “{this.answer}”.")
+    left.html(
+        tag("div", verdict, prose(this.explanation), classes=f"cn-prose cn-verdict {'cn-yes' if is_right else ''}")
+    )
+    if this.step is None:
+        finished(this.analysis, "lesson-network")
+    else:
+        boards.stepper(this.analysis, "lesson-board", this.step)
+    if this.rules:
+        st.html(strip(this.analysis, None))
+    st.html(introduction)
+
+
+def draw(analysis: Analysis, key: str) -> None:
+    components.clicks(tag("div", drawing(analysis.lattice), classes="cn-scroll"), key)
+
+
+def finished(analysis: Analysis, key: str) -> None:
+    """The network under the analysis's own settings, whatever the sliders of other pages say."""
+    settings = analysis.settings
+    arcs = board.lattice_part(analysis.lattice, analysis.rules, 4)
+    classes = board.network_part(analysis.lattice, analysis.network, arcs.columns["drawnArc"], None)
+    fixed = {"pruneRatio": finite(settings.prune_ratio), "threshold": settings.threshold}
+    sliders = {name: {"key": key, "value": value} for name, value in fixed.items()}
+    view = f"{key} {hash(analysis.lattice)}"
+    components.board(
+        board.pack(arcs, classes, mode="consensus", view=view, sliders=sliders, selected=None, hint=""), key
+    )

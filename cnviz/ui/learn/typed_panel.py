@@ -1,0 +1,77 @@
+"""The lattice that a teacher types, with its preview."""
+
+from __future__ import annotations
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cnviz.errors import CnvizError
+from cnviz.figures.strip import strip
+from cnviz.learn import kept, typed
+from cnviz.locations import LESSONS
+from cnviz.pipeline import analyse
+from cnviz.rules.loader import load_rules
+from cnviz.rules.model import Rules
+from cnviz.ui import state, view, widgets, workspace
+from cnviz.ui.cache import cached
+from cnviz.ui.learn import learn_panels
+from cnviz.workspace import collections
+from cnviz.workspace.store import TYPED
+
+
+def show(bar: DeltaGenerator) -> None:
+    """Its buttons go into ``bar``."""
+    left, right = st.columns([9, 10], gap="medium")
+    with left:
+        rows, edited = _table()
+        st.caption(
+            "One arc a row. Nodes are numbers. Times are in seconds, and may all be left out. Scores are "
+            "probabilities, or natural logs if any is negative. A blank word is a silence. "
+            "The lessons' rules come with it: step through it, then edit them under Rules."
+        )
+    sound = True
+    try:
+        st.session_state.typed_sound = cached(typed.as_lattice)(rows)
+    except CnvizError as error:
+        right.info(widgets.plain(str(error)), icon=":material/edit:")
+        sound = False
+    if (lattice := st.session_state.get("typed_sound")) is None:  # else it stays in view while a row is half typed
+        return
+    pressed = bar.button("Step through it", type="primary", icon=":material/play_arrow:", disabled=not sound)
+    if sound and (pressed or edited):
+        widgets.attempt(lambda: kept.keep_typed(workspace.store(), lattice))
+        if pressed and not st.session_state.get("flashes"):
+            state.go("build", files=TYPED, utterance=None, step=None)
+        widgets.show_flashes()
+    analysis = analyse(lattice, _rules(), state.settings_for(TYPED))
+    if sound:
+        with bar:
+            learn_panels.sheets(analysis)
+    with right:
+        learn_panels.draw(analysis, "typed-lattice")
+        learn_panels.finished(analysis, "typed-network")
+    st.html(strip(analysis, None))
+    st.caption(f"Method: {analysis.settings.method}. Choose another in the sidebar of Build.")
+
+
+def _table() -> tuple[list[list[object]], bool]:
+    """The rows, and whether they have just been changed."""
+    import pandas
+
+    last = st.session_state.get("typed_last")
+    if "typed-table" not in st.session_state:  # the editor forgets its changes when it leaves the screen
+        start = pandas.DataFrame(kept.typed_rows(workspace.store()), columns=typed.COLUMNS) if last is None else last
+        st.session_state.typed_start = start
+    widths = {name: st.column_config.Column(width=80 if name == "word" else 66) for name in typed.COLUMNS}
+    table = st.data_editor(
+        st.session_state.typed_start, num_rows="dynamic", key="typed-table", hide_index=True, column_config=widths
+    )
+    st.session_state.typed_last = table = table.reset_index(drop=True)
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return rows, last is not None and not table.equals(last)
+
+
+def _rules() -> Rules:
+    if collection := workspace.available().get(TYPED):
+        return view.rules_of(collections.rule_version(collections.contents(collection)))
+    return load_rules(LESSONS / "rules.yaml")

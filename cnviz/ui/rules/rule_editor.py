@@ -1,0 +1,182 @@
+"""The Edit tab: the rules as text, beside its faults, its tests, its conflicts and the drafts that wait."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from cnviz.errors import InputError
+from cnviz.figures import markup, rule_tests
+from cnviz.rules import lint
+from cnviz.rules.model import Rules
+from cnviz.suggest.missing_rules import unruled
+from cnviz.text import count
+from cnviz.ui import components, runs, state, widgets
+from cnviz.ui.cache import cached
+from cnviz.ui.rules.rule_edits import history, open_tab, show_difference
+from cnviz.ui.view import View
+from cnviz.workspace import collections
+from cnviz.workspace.drafts import Draft, Drafts, starting_text
+from cnviz.workspace.editor import Editor, Offer, Request
+from cnviz.workspace.merge import Conflict
+
+_MOST = 5
+"""Faults or drafts shown at a time."""
+_MOST_CONFLICTS, _MOST_FINDINGS = 50, 300
+_warnings = cached(lint.warnings)
+_unruled = cached(unruled)
+
+
+def _editor(view: View) -> Editor:
+    return st.session_state.setdefault("editors", {}).setdefault(view.contents.collection.id, Editor())
+
+
+def _waiting(view: View) -> dict[str, Draft | InputError]:
+    """The drafts that would change the rules."""
+    return {
+        id: draft
+        for id, draft in Drafts(history(view)).waiting().items()
+        if isinstance(draft, InputError) or draft.merged(view.version).text != starting_text(view.version)
+    }
+
+
+def reminder(view: View) -> None:
+    """For the other tabs, which show the rules without the draft."""
+    if any(isinstance(draft, Draft) for draft in _waiting(view).values()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(":orange[:material/edit_note: A draft of the rules has not been applied.]", width="content")
+            st.button("Go to the draft", on_click=open_tab, args=("Edit",))
+
+
+def editor(view: View) -> None:
+    version, tab = view.version, _editor(view)
+    faults, conflicts = tab.faults(version), tab.conflicts(version)
+    key = f"editor-{view.contents.collection.id}"
+    data = {
+        "collection": view.contents.collection.id,
+        "session": state.token("tab"),
+        "text": starting_text(version),
+        "name": version.name,
+        "number": version.number,
+        "state": "These rules are in use." if version.text and not faults else "Not applied.",
+        "kept": tab.draft and tab.draft.id,
+        "answered": tab.answered and tab.answered.id,
+        "applied": tab.applied and tab.applied.id,
+        "offer": tab.offer and {**tab.offer.draft._asdict(), "over": tab.offer.over},
+        "marked": [problem.line for problem in faults or conflicts],
+        "conflict": bool(conflicts),
+    }
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        components.editor(data, key, lambda: _receive(view, st.session_state[key].get("message")))
+    with right:
+        for fault in faults[:_MOST]:
+            widgets.error(f"Line {fault.line or 1}: {fault.cause}")
+        if faults and tab.unapplied and version.text:
+            st.caption("Nothing was applied. The rules are as they were.")
+        if conflicts:
+            _show_conflicts(conflicts)
+        elif tab.unapplied:
+            show_difference("What Apply will change", starting_text(version), tab.unapplied.merged(version).text)
+        elif version.text and not faults:
+            _show_findings(view.rules)
+        _show_drafts(view, tab)
+        _show_unruled(view)
+        with st.expander("How to write a rule", expanded=True):
+            st.markdown(_GUIDE)
+
+
+_GUIDE = """Under **concepts**, give a name and the phrases that express it, or its values and theirs. `(a|b)` is a
+choice, and `[a]` is optional.
+```text
+Order: [order, "(want|like) [a]"]
+Stop: [cancel, never mind]
+Drink:
+  tea: [tea, earl grey]
+  latte: [latte]
+```
+Under **interpretations**, say what it means, spelt as in your references. The first rule that holds wins.
+```text
+- when: Order and not Stop
+  then: Order(drink={Drink})
+```
+`when: Drink=latte` tests a value. In **then**, `{Drink}` is the first value said, `{Drink:last}` the last and
+`{Drink:all}` all of them. Under **tests**, list sentences that must keep their meaning:
+```text
+I want tea: Order(drink=tea)
+```"""
+
+
+def _show_unruled(view: View) -> None:
+    with suppress(InputError):  # the page names the fault
+        groups = _unruled(view.contents.corpus.references, view.rules, runs.sets_aside(view))
+        rows = [
+            [group[0].interpretation or "", markup.muted(" ".join(group[0].words or ())), f"{len(group):,}"]
+            for group in groups
+        ]
+        if rows:
+            table = markup.grid(["Meant", "For example", "Times"], rows, [2])
+            st.html(markup.section("Meanings that no rule gives", markup.scrolling(table, 13)))
+
+
+def _show_findings(rules: Rules) -> None:
+    found = _warnings(rules)
+    size = f"{count(len(rules.concepts), 'concept')}, {count(len(rules.phrases), 'phrase')}"
+    size += f" and {count(len(rules.interpretations), 'rule')}"
+    notes = markup.notes(f"Line {finding.line}: {finding.message}" for finding in found[:_MOST_FINDINGS])
+    summary = markup.note(f"{count(len(found), 'finding') if found else 'No fault found'} in {size}.")
+    tests = rule_tests.results(rules) or markup.note("No tests yet. Pin a sentence under Why.")
+    st.html(tests + summary + markup.scrolling(notes, 15))
+
+
+def _receive(view: View, message: dict[str, Any] | None) -> None:
+    if not message:
+        return
+    asked = message.get("request")
+    request = Request(Draft(**asked["draft"]), asked["prefer"], asked["seen"]) if asked else None
+
+    def receive() -> None:
+        latest = collections.rule_version(view.contents)
+        _editor(view).receive(Drafts(history(view)), latest, Draft(**message["draft"]), message["replaces"], request)
+
+    widgets.attempt(receive)
+
+
+def _show_conflicts(conflicts: Sequence[Conflict]) -> None:
+    st.warning(
+        f"Your draft and the rules in use conflict in {count(len(conflicts), 'place')}. "
+        "Choose which to keep there. Any other changes are merged."
+    )
+    for conflict in conflicts[:_MOST_CONFLICTS]:
+        st.caption(f"Line {conflict.line}, mine and then the other")
+        for lines in conflict.mine, conflict.theirs:
+            st.code("\n".join(lines) if lines else "(nothing)", None, wrap_lines=True)
+    if len(conflicts) > _MOST_CONFLICTS:
+        st.caption("The rest are marked in the editor.")
+
+
+def _show_drafts(view: View, tab: Editor) -> None:
+    text, drafts = starting_text(view.version), Drafts(history(view))
+
+    def open_draft(draft: Draft) -> None:
+        tab.offer = Offer(draft, over=text)
+
+    others = [(id, draft) for id, draft in _waiting(view).items() if not (tab.draft and id == tab.draft.id)]
+    for id, draft in others[:_MOST]:
+        with st.container(border=True):
+            if isinstance(draft, InputError):
+                widgets.error(draft)
+            else:
+                show_difference("An earlier draft, not applied", text, draft.merged(view.version).text)
+            row = st.container(horizontal=True)
+            if isinstance(draft, Draft):
+                busy = "Apply or discard what you have typed first." if tab.unapplied else None
+                row.button("Open it", f"open-{id}", busy, open_draft, (draft,), disabled=bool(busy))
+            with row.popover("Delete it"):
+                st.button(
+                    "Delete the draft", f"delete-{id}", on_click=widgets.attempt, args=(partial(drafts.drop, id),)
+                )

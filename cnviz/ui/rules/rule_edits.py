@@ -1,0 +1,106 @@
+"""Adding a phrase, and the last change with its effect on the corpus."""
+
+from __future__ import annotations
+
+import secrets
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
+
+from cnviz.errors import CnvizError
+from cnviz.explain.why import Need
+from cnviz.figures import markup, rule_tests
+from cnviz.rules import editing
+from cnviz.rules.loader import parse_rules
+from cnviz.text import quote
+from cnviz.ui import progress, widgets
+from cnviz.ui.cache import cached
+from cnviz.ui.rules import rule_effect
+from cnviz.ui.view import View
+from cnviz.workspace import collections
+from cnviz.workspace.history import History
+
+TABS = "rule-tabs"
+_diff = cached(editing.diff, keep=6)
+
+
+def history(view: View) -> History:
+    return collections.history(view.contents.collection)
+
+
+def open_tab(name: str) -> None:
+    st.session_state[TABS] = name
+
+
+def show_difference(title: str, old: str, new: str) -> None:
+    st.html(markup.section(title, markup.diff(_diff(old, new) or "Nothing.")))
+
+
+def add_phrase(view: View, words: str, suggestion: Need | None) -> None:
+    _phrase_dialog(view, words, suggestion, secrets.token_hex(4))
+
+
+@progress.dialog("Add a phrase to a concept")
+def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str) -> None:
+    """Its controls are keyed by ``opening``, so that nothing is left over from a cancelled dialog."""
+
+    def choose(label: str, names: list[str], likely: str | None) -> str | None:
+        index = names.index(likely) if likely in names else None
+        chosen = st.selectbox(
+            label, names, index, key=label + opening, accept_new_options=True, placeholder="Choose, or type a new name"
+        )
+        return chosen and editing.spelling(chosen, names)
+
+    hint = "Words, with (a|b) for a choice and [a] for an optional part."
+    phrase = st.text_input("Phrase", words, key="Phrase" + opening, help=hint)
+    concept = choose("Concept", list(view.rules.concepts), suggestion.concept if suggestion else None)
+    values = editing.values(view.rules, concept or "")
+    value = choose("Value", values, suggestion.value if suggestion else None) if values else None
+    if suggestion:
+        st.caption(widgets.plain(f"{suggestion.label} is suggested: the reference interpretation needs it."))
+    if not (concept and phrase.strip() and (value or not values)):
+        st.button("Add", type="primary", disabled=True)
+        return
+    try:
+        latest = collections.rule_version(view.contents)  # an insertion applies as well to another tab's edit
+        text = editing.add_phrase(latest.text, phrase, concept, value, latest.name)
+    except CnvizError as error:
+        widgets.error(error)
+        return
+    old, new = parse_rules(latest.text, latest.name), parse_rules(text, latest.name)
+    rivalries = editing.rivalries(old, new)
+    if harm := rule_tests.forecast(old, new):
+        st.html(harm)
+    for sentence in rivalries:
+        st.warning(widgets.plain(sentence))
+    if concept not in view.rules.concepts:
+        st.caption(widgets.plain(f"{concept} is a new concept. To give it a meaning, write a rule for it under Edit."))
+    if st.button("Add anyway" if rivalries or harm else "Add", type="primary"):
+        widgets.attempt(
+            lambda: history(view).save(latest, text, f"Added {quote(phrase)} to {Need(concept, value).label}")
+        )
+        st.rerun()
+
+
+def last_change(view: View) -> None:
+    """The note on the latest version, its effect on the corpus, and Undo."""
+    past, version = history(view), view.version
+    previous = next(past.versions(before=version.number), None)
+    if not (version.note and previous):
+        return
+    with st.container(border=True, gap="xsmall"):
+        head = st.container(horizontal=True, vertical_alignment="center")
+        rule_effect.show(view, previous)  # first, so that a new note never heads the last edit's figures
+        head.html(Markup("<b>{}.</b>").format(version.note), width="stretch")
+        head.button(
+            "Undo",
+            f"undo-{version.number}",
+            "History has every version." if version.restored else None,
+            widgets.attempt,
+            (partial(past.restore, version, previous.number),),  # Streamlit keeps these for good, so they hold no view
+            icon=":material/undo:",
+            disabled=version.restored,  # so a double click undoes once
+        )
+        if tests := rule_tests.results(view.rules):
+            st.html(tests)

@@ -1,0 +1,33 @@
+"""What an edit of the rules did to the corpus."""
+
+from __future__ import annotations
+
+from markupsafe import Markup
+
+from cnviz.errors import InputError
+from cnviz.figures import changes
+from cnviz.scoring.comparison import compare
+from cnviz.ui import components, runs, state
+from cnviz.ui.cache import cached
+from cnviz.ui.view import View, rules_of
+from cnviz.workspace.history import Version
+
+
+def show(view: View, previous: Version) -> None:
+    """What differs since that version."""
+    try:
+        old = cached(rules_of, keep=3)(previous)
+    except InputError:
+        return
+    methods = [view.settings.method]
+    before = runs.whole(view, old, methods, "Before the edit")
+    after = before and runs.whole(view, view.rules, methods, "After the edit")
+    if before and after:
+        found = cached(compare, keep=2)(before, after, view.settings, runs.sets_aside(view))
+        linked(changes.brief(found, view.key_of), "changes")
+
+
+def linked(html: Markup, key: str) -> None:
+    if click := components.clicks(html, key):
+        page, _, utterance = click.partition(" ")
+        state.go(page, utterance=utterance)

@@ -1,0 +1,127 @@
+"""The Suggestions tab: the next useful edit, and how much of the corpus the rules cover."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from cnviz.figures import markup
+from cnviz.figures.suggestions import suggestions
+from cnviz.read_options import ReadOptions
+from cnviz.readers.symbols import table_for
+from cnviz.references import aside
+from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.split import Split
+from cnviz.settings import Settings
+from cnviz.suggest.coverage import coverage
+from cnviz.suggest.proposals import Proposal
+from cnviz.suggest.trials import Suggestion, Tried, ranked, trials
+from cnviz.text import count
+from cnviz.ui import components, progress, runs, widgets
+from cnviz.ui.cache import cached
+from cnviz.ui.rules.rule_edits import history
+from cnviz.ui.rules.rule_panels import follow
+from cnviz.ui.view import View
+from cnviz.workspace.jobs import Job
+
+_LISTED = 300
+
+
+def show(view: View) -> None:
+    if (parts := runs.parts(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
+        return
+    if parts.working.judged.any():
+        _scores(view, parts)
+        _suggestions(view, parts.working)
+    else:
+        st.info("Suggestions are tried on references. Upload a table of what each caller said and meant.")
+    with st.expander("How much do the rules cover?", key="coverage", on_change="rerun"):
+        if st.session_state.get("coverage"):
+            _coverage(view, parts.working)
+
+
+def aside_switch(view: View) -> None:
+    """It stands beside the tabs, to be seen before any error is."""
+    collection, references = view.contents.collection, view.contents.corpus.references
+    if not references.rows:
+        return
+    named = aside.is_named(references)
+    on = named or runs.sets_aside(view)
+    st.toggle(
+        "Set some aside",
+        on,
+        f"aside-{collection.id}-{on}",
+        "The references say which."
+        if named
+        else f"{aside.SHARE:.0%} of the utterances then feed no suggestion or list, and show whether a gain is real.",
+        widgets.attempt,
+        (partial(collection.store.set_aside, collection.id, collection.title, not on),),
+        disabled=named,
+    )
+
+
+def _scores(view: View, parts: Split) -> None:
+    names = ("Worked on", "Set aside") if parts.aside else ("All utterances",)
+    facts = [(name, _errors(part, view.settings)) for name, part in zip(names, parts, strict=False) if part]
+    st.html(markup.facts(facts))
+    if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
+        st.caption("None could be set aside: the references are too few, or were given here or marked to be worked on.")
+
+
+def _errors(part: Evaluation, settings: Settings) -> str:
+    wrong, total = int(part.results(settings.method, settings).wrong.sum()), int(part.judged.sum())
+    meant = int(part.in_domain.sum())
+    rate = f", IER {100 * wrong / meant:.1f}%" if meant else ""
+    if 0 < meant < total:
+        rate += f" of the {meant:,} with a meaning"
+    return f"{wrong:,} of {total:,} wrong{rate}"
+
+
+def _start(working: Evaluation, settings: Settings, options: ReadOptions) -> Job[Tried, list[Suggestion]]:
+    return Job(trials(working, settings, options), ranked)
+
+
+def _suggestions(view: View, working: Evaluation) -> None:
+    total = len(working.records)
+    found = progress.result(_start, working, view.settings, view.options, total=total, doing="Trying suggestions")
+    if found == []:
+        st.caption("No new phrase, and no removal, would fix more than it breaks. Errors shows what is still wrong.")
+    if not found:
+        return
+    # Keyed by the version, so that a second click cannot reach the next list.
+    click = components.clicks(suggestions(found, view.rules, view.key_of), f"suggestions-{view.version.number}")
+    st.caption("Each was tried on the utterances that you work on. Click one to see them.")
+    kind, _, number = (click or "").partition(" ")
+    if kind == "apply":
+        widgets.attempt(partial(_apply, view, found[int(number)].proposal))
+        st.rerun()
+    follow(click, view, lambda _: None)
+
+
+def _apply(view: View, proposal: Proposal) -> None:
+    history(view).save(view.version, proposal.written(view.rules), proposal.described(past=True))
+
+
+def _coverage(view: View, working: Evaluation) -> None:
+    source = working.records[0].utterance.source
+    found = cached(coverage)(working, view.settings, table_for(source, view.options) if source else None)
+    shares = {
+        "the recogniser's vocabulary": found.lexicon,
+        "the words said": found.references,
+        "the words proposed": found.lattices,
+    }
+    known = [f"{share:.0f}% of {name}" for name, share in shares.items() if share is not None]
+    st.markdown(f"The rules know {', '.join(known)}.")
+    if unread := len(working.failures):
+        st.html(markup.notes([f"{count(unread, 'lattice')} could not be read; the Corpus page lists them."]))
+    lists = {
+        "Phrases that never fire": [(phrase.line, f"{phrase.text}  ({phrase.label})") for phrase in found.idle_phrases],
+        "Rules that never win": [(rule.line, f"{rule.when} → {rule.then}") for rule in found.idle_rules],
+        "Rule words that no lattice holds": [(0, word) for word in found.unheard],
+    }
+    for column, (title, items) in zip(st.columns(3, gap="medium"), lists.items(), strict=True):
+        rows = [[text, markup.muted(f"line {line}" if line else "")] for line, text in items[:_LISTED]]
+        if len(items) > _LISTED:
+            rows.append([markup.muted(f"and {len(items) - _LISTED:,} more"), ""])
+        column.html(markup.section(f"{title} ({len(items):,})", markup.scrolling(markup.grid([], rows, [1]), 15)))

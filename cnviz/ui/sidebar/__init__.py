@@ -1,0 +1,1 @@
+"""The sidebar: files, uploads and the microphone."""

@@ -1,0 +1,121 @@
+"""The sidebar: which files, which utterance, which method, and the way in for the user's own."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from cnviz.errors import CnvizError
+from cnviz.figures import markup
+from cnviz.methods import METHODS
+from cnviz.text import quote
+from cnviz.ui import state, widgets, worklist, workspace
+from cnviz.ui import view as views
+from cnviz.ui.rules import reference_editor
+from cnviz.ui.sidebar import listening, uploads
+from cnviz.ui.view import View
+
+_LISTED = 2000
+"""Utterances in the picker at once, around the current one. Any other can be typed."""
+
+
+def show(selecting: bool, fresh: bool) -> View | None:
+    """Returns the selected view, unless its files cannot be opened. The pickers show only if ``selecting``."""
+    available, view = workspace.available(), None
+    if state.now().files not in available:
+        widgets.flash("The files of this link are not kept here, so the app has opened on others.")
+        state.put(files=workspace.first_collection())
+    titles = {name: collection.title for name, collection in available.items()}
+    with st.sidebar:
+        if selecting:
+            st.selectbox(
+                "Files", list(available), format_func=titles.__getitem__, **state.bound("files", labels=titles.items())
+            )
+        try:
+            view = views.make(available[state.now().files], fresh)
+            key = view.awaited or view.key  # no lattice and no clip, no view
+            if selecting:
+                _utterance(view, key)
+                st.radio("Method", list(METHODS), **state.bound("method"))
+                st.caption(METHODS[view.settings.method].caption)
+        except CnvizError as error:
+            widgets.flash(str(error))
+            view = None
+        listening.controls(view)
+        uploads.uploader(view)
+        uploads.waiting()
+        if view:
+            uploads.changes(view)
+        with st.expander("Kept files", key="kept", on_change="rerun"):
+            if st.session_state.get("kept"):
+                _kept(titles)
+        hint = "Hides this sidebar and enlarges the type. A link keeps it so."
+        st.button(
+            "Presenter's view",
+            help=hint,
+            on_click=state.put,
+            kwargs={"present": True},
+            type="tertiary",
+            icon=":material/co_present:",
+        )
+    return view
+
+
+def _label(key: str, view: View) -> str:
+    if not (utterance := view.contents.utterances.get(key)):
+        return f"{key} · waiting"
+    reference = view.contents.reference(utterance)
+    words = " ".join((reference and reference.words) or ())
+    return key + (" · unreadable" if not utterance.source else f" · {words[:60]}" if words else "")
+
+
+def _utterance(view: View, key: str) -> None:
+    if (wanted := state.now().utterance) and wanted != key:
+        widgets.flash(f"There is no utterance {quote(wanted)} in these files.")
+        state.put(utterance=key)
+    keys = list(dict.fromkeys((*view.contents.utterances, *view.contents.coming, key)))
+    if among := worklist.current(view, key):
+        keys = [name for name in among.keys if name in view.contents.utterances or name == key]
+        title, way_out = st.columns([4, 1], gap="xsmall", vertical_alignment="center")
+        title.html(markup.notes([f"In the list: {among.title}"]))
+        way_out.button("Leave", type="tertiary", on_click=state.put, kwargs={"among": None})
+    at = keys.index(key)
+    first = at // _LISTED * _LISTED
+    labels = {name: _label(name, view) for name in keys[first : first + _LISTED]}
+    st.selectbox(
+        f"Utterance {at + 1:,} of {len(keys):,}",
+        list(labels),
+        format_func=lambda name: labels.get(name, name),
+        accept_new_options=len(keys) > _LISTED,
+        **state.bound("utterance", key, labels=labels.items()),
+    )
+    if len(keys) > 1:
+        with st.container(horizontal=True, gap="small"):
+            for label, step in ("‹ Previous", -1), ("Next ›", 1):
+                st.button(
+                    label, on_click=state.put, kwargs={"utterance": keys[(at + step) % len(keys)]}, width="stretch"
+                )
+    if not view.awaited:
+        reference_editor.button(view)
+
+
+def _kept(titles: dict[str, str]) -> None:
+    store = workspace.store()
+    kept = store.collections()
+    st.caption("Uploads and rule edits stay until you delete them." if kept else "Nothing is kept yet.")
+    for id, title, created, uploaded, *_ in kept:
+        name = titles.get(id, title) if uploaded else f"Changes to {title}"
+        facts = f"{created[:16].replace('T', ' ') or 'Undated'}, {store.size(id) / 1e6:.1f} MB"
+        st.html(f"{markup.span(name, 'cn-meaning')}{markup.note(facts)}")
+        if st.session_state.get("doomed") == id:
+            with st.container(horizontal=True, gap="small"):  # Cancel comes first, under a double click on Delete
+                st.button("Cancel", key=f"spare-{id}", on_click=st.session_state.update, kwargs={"doomed": None})
+                st.button("Delete for good", key=f"confirm-{id}", type="primary", on_click=_delete, args=(id,))
+        else:
+            st.button("Delete", key=f"delete-{id}", on_click=st.session_state.update, kwargs={"doomed": id})
+
+
+def _delete(id: str) -> None:
+    st.session_state.doomed = None
+    widgets.attempt(lambda: workspace.store().delete(id))
+    if state.now().files not in workspace.available():
+        state.put(files=workspace.first_collection())

@@ -1,0 +1,1 @@
+"""The Lattice, Build and Consensus pages."""
