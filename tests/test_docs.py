@@ -11,7 +11,7 @@ import cnviz
 from cnviz import text
 from cnviz.cli import main
 from cnviz.read_options import NON_WORDS
-from cnviz.rules import lint, meaning, wording
+from cnviz.rules import interpretation, lint, wording
 from tests.helpers import ROOT, SAMPLE
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -35,7 +35,7 @@ def test_commands(block, cli):
 
 def test_python_examples():
     results = [doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")]
-    results += map(doctest.testmod, (text, meaning, wording))
+    results += map(doctest.testmod, (text, interpretation, wording))
     assert all(result.attempted and not result.failed for result in results)
 
 

@@ -6,6 +6,7 @@ import hashlib
 from collections import defaultdict
 
 from cnviz.references.model import Reference, References
+from cnviz.rules.interpretation import interpreted
 from cnviz.text import fold
 
 SHARE = 0.3
@@ -37,7 +38,7 @@ def set_aside(references: References, switched_on: bool) -> frozenset[str]:
 
 def _stratum(row: Reference) -> tuple[str, str]:
     """Its category, and its interpretation without the arguments."""
-    return fold(row.category), fold((row.interpretation or "").partition("(")[0].strip())
+    return fold(row.category), fold(interpreted(row.interpretation).head)
 
 
 def _lot(text: str) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import difflib
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -52,6 +53,10 @@ def parse_rules(text: str, file: str = "rules.yaml") -> Rules:
     if faults:
         raise faults[0]
     return rules
+
+
+# Rules travel to another process as their text, which that process then parses once.
+copyreg.pickle(Rules, lambda rules: (parse_rules, (rules.text, rules.file)) if rules else (Rules, ()))
 
 
 def parse_leniently(text: str, file: str) -> tuple[Rules, list[InputError]]:

@@ -1,19 +1,16 @@
-"""Interpretations: filling their placeholders, and telling when two are the same."""
+"""A rule's ``then``: filling its placeholders, and finding what they must be to give an interpretation."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Set
-from functools import lru_cache
 from itertools import islice, permutations
 
-from cnviz.rules.syntax import Call, Pick, Placeholder, parse_interpretation
-from cnviz.text import fold
+from cnviz.rules.interpretation import SEVERAL, parts
+from cnviz.rules.interpretation import canonical as canonical
+from cnviz.rules.syntax import Call, Pick, Placeholder
 
-_NAMED = re.compile(r"[^(]*=")
-_SEVERAL = re.compile(r"(?<![^=])[^=+()]+(?:\+[^=+()]+)+$")
 _ORDERS = 120
-_NO_ARGUMENTS = Call(((),))
 
 
 def placeholders(call: Call) -> Iterator[str]:
@@ -42,38 +39,6 @@ def fill(template: Call, values: Mapping[str, str]) -> str:
     ).strip()
 
 
-@lru_cache(maxsize=1 << 16)
-def canonical(interpretation: str | None) -> str | None:
-    """A spelling shared by equal interpretations: no spaces, case or empty brackets, ``name=value`` and ``a+b`` sorted.
-
-    >>> canonical("Order(size=small, drink=tea)") == canonical("Order( drink = tea,size=small )")
-    True
-    """
-    text = "".join((interpretation or "").split())
-    try:
-        return _canonical(parse_interpretation(text)) or None
-    except ValueError:
-        return fold(text)
-
-
-def _canonical(call: Call) -> str:
-    arguments = [
-        "".join(
-            fold(part)
-            if isinstance(part, str)
-            else f"{{{part.name}}}"
-            if isinstance(part, Placeholder)
-            else f"({_canonical(part)})"
-            for place, part in enumerate(argument)
-            if not (place and part == _NO_ARGUMENTS)
-        )
-        for argument in call.arguments
-    ]
-    arguments = [_SEVERAL.sub(lambda found: "+".join(sorted(found[0].split("+"))), one) for one in arguments]
-    named = sorted(argument for argument in arguments if _NAMED.match(argument))
-    return ",".join([argument for argument in arguments if not _NAMED.match(argument)] + named)
-
-
 def could_give(
     template: Call, wanted: str, known: Mapping[str, Set[str | None]], picks: Mapping[str, Pick] | None = None
 ) -> dict[str, str | None] | None:
@@ -85,15 +50,15 @@ def could_give(
     holes = {name: f"\0{number}\0" for number, name in enumerate(dict.fromkeys(placeholders(template)))}
     target = canonical(wanted) or ""
     values: dict[str, str | None] = dict.fromkeys(holes)
-    pieces = list(filter(None, re.split(r"[(),]", canonical(fill(template, holes)) or "")))
-    unclaimed = [piece for piece in re.split(r"[(),]", target) if piece]
+    pieces = [part.text for part in parts(canonical(fill(template, holes)))]
+    unclaimed = [part.text for part in parts(target)]
 
     def fits(name: str, value: str, novel: bool) -> bool:
         concept, which = (picks or {}).get(name, Pick(name))
         own = known.get(concept, set())
         if value in own or (which == "all" and own >= set(value.split("+"))):
             return True
-        return novel and own != {canonical(concept)} and (which == "all" or not _SEVERAL.match(value))
+        return novel and own != {canonical(concept)} and (which == "all" or not SEVERAL.match(value))
 
     for novel in False, True:
         for piece in list(pieces):

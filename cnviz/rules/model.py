@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cnviz.rules.automaton import Automaton
 from cnviz.rules.conditions import Condition
@@ -128,11 +128,6 @@ class Rules:
     def __bool__(self) -> bool:
         """False where there is no rule file."""
         return bool(self.text)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from cnviz.rules.loader import parse_rules
-
-        return (parse_rules, (self.text, self.file)) if self else (Rules, ())
 
     @cached_property
     def automaton(self) -> Automaton:

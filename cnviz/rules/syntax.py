@@ -41,6 +41,7 @@ Term = tuple[str | Placeholder | Call, ...]
 CONCEPT_NAME = r"[^\s(){}\[\],|=]+"
 KEYWORDS = ("and", "or", "not")
 
+_PHRASE_SIGNS = re.compile(r"[()\[\]|]")
 _PHRASE = r"""
     start: sequence ("|" sequence)*
     sequence: _item+
@@ -138,6 +139,8 @@ def _parse(text: str, grammar: str, transformer: type) -> Any:
 @lru_cache(maxsize=1 << 15)
 def parse_phrase(text: str) -> Choice:
     """Raises ``ValueError`` with a cause fit for users, as the other two parsers do."""
+    if text and not _PHRASE_SIGNS.search(text):  # most are plain words, and a list of values may have 50,000
+        return Choice((tuple(map(fold, text.split())),))
     return _parse(text, _PHRASE, _Phrase)
 
 
