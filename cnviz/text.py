@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Set
 from contextlib import suppress
 from functools import lru_cache
+from io import BytesIO, TextIOWrapper
 
 from cnviz.errors import CnvizError, InputError
 
@@ -24,21 +25,12 @@ def decoded(data: bytes, file: str, encoding: str | None = None) -> tuple[str, b
 
     Without an encoding, Windows-1252 is assumed. The second result says whether it had to be.
     """
-    from charset_normalizer import from_bytes
-
-    # Word lists do not look like prose, so the library's judgement of plausibility is given nothing to judge.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", codecs.lookup(encoding or "cp1252").name],
-        steps=1,
-        chunk_size=1,
-        threshold=1e9,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise InputError(file, None, f"the text is not UTF-8, UTF-16 or {encoding or 'Windows-1252'}; save it as UTF-8")
-    assumed = not encoding and match.encoding == "cp1252" and not data.isascii()
-    return str(match).replace("\r\n", "\n").replace("\r", "\n"), assumed
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for name in ["utf-16"] if is_wide else ["utf-8", encoding or "cp1252"]:
+        with suppress(UnicodeError):
+            text = TextIOWrapper(BytesIO(data.removeprefix(codecs.BOM_UTF8)), name).read()
+            return text, not encoding and name == "cp1252"
+    raise InputError(file, None, f"the text is not UTF-8, UTF-16 or {encoding or 'Windows-1252'}; save it as UTF-8")
 
 
 def check_encoding(encoding: str | None) -> None:

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 import cnviz
 from cnviz.cli import main
 from cnviz.lattice.notices import ASSUMED_ENCODING, notices
+from cnviz.text import decoded
 from tests.helpers import read, slf
 
 WORD = "żółw"
@@ -60,3 +61,24 @@ def test_it_holds_for_a_corpus_table_references_and_rules(tmp_path):
     assert "Windows-1252" in run("evaluate").stderr
     assert "Windows-1252" not in run("evaluate", "--encoding=latin2").stderr
     assert json.loads(run("build", "--encoding=latin2").stdout)["one_best"] == [WORD]
+
+
+@pytest.mark.parametrize(
+    ("data", "assumed"),
+    [
+        (b"\xc3\xa9\r\n\xe2\x82\xac\r", False),
+        (b"\xef\xbb\xbf\xc3\xa9\n\xe2\x82\xac\n", False),
+        (b"\xff\xfe\xe9\0\r\0\n\0\xac\x20\n\0", False),
+        (b"\xfe\xff\0\xe9\0\n\x20\xac\0\n", False),
+        (b"\xe9\r\x80\r\n", True),
+        (b"\xef\xbb\xbf\xe9\n\x80\n", True),
+    ],
+)
+def test_each_way_of_saving_gives_the_same_text(data, assumed):
+    assert decoded(data, "x.txt") == ("é\n€\n", assumed)
+
+
+@pytest.mark.parametrize("data", [b"a\x81", b"\xff\xfea\0b"])
+def test_bytes_that_are_no_text_are_refused(data):
+    with pytest.raises(cnviz.CnvizError, match=r"x\.txt.*save it as UTF-8"):
+        decoded(data, "x.txt")
