@@ -1,8 +1,9 @@
-"""Bytes to text, and the spelling under which words compare."""
+"""Bytes to text, what a word is, and the spelling under which words compare."""
 
 from __future__ import annotations
 
 import codecs
+import re
 import unicodedata
 from collections.abc import Iterable, Set
 from contextlib import suppress
@@ -13,7 +14,14 @@ from cnviz.errors import CnvizError, InputError
 
 PUNCTUATION = '.,;:!?…¿¡"«»“”„'
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´′＇", "'"))
+_APOSTROPHES = "'’‘ʼ`´′＇׳"
+_HYPHENS = "-‐‑"
+_BRACKETS = "()[]{}"
+_SIGNS = "#%&*/@\\_§‰٪＃％＆＊／＠" + _BRACKETS
+"""Unicode files these under punctuation, but they are read aloud, or make a marker such as ``[noise]``."""
+_JOINERS = "\u200c\u200d"
+_SIGN_AND_POINT = re.compile(r"[-‐‑‒–]?(?:(?<![.,])[.,٫])?\Z")
+_ONE_KIND = str.maketrans(dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_HYPHENS + "‒–−", "-"))
 
 
 def decode(data: bytes, file: str, encoding: str | None = None) -> str:
@@ -47,19 +55,50 @@ def readable(name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 18)
+def bare(written: str) -> str:
+    """The word in some text between spaces, without invisible marks or the punctuation round it. It may hold none.
+
+    A hyphen or an apostrophe that touches the word is part of it, unless apostrophes quote it. So are a number's sign
+    and its leading point.
+
+    >>> [bare(written) for written in "«Oui», l' 'non' fli- -.5 50%! [noise]. करो। —".split()]
+    ['Oui', "l'", 'non', 'fli-', '-.5', '50%', '[noise]', 'करो', '']
+    """
+    if written.isascii() and written.isalnum():
+        return written
+    text = "".join(letter for letter in written if letter in _JOINERS or unicodedata.category(letter) != "Cf")
+    places = [at for at, letter in enumerate(text) if not _is_punctuation(letter)]
+    if not places or not text[places[0] : places[-1] + 1].strip(_BRACKETS):
+        return ""
+    before, word, after = text[: places[0]], text[places[0] : places[-1] + 1], text[places[-1] + 1 :]
+    is_quoted = all(any(letter in _APOSTROPHES for letter in side) for side in (before, after))
+    touching = _HYPHENS if is_quoted else _HYPHENS + _APOSTROPHES
+    start = len(before.rstrip(touching))
+    if word[0].isdecimal() and (number := _SIGN_AND_POINT.search(before)):
+        start = min(start, number.start())
+    if unicodedata.combining(word[-1]):  # after a virama, a joiner chooses the letter's form
+        touching += _JOINERS
+    return before[start:] + word + after.removesuffix(after.lstrip(touching))
+
+
+def _is_punctuation(letter: str) -> bool:
+    return letter in _APOSTROPHES + _JOINERS or (unicodedata.category(letter)[0] == "P" and letter not in _SIGNS)
+
+
+@lru_cache(maxsize=1 << 18)
 def fold(word: str) -> str:
-    """A word without its case, Unicode normal form, kind of apostrophe or outer punctuation. Accents count.
+    """The ``bare`` word without its case, Unicode normal form, or kind of apostrophe and hyphen. Accents count.
 
     >>> fold("D’Appel,")
     "d'appel"
     """
-    folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", word.translate(_APOSTROPHES)).casefold())
-    return folded.strip(PUNCTUATION) or folded
+    plain = (bare(word) or word).translate(_ONE_KIND)
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", plain).casefold())
 
 
 def is_spoken(word: str, uncounted: Set[str] = frozenset()) -> bool:
     """Whether a word counts in an error rate. Lone punctuation does not, nor do the folded words in ``uncounted``."""
-    return bool(word.strip(PUNCTUATION)) and not (uncounted and fold(word) in uncounted)
+    return bool(bare(word)) and not (uncounted and fold(word) in uncounted)
 
 
 def spoken(words: Iterable[str], uncounted: Set[str] = frozenset()) -> list[str]:
