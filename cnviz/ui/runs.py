@@ -12,7 +12,7 @@ from cnviz.scoring.split import Split, split
 from cnviz.ui import progress
 from cnviz.ui.cache import cached
 from cnviz.ui.view import View
-from cnviz.workspace.runs import Request, Run, Runs
+from cnviz.workspace.runs import Run, RunInputs, Runs
 
 _RUNS = Runs()
 _KEPT = 3
@@ -33,9 +33,9 @@ def sets_aside(view: View) -> bool:
 def whole(view: View, rules: Rules, methods: Iterable[str], doing: str, compared: bool = False) -> Evaluation | None:
     """Runs that are only ``compared`` are held apart, so that they do not push out those of the rules in use."""
     corpus = view.contents.corpus
-    request = Request(corpus, plan_for(corpus, rules, methods), view.options)
+    inputs = RunInputs(corpus, plan_for(corpus, rules, methods), view.options)
     start, keep = (_start_compared, 2) if compared else (_RUNS.start, _KEPT)
-    found = progress.result(start, request, total=len(view.contents.utterances), doing=doing, keep=keep)
+    found = progress.result(start, inputs, total=len(view.contents.utterances), doing=doing, keep=keep)
     if found is None:
         return None
     if fault := next((error for error in found.failures if isinstance(error, NeedsWordsError | ChangedError)), None):
@@ -43,5 +43,5 @@ def whole(view: View, rules: Rules, methods: Iterable[str], doing: str, compared
     return found
 
 
-def _start_compared(request: Request) -> Run:
-    return _RUNS.start(request)
+def _start_compared(inputs: RunInputs) -> Run:
+    return _RUNS.start(inputs)

@@ -17,7 +17,7 @@ from cnviz.workspace import atomic
 from cnviz.workspace.store import Store, safe_name
 
 
-class Request(NamedTuple):
+class ListenRequest(NamedTuple):
     language: str | None = None
     cancelled: bool = False
 
@@ -34,16 +34,16 @@ class Heard:
     def folder(self) -> Path:
         return self.store.heard(self.id)
 
-    def request(self) -> Request | None:
+    def request(self) -> ListenRequest | None:
         try:
             facts = json.loads((self.folder / "request.json").read_bytes())
-            return Request(facts["language"] and str(facts["language"]), bool(facts["cancelled"]))
+            return ListenRequest(facts["language"] and str(facts["language"]), bool(facts["cancelled"]))
         except FileNotFoundError:
             return None
         except (OSError, ValueError, LookupError, TypeError):
-            return Request(cancelled=True)  # resuming writes it again
+            return ListenRequest(cancelled=True)  # resuming writes it again
 
-    def ask(self, request: Request) -> None:
+    def ask(self, request: ListenRequest) -> None:
         self.store.prepare(self.id, self.title)
         atomic.write(self.folder / "request.json", json.dumps(request._asdict()).encode())
 

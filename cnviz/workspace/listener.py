@@ -14,7 +14,7 @@ from cnviz.errors import ChangedError, CnvizError, InputError
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.workspace import collections
-from cnviz.workspace.clips import Heard, Request
+from cnviz.workspace.clips import Heard, ListenRequest
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.jobs import Job
 
@@ -122,13 +122,13 @@ class Listener:
             self._stop(heard)
             for name in again:
                 heard.mark_again(contents.corpus.audio[name])
-            heard.ask(Request(language))
+            heard.ask(ListenRequest(language))
 
     def cancel(self, contents: Contents) -> None:
         heard = contents.collection.heard
         with self._lock:
             self._stop(heard)
-            heard.ask((heard.request() or Request())._replace(cancelled=True))
+            heard.ask((heard.request() or ListenRequest())._replace(cancelled=True))
 
     def _stop(self, heard: Heard) -> None:
         if work := self._jobs.pop(heard.folder, None):
@@ -155,12 +155,12 @@ class Listener:
             yield name
 
 
-def wanted(contents: Contents) -> Request | None:
+def wanted(contents: Contents) -> ListenRequest | None:
     """To name nothing but clips on the command line is to ask."""
     heard = contents.collection.heard
     if not heard.request() and contents.unheard and not contents.utterances:
         with suppress(OSError):
-            heard.ask(Request())
+            heard.ask(ListenRequest())
     return heard.request()
 
 

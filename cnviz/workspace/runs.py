@@ -21,7 +21,7 @@ from cnviz.workspace.jobs import Job
 Run = Job[Record, Evaluation]
 
 
-class Request(NamedTuple):
+class RunInputs(NamedTuple):
     corpus: Corpus
     plan: Plan
     options: ReadOptions
@@ -45,8 +45,8 @@ class Runs:
         self._latest: deque[Run] = deque(maxlen=kept)
         self._lock = threading.Lock()
 
-    def start(self, request: Request) -> Run:
-        corpus, plan, options = request
+    def start(self, inputs: RunInputs) -> Run:
+        corpus, plan, options = inputs
         key = _Key(corpus, plan.references, (plan.rules.file, plan.rules.text), plan.methods, options)
         with self._lock:
             job = self._alive.get(key)

@@ -21,7 +21,7 @@ from cnviz.references.model import References
 from cnviz.rules.loader import parse_rules
 from cnviz.text import count, listing
 from cnviz.workspace import collections
-from cnviz.workspace.clips import Request
+from cnviz.workspace.clips import ListenRequest
 from cnviz.workspace.collections import Collection, Contents
 from cnviz.workspace.history import Version
 from cnviz.workspace.store import RECORDINGS, File, Store
@@ -211,7 +211,7 @@ def _create(store: Store, folder: Path, upload: _Upload, current: Contents | Non
     if kept_rules:
         collections.history(collection).begin(kept_rules.text, kept_rules.name)
     if not upload.tried:
-        collection.heard.ask(Request(language))
+        collection.heard.ask(ListenRequest(language))
     made = collections.contents(collection)
 
     faults = _unreadable(made)
