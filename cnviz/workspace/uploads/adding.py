@@ -1,0 +1,119 @@
+"""Laying an upload's rules, tables, clips and networks over the open collection."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from cnviz import limits
+from cnviz.errors import CnvizError, InputError
+from cnviz.read_options import ReadOptions
+from cnviz.readers.sources import Source, single
+from cnviz.readers.symbols import read_symbols
+from cnviz.readers.utterance import Utterance
+from cnviz.text import count, listing
+from cnviz.workspace import collections
+from cnviz.workspace.collections import Contents
+from cnviz.workspace.store import File
+from cnviz.workspace.uploads.receipt import Receipt, Waiting, first_of, reported
+from cnviz.workspace.uploads.upload import (
+    ANY_WORDS,
+    Upload,
+    covered,
+    usable_clips,
+)
+
+_Fitting = Iterator[tuple[str, Sequence[Source]]]
+"""The files of one kind that fit a collection, with a note of what they do to it."""
+
+
+def still_kept(current: Contents | None) -> Contents:
+    if current is None:
+        raise CnvizError("Nothing was added, because no lattices are open. Upload them first.")
+    collection = current.collection
+    if not collection.paths and not collection.store.has(collection.id):
+        raise CnvizError(f"Nothing was added, because {collection.title} has been deleted.")
+    return collections.contents(collection, current.format, fresh=True, encoding=current.encoding)
+
+
+def use_words(file: File, current: Contents, utterance: Utterance, options: ReadOptions) -> Receipt:
+    """Make a file, whatever its name, the symbol table of a collection, if it reads this one of its lattices."""
+    receipt, (name, data) = Receipt(), file
+    with reported(receipt), current.collection.store.staged([("words.txt", data)]) as folder:
+        table = single(folder / "words.txt")
+        utterance.load(replace(options, words=read_symbols(replace(table, name=name))))
+        _change(still_kept(current), f"Took the words from {name}", [("words.txt", data)], receipt)
+    return receipt
+
+
+def _wait(upload: Upload, table: Source, is_words: bool) -> None:
+    others = [one for one in upload.receipt.waiting if one.file[0] != table.base]
+    upload.receipt.waiting = [*others, Waiting((table.base, table.read()), is_words)]
+
+
+def _references(upload: Upload, current: Contents) -> _Fitting:
+    table, rows = upload.corpus.table, upload.corpus.references
+    if table and (found := covered(rows, current)):
+        verb = "Updated" if current.corpus.references.rows else "Added"
+        note = f"{verb} the references of {count(found, 'utterance')} from {table.base}"
+        if len(rows.rows) > found:
+            note += f"; {count(len(rows.rows) - found, 'row')} matched none"
+        yield note, [table]
+    elif table:
+        _wait(upload, table, is_words=False)
+
+
+def _words(upload: Upload, current: Contents) -> _Fitting:
+    """A table joins lattices that lack one. It replaces one only by ``use_words``, since a wrong one reads as well."""
+    numbered = [one for one in current.utterances.values() if one.numbered]
+    for table in upload.corpus.symbol_tables:
+        if _supplies_words(table, numbered[:1], current) or (upload.tried and not numbered):
+            yield f"Took the words from {table.base}", [table]
+        else:
+            _wait(upload, table, is_words=True)
+
+
+def _supplies_words(table: Source, lattices: list[Utterance], current: Contents) -> bool:
+    with suppress(InputError):
+        if lattices and lattices[0].load(replace(ANY_WORDS, words=current.words)).assumed.word_numbers:
+            lattices[0].load(ReadOptions(words=read_symbols(table)))
+            return True
+    return False
+
+
+def _audio(upload: Upload, current: Contents) -> _Fitting:
+    faults: list[InputError] = []
+    clips = usable_clips(upload.corpus, current, faults)
+    upload.receipt.faults += first_of(faults)
+    if clips:
+        yield f"Added the audio of {count(len(clips), 'utterance')}", clips
+
+
+def _networks(upload: Upload, current: Contents) -> _Fitting:
+    if upload.tried:
+        unused = set(collections.passed_over(upload.corpus))
+        files = [source for source in upload.corpus.sources if isinstance(source, Source) and source not in unused]
+        yield f"Added the networks of {listing((file.base for file in files), 1)}", files
+
+
+_KINDS: tuple[Callable[[Upload, Contents], _Fitting], ...] = (_references, _words, _audio, _networks)
+"""What can join an open collection. Each kind that does is one change, to be undone alone."""
+
+
+def add(upload: Upload, current: Contents) -> None:
+    if rules := upload.corpus.rules():
+        name, latest = Path(rules.file).name, collections.rule_version(current)
+        collections.history(current.collection).save(latest, rules.text, f"Uploaded {name}", name)
+        upload.receipt.done.append(f"Now using the rules of {name}")
+    for kind in _KINDS:
+        for note, sources in kind(upload, current):
+            files = ((source.member or source.name, source.read(limits.LATTICE_BYTES)) for source in sources)
+            _change(current, note, files, upload.receipt)
+
+
+def _change(current: Contents, note: str, files: Iterable[File], receipt: Receipt) -> None:
+    collection = current.collection
+    collection.store.add_change(collection.id, collection.title, note, files)
+    receipt.done.append(note)

@@ -1,0 +1,96 @@
+"""Making a new collection of an upload."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import count as numbers
+from pathlib import Path
+
+from cnviz.errors import InputError
+from cnviz.readers.sources import Source
+from cnviz.rules.loader import parse_rules
+from cnviz.text import count, listing
+from cnviz.workspace import collections
+from cnviz.workspace.clips import ListenRequest
+from cnviz.workspace.collections import Contents
+from cnviz.workspace.history import Version
+from cnviz.workspace.store import Store
+from cnviz.workspace.uploads.receipt import first_of
+from cnviz.workspace.uploads.upload import (
+    ANY_WORDS,
+    TRIED,
+    Tried,
+    Upload,
+    covered,
+    usable_clips,
+)
+
+
+def create(store: Store, folder: Path, upload: Upload, current: Contents | None, language: str | None) -> Contents:
+    corpus, receipt = upload.corpus, upload.receipt
+    kept_rules = None if corpus.rule_file or not current else _rules_to_carry(current, upload.tried)
+    receipt.opened = store.create(_title(store, upload), folder)
+    collection = collections.available(store)[receipt.opened]
+    if kept_rules:
+        collections.history(collection).begin(kept_rules.text, kept_rules.name)
+    if not upload.tried:
+        collection.heard.ask(ListenRequest(language))
+    made = collections.contents(collection)
+
+    faults = _unreadable(made)
+    brought = [count(len(made.utterances) - len(faults), "utterance")] if upload.tried else []
+    if made.corpus.table and (found := covered(made.corpus.references, made)):
+        brought.append(f"references for {found:,}")
+    elif made.corpus.table:
+        faults.append(InputError(made.corpus.table.name, None, "none of its ids is that of an uploaded lattice"))
+    if clips := usable_clips(made.corpus, made, faults):
+        brought.append(count(len(clips), "audio clip"))
+    if made.corpus.rule_file:
+        brought.append(made.corpus.rule_file.base)
+    elif kept_rules:
+        brought.append(f"still with {kept_rules.name}")
+    receipt.done.append(f"Opened {collection.title} ({', '.join(brought)})")
+    receipt.faults += first_of(faults)
+    return made
+
+
+def _title(store: Store, upload: Upload) -> str:
+    """One that no other upload has, so that deleting one renames none."""
+    first = upload.tried[0].utterance if upload.tried else None
+    if first:
+        names = [Path(source.path).name for source in upload.corpus.sources if isinstance(source, Source)]
+    else:
+        names = [Path(clip.name).parts[0] for clip in upload.corpus.audio.values()]
+    title = listing(dict.fromkeys(names), 1)
+    if first and first.source and first.source.stem not in first.id:  # every Kaldi archive is called lat.1.gz
+        title += f": {first.id[:40]}{'' if first.source.stem in first.names else '…'}"
+    taken = {collection.title for collection in collections.available(store).values()}
+    return next(one for n in numbers(1) if (one := title if n == 1 else f"{title} ({n})") not in taken)
+
+
+def _unreadable(made: Contents) -> list[InputError]:
+    """Faults in the first lattices, in finding any, and in each archive's last, which is where it would be cut off."""
+    every = list(made.utterances.values())
+    last = {one.source: one for one in every if one.source and one.source.stem not in one.names}
+    faults = []
+    for one in dict.fromkeys([*every[:TRIED], *last.values(), *(one for one in every if not one.source)]):
+        try:
+            one.load(ANY_WORDS)
+        except InputError as error:
+            faults.append(error)
+    return faults
+
+
+def _rules_to_carry(current: Contents, tried: list[Tried]) -> Version | None:
+    """The user's own rules stay loaded for new lattices. The sample's do only if the words look like its own."""
+    with suppress(InputError):
+        version = collections.rule_version(current)
+        if not version.text.strip():
+            return None
+        if not current.collection.built_in:
+            return version
+        rules = parse_rules(version.text, version.name)
+        replaced = not rules.concepts.keys() >= current.corpus.rules().concepts.keys()
+        if replaced or 2 * sum(bool(rules.read(words).matches) for _, words in tried) > len(tried):
+            return version
+    return None

@@ -1,0 +1,74 @@
+"""An upload before it is kept, and how its files match a collection's utterances."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cnviz.corpus.files import Corpus
+from cnviz.errors import InputError
+from cnviz.read_options import ReadOptions
+from cnviz.readers import audio
+from cnviz.readers.sources import Source
+from cnviz.readers.utterance import Utterance, utterances
+from cnviz.references.model import References
+from cnviz.workspace.collections import Contents
+from cnviz.workspace.uploads.receipt import Receipt
+
+TRIED = 20
+"""Lattices read at once, to report their faults. Those of the others show when they are opened."""
+ANY_WORDS = ReadOptions(keep_ids=True)
+
+
+class Tried(NamedTuple):
+    utterance: Utterance
+    one_best: list[str]
+
+
+@dataclass(frozen=True)
+class Upload:
+    corpus: Corpus
+    tried: list[Tried]
+    receipt: Receipt
+
+
+def try_lattices(corpus: Corpus) -> tuple[list[Tried], list[InputError]]:
+    tried, faults = [], []
+    for one in (one for source in corpus.sources for one in utterances(source, ANY_WORDS)):
+        try:
+            tried.append(Tried(one.without_data(), one.load(ANY_WORDS).one_best))
+        except InputError as error:
+            faults.append(error)
+        if len(tried) >= TRIED:
+            break
+    return tried, faults
+
+
+def clip_faults(corpus: Corpus) -> dict[Source, InputError]:
+    faults = {}
+    for clip in corpus.audio.values():
+        try:
+            with audio.opened(clip):
+                pass
+        except InputError as error:
+            faults[clip] = error
+    return faults
+
+
+def _names(contents: Contents) -> list[tuple[str, ...]]:
+    """What each utterance may be called, and each clip that is about to become one."""
+    return [*(one.names for one in contents.utterances.values()), *((name,) for name in contents.coming)]
+
+
+def covered(references: References, contents: Contents) -> int:
+    return sum(bool(references.find(*names)) for names in _names(contents))
+
+
+def usable_clips(corpus: Corpus, contents: Contents, faults: list[InputError]) -> list[Source]:
+    known, unusable = {name for names in _names(contents) for name in names}, clip_faults(corpus)
+    unknown = f"no utterance of {contents.collection.title} has this name"
+    for name, clip in corpus.audio.items():
+        if name not in known:
+            unusable.setdefault(clip, InputError(clip.name, None, unknown))
+    faults += unusable.values()
+    return [clip for clip in corpus.audio.values() if clip not in unusable]
