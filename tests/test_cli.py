@@ -152,8 +152,8 @@ def test_a_replaced_output_keeps_its_mode(cli):
     assert Path("out.json").stat().st_mode & 0o777 == 0o600
 
 
-def test_the_draft_of_a_killed_command_goes_and_that_of_a_running_one_stays(cli):
-    script = "import pathlib, cnviz.cli.drafts as d; d.Draft(pathlib.Path('a.json')); print(flush=True); input()"
+def test_the_pending_file_of_a_killed_command_goes_and_that_of_a_running_one_stays(cli):
+    script = "import pathlib, cnviz.atomic as a; a.PendingFile(pathlib.Path('a.json')); print(flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r}); {script}"],
         stdin=subprocess.PIPE,

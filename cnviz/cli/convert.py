@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cnviz.atomic import is_stream
 from cnviz.cli import options
-from cnviz.cli.drafts import is_stream
 from cnviz.cli.output import Output, format_of
 from cnviz.cli.results import Written, write_all
 from cnviz.errors import CnvizError, InputError
@@ -70,7 +70,7 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
     ):
         out.holds_back = format != "slf"
         complaints = write_all(results, out, paths)
-        if format != "slf" and out.path and out.drafts and not is_stream(out.path):
+        if format != "slf" and out.path and out.pending and not is_stream(out.path):
             _publish_with_table(out, out.path, numbering)
     complaints.finish()
 
@@ -89,25 +89,25 @@ def _publish_with_table(out: Output, path: Path, numbering: Numbering) -> None:
     except InputError:
         is_right = not listed and not table.exists()
     # In a folder, a table under an archive's own name would win over words.txt.
-    stale = [Path(f"{draft.path}.words.txt") for draft in out.drafts] if out.is_folder else []
+    stale = [Path(f"{file.path}.words.txt") for file in out.pending] if out.is_folder else []
     if not is_right:
         stale.append(table)
     stale = [file for file in stale if file.exists()]
     for file in stale:
         out.refuse_input(file)
     if out.is_folder and table in stale:
-        replaced = {draft.path.name for draft in out.drafts} | {file.name for file in stale}
+        replaced = {file.path.name for file in out.pending} | {file.name for file in stale}
         if any(file.name not in replaced and not file.name.startswith(".") for file in path.iterdir()):
             raise CnvizError(f"{table} numbers words differently, and other files may need it; choose another folder")
 
     with Output(str(table), "", lambda _: False) as words:
         if listed and not is_right:
             words.write("words", listed)
-        for draft in (*out.drafts, *words.drafts):
-            draft.close()
+        for file in (*out.pending, *words.pending):
+            file.close()
         if stale or not is_right:
-            for draft in out.drafts:
-                draft.path.unlink(missing_ok=True)
+            for file in out.pending:
+                file.path.unlink(missing_ok=True)
         for file in stale:
             file.unlink()
     out.publish()

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cnviz import atomic
 from cnviz.cli import options
-from cnviz.cli.drafts import Draft
 from cnviz.cli.results import Complaints
 from cnviz.errors import CnvizError, InputError
 from cnviz.text import count
@@ -109,9 +109,5 @@ def _is_done(file: Path, mark: str) -> bool:
 
 
 def _write(file: Path, text: str) -> None:
-    draft = Draft(file)
-    try:
-        draft.stream.write(text.encode())
-        draft.publish()
-    finally:
-        draft.discard()
+    atomic.remove_abandoned(file.parent)
+    atomic.write(file, text.encode())

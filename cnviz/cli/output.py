@@ -13,7 +13,7 @@ from types import TracebackType
 
 import click
 
-from cnviz.cli.drafts import Draft, is_stream
+from cnviz.atomic import PendingFile, is_stream, remove_abandoned
 from cnviz.errors import CnvizError
 
 _SINGLE = {".TextGrid": "a TextGrid", ".html": "a web page"}
@@ -41,7 +41,7 @@ class Output:
         self.names: Counter[str] = Counter()
         self.unsorted: list[tuple[bytes, bytes]] = []
         """The ids and contents that wait for the end: sclite needs a CTM in the byte order of its ids."""
-        self.drafts: list[Draft] = []
+        self.pending: list[PendingFile] = []
         self.holds_back = False
         """Whether the files of a folder wait for the end, rather than appear one by one."""
         self.written = 0
@@ -53,9 +53,9 @@ class Output:
     def write(self, id: str, data: bytes) -> None:
         if self.path and self.is_folder:
             self.refuse_input(path := self.path / self._file_name(id))
-            self.drafts.append(draft := Draft(path, tidy=not self.written))
-            draft.stream.write(self.opening + data)
-            draft.close()
+            file = self._begin(path)
+            file.stream.write(self.opening + data)
+            file.close()
             if not self.holds_back:
                 self.publish()
         else:
@@ -70,18 +70,25 @@ class Output:
                 self._append(data if self.written else self.opening + data)
         self.written += 1
 
+    def _begin(self, path: Path) -> PendingFile:
+        is_first = not self.written or not self.is_folder
+        self.pending.append(file := PendingFile(path, packed=path.suffix == ".gz"))
+        if is_first:
+            remove_abandoned(file.path.parent)
+        return file
+
     def _append(self, data: bytes) -> None:
-        if self.path and not self.drafts:
-            self.drafts.append(Draft(self.path))
-        (self.drafts[0].stream if self.drafts else sys.stdout.buffer).write(data)
+        if self.path and not self.pending:
+            self._begin(self.path)
+        (self.pending[0].stream if self.pending else sys.stdout.buffer).write(data)
 
     def publish(self) -> None:
         for _, data in sorted(self.unsorted, key=lambda utterance: utterance[0]):
             self._append(data)
         self.unsorted.clear()
-        for draft in self.drafts:
-            draft.publish()
-        self.drafts.clear()
+        for file in self.pending:
+            file.publish()
+        self.pending.clear()
 
     def _file_name(self, id: str) -> str:
         """An id comes from a file, so it may hold anything. It never leaves the folder or takes another's name."""
@@ -100,8 +107,8 @@ class Output:
             if kind is None:
                 self.publish()
         finally:
-            for draft in self.drafts:
-                draft.discard()
+            for file in self.pending:
+                file.discard()
         sys.stdout.flush()
 
 

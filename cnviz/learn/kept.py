@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.exports.converting import to_slf
 from cnviz.lattice.model import Lattice
@@ -15,7 +16,6 @@ from cnviz.learn import lessons, typed
 from cnviz.learn.lessons import Lesson
 from cnviz.locations import LESSONS
 from cnviz.readers.utterance import read_lattice
-from cnviz.workspace import atomic
 from cnviz.workspace.store import LESSON, TYPED, Store
 
 _read = lru_cache(maxsize=32)(lessons.read)

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from cnviz import atomic
 from cnviz.errors import InputError
 from cnviz.readers import audio
 from cnviz.readers.sources import Source, single
-from cnviz.workspace import atomic
 from cnviz.workspace.store import Store, safe_name
 
 

@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 import platformdirs
 from filelock import FileLock
 
+from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.read_options import ReadOptions
 from cnviz.text import quote
-from cnviz.workspace import atomic
 from cnviz.workspace.history import History
 
 FORMAT = 2
