@@ -26,7 +26,7 @@ from cnviz.readers.utterance import Utterance
 from cnviz.references.alternations import Choices
 from cnviz.references.model import References
 from cnviz.rules.model import Rules
-from cnviz.text import spoken
+from cnviz.text import bare, spoken
 
 
 class Plan(NamedTuple):
@@ -160,7 +160,8 @@ def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions) -> Scoring:
         return Scoring(None, [], rules.markers)
 
     def scored(words: Iterable[str]) -> list[str]:
-        return spoken(filter(word_test(options.non_words), words), rules.markers)
+        is_word = word_test(options.non_words)
+        return spoken((word for word in words if is_word(word) and is_word(bare(word))), rules.markers)
 
     said, choices = scored(reference.words), reference.choices.scored(scored) if reference.choices else None
     return Scoring(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cnviz import limits
 from cnviz.rules.conditions import Condition, combine
-from cnviz.text import fold, quote
+from cnviz.text import bare, fold, quote
 
 
 class Choice(NamedTuple):
@@ -75,7 +75,8 @@ class _Phrase:
         return fold(str(parts[0]))
 
     def sequence(self, parts: list[str | Choice]) -> tuple[str | Choice, ...]:
-        return tuple(parts)
+        """Lone punctuation among words is none of them, as in ``quelle heure ?``."""
+        return tuple(part for part in parts if not isinstance(part, str) or bare(part)) or tuple(parts)
 
     def optional(self, parts: list[Choice]) -> Choice:
         return Choice((*parts[0].options, ()))
