@@ -1,5 +1,6 @@
 """Favour, the interpretation's probability, and accept, confirm or reject."""
 
+import contextvars
 import json
 import math
 import random
@@ -10,7 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
+from cnviz import waiting
 from cnviz.explain.deciding_class import hinge, options
+from cnviz.figures.strip import has_frames
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
 from cnviz.rules.meaning import canonical
@@ -122,6 +125,51 @@ def test_an_estimate_is_within_a_hundredth_and_the_same_every_time():
         [0.3 * 0.7**n for n in range(16)], abs=0.01
     )
     assert first.ranked == second.ranked
+
+
+def test_sampling_keeps_a_choice_that_is_rarer_than_one_sample():
+    # After twelve even choices, each of 4,096 groups holds about ten samples; "rare" is due a third of one in each.
+    text = "concepts:\n  R: [rare]\n" + "".join(f"  C{n}: [w{n}]\n" for n in range(12))
+    rules = cnviz.parse_rules(text + "interpretations:\n  - {when: R, then: Rare}\n")
+    found = alternatives([*({f"w{n}": 0.5, None: 0.5} for n in range(12)), {"rare": 0.03, None: 0.97}], rules)
+    assert found.margin > 0
+    assert found.probability("Rare") == pytest.approx(0.03, abs=0.004)
+
+
+EVERY = cnviz.parse_rules(
+    "concepts:\n  X:\n"
+    + "".join(f"    v{n}: [w{n}]\n" for n in range(30))
+    + "interpretations:\n  - {when: X=v0, then: Zero}\n  - when: X\n    then: Y({X:all})\n"
+)
+
+
+def rivals(classes):
+    rng = random.Random(classes)
+    rest = [{f"w{n}": 1 / 3 for n in rng.sample(range(1, 30), 3)} for _ in range(classes - 1)]
+    return [*rest, {"w0": 0.25, "w1": 0.75}]
+
+
+@pytest.mark.parametrize("classes", [20, 100])
+def test_the_work_is_bounded_where_every_reading_means_something_else(classes):
+    found = alternatives(rivals(classes), EVERY)
+    assert found.steps < 160_000
+    assert found.probability("Zero") == pytest.approx(0.25, abs=found.margin)
+    assert found.margin < 0.06
+
+
+def test_the_work_stops_when_nobody_waits():
+    def gone():
+        raise InterruptedError
+
+    context = contextvars.copy_context()
+    context.run(waiting.watcher.set, gone)
+    with pytest.raises(InterruptedError):
+        context.run(alternatives, rivals(20), EVERY)
+
+
+def test_such_a_network_is_not_worked_out_at_every_position_of_the_sliders():
+    assert has_frames(sausage(*rivals(3), rules=EVERY))
+    assert not has_frames(sausage(*rivals(9), rules=EVERY))
 
 
 def test_the_question_uses_the_rules_wording():

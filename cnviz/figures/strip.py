@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -16,7 +17,7 @@ from cnviz.references.model import Reference
 from cnviz.scoring.outcomes import wanted_of
 from cnviz.text import percent
 
-_WORDS, _CONCEPTS = 60, 12
+_WORDS, _CONCEPTS, _STEPS = 60, 12, 3000
 _SAID, _SENSE = ".cn-said", ".cn-sense"
 
 
@@ -33,8 +34,9 @@ def before_building(analysis: Analysis, reference: Reference | None) -> Markup:
 
 
 def has_frames(analysis: Analysis) -> bool:
-    """A long recording has too many words for the strip to be worked out ahead."""
-    return len(analysis.built.consensus) <= _WORDS
+    """Whether every position of the sliders can be worked out ahead. Too many words or meanings prevent that."""
+    unpruned = analysis.but(prune_ratio=math.inf)
+    return len(analysis.built.consensus) <= _WORDS and unpruned.evidence.alternatives.steps <= _STEPS
 
 
 def threshold_frames(analysis: Analysis, reference: Reference | None) -> list[Frame]:

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from cnviz import waiting
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Meaning, Rules
 
@@ -21,8 +24,8 @@ _EXACT = 2000
 """Groups of readings that are followed exactly."""
 _SAMPLES = 40_000
 """Past that, a group counts in steps of one over this, which puts an error of 0.01 at four standard deviations."""
-_LONG, _LONG_WORK, _FEWEST_SAMPLES = 100, 400_000, 200
-"""A row of more choices than this is a long recording's. It gets as many samples as so much work allows."""
+_WORK, _FEWEST_SAMPLES = 40_000, 200
+"""Once so many steps are taken, each from a group by a word, the rest of the row gets only as many again."""
 _REMEMBERED = 200_000
 
 Choices = Mapping[str | None, float]
@@ -42,6 +45,8 @@ class Alternatives:
     """The probability of each set of concepts, with what it means."""
     margin: float = 0.0
     """0 where the figures are exact; else the half-width of a 95% interval round any of them, at worst."""
+    steps: int = 0
+    """The work that they took."""
 
     @cached_property
     def _by_interpretation(self) -> dict[str | None, Alternative]:
@@ -95,15 +100,22 @@ def alternatives(row: Sequence[Choices], rules: Rules) -> Alternatives:
     known = _prefixes.setdefault(rules, {})
     if len(known) > _REMEMBERED:
         known = _prefixes[rules] = {}
-    weights, samples = {_advance(known, rules, {}, ()): 1.0}, 0
-    dice = random.Random(0)
-    for choices in row:
-        if len(weights) > _EXACT:
-            samples = _SAMPLES if len(row) <= _LONG else max(_LONG_WORK // len(row), _FEWEST_SAMPLES)
+    weights, dice = {_advance(known, rules, {}, ()): 1.0}, random.Random(0)
+    steps, samples, variance, rationed = 0, 0, 0.0, False
+    for place, choices in enumerate(row):
+        if not samples and (len(weights) > _EXACT or len(weights) * len(choices) > _SAMPLES):
+            samples, variance = _SAMPLES, 0.25 / _SAMPLES
+        ration = max(_WORK // (len(row) - place), _FEWEST_SAMPLES)
+        if steps > _WORK and not rationed and len(weights) > ration:
+            samples, variance, rationed = ration, variance + 0.25 / ration, True
+        if samples:
+            waiting.check()
+            words, bounds = list(choices), list(accumulate(choices.values()))
         following: dict[_Prefix, float] = {}
         reached: _Prefix | None
         for prefix, weight in weights.items():
-            for word, share in _sampled(choices, weight, samples, dice) if samples else choices.items():
+            for word, share in _sampled(words, bounds, weight * samples, dice) if samples else choices.items():
+                steps += 1
                 if word is None:
                     reached = prefix
                 elif (reached := prefix.following.get(word)) is None:
@@ -117,7 +129,7 @@ def alternatives(row: Sequence[Choices], rules: Rules) -> Alternatives:
         if prefix.meaning is None:
             prefix.meaning = rules.meaning(rules.values_after(prefix.values, rules.match(prefix.pending)[0]))
         meanings[prefix.meaning] = meanings.get(prefix.meaning, 0.0) + weight / total
-    return Alternatives(meanings, 0.98 / math.sqrt(samples) if samples else 0.0)
+    return Alternatives(meanings, 1.96 * math.sqrt(variance), steps)
 
 
 def _advance(known: _Prefixes, rules: Rules, values: dict[str, str], words: Sequence[str]) -> _Prefix:
@@ -127,11 +139,15 @@ def _advance(known: _Prefixes, rules: Rules, values: dict[str, str], words: Sequ
     return known.get(key) or known.setdefault(key, _Prefix(values, key[1]))
 
 
-def _sampled(choices: Choices, weight: float, samples: int, dice: random.Random) -> list[tuple[str | None, float]]:
-    """Systematic sampling: each choice's share is rounded up or down to whole samples, and is right on average."""
-    found, reached, units = [], dice.random(), weight * samples
-    for word, share in choices.items():
-        drawn, reached = divmod(reached + share * units, 1)
-        if drawn:
-            found.append((word, drawn / units))
-    return found
+def _sampled(
+    words: list[str | None], bounds: list[float], units: float, dice: random.Random
+) -> Iterator[tuple[str | None, float]]:
+    """Systematic sampling: each choice's share is rounded up or down to whole samples, and is right on average.
+
+    ``bounds`` are the running totals of the shares.
+    """
+    point, at = dice.random(), 0
+    while (at := bisect(bounds, point / units, at)) < len(bounds):
+        drawn = max(math.ceil(bounds[at] * units - point), 1)
+        yield words[at], drawn / units
+        point, at = point + drawn, at + 1
