@@ -6,7 +6,8 @@ from cnviz import Settings, parse_rules
 from cnviz.explain.alignment import side_by_side
 from cnviz.explain.bands import bands
 from cnviz.explain.losses import where_lost
-from cnviz.explain.why import Need, nearest_rules, outranked, roles
+from cnviz.explain.nearest import nearest_rules
+from cnviz.explain.why import Need, outranked, roles
 from cnviz.figures.diagnosis import why_not
 from cnviz.settings import THRESHOLDS
 from tests.helpers import RULES, analysed, random_lattice

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 from cnviz.cli.rules import check
 from cnviz.errors import CnvizError
-from cnviz.explain.why import Need, nearest_rules, unused
+from cnviz.explain.nearest import nearest_rules
+from cnviz.explain.why import Need, unused
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
 from cnviz.rules.editing import pin

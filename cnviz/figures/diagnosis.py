@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from cnviz.explain.losses import Loss, where_lost
-from cnviz.explain.why import Need, nearest_rules, outranked, passed_over, roles, unused
+from cnviz.explain.nearest import nearest_rules
+from cnviz.explain.why import Need, outranked, passed_over, roles, unused
 from cnviz.figures import markup
 from cnviz.figures.markup import join, link, meaning, muted, section, span, tag
 from cnviz.pipeline import Analysis

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cnviz.explain.why import nearest_rules
+from cnviz.explain.nearest import nearest_rules
 from cnviz.references.aside import set_aside
 from cnviz.references.model import Reference, References
 from cnviz.rules.meaning import canonical

@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cnviz.explain.alignment import align
-from cnviz.explain.why import Giver, Need, nearest_among, rules_giving
+from cnviz.explain.nearest import Giver, nearest_among, rules_giving
+from cnviz.explain.why import Need
 from cnviz.rules.editing import add_phrase, remove_phrase, spelling, values
 from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.model import Phrase, Reading, Rules

@@ -7,7 +7,8 @@ from functools import partial
 
 import streamlit as st
 
-from cnviz.explain.why import Need, nearest_rules
+from cnviz.explain.nearest import nearest_rules
+from cnviz.explain.why import Need
 from cnviz.figures import diagnosis, doubt, markup
 from cnviz.rules import editing
 from cnviz.rules.meaning import canonical
