@@ -6,12 +6,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from cnviz import waiting
 from cnviz.errors import CnvizError, NeedsWordsError
 from cnviz.figures import scripts
 from cnviz.locations import APP_SCRIPTS
@@ -83,6 +84,8 @@ def _explained(view: View | None) -> Iterator[None]:
     from cnviz.ui import widgets
     from cnviz.ui.sidebar import uploads
 
+    # Any look at the session's state is where Streamlit ends a run whose tab has closed or moved on.
+    waiting.watcher.set(partial(st.session_state.get, "page"))
     listed_again = st.session_state.pop("listed_again", False)
     try:
         yield

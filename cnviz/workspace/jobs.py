@@ -9,6 +9,8 @@ from concurrent.futures import Future
 from contextlib import closing
 from typing import Generic, TypeVar
 
+from cnviz import waiting
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -36,6 +38,7 @@ def _work(
     done: list[_Item],
     future: Future[_Result],
 ) -> None:
+    waiting.watcher.set(lambda: future.cancelled() and future.result())  # which raises
     try:
         with closing(items):
             for item in items:
