@@ -19,10 +19,13 @@ from cnviz.network.oracle import network_oracle
 from cnviz.network.steps import Admits, Step
 from cnviz.readers.utterance import Utterance
 from cnviz.report import tables
+from cnviz.report.verdict import unmatched, verdict
 from cnviz.rules.editing import add_phrase
-from cnviz.scoring import findings
 from cnviz.scoring.changes import changes
 from cnviz.scoring.collect import collect
+from cnviz.scoring.errors import causes
+from cnviz.scoring.reliability import reliability
+from cnviz.scoring.significance import paired_bootstrap
 from cnviz.settings import THRESHOLDS
 from cnviz.suggest.coverage import coverage
 from tests.helpers import RULES, RULES_TEXT, SAMPLE, SPELLINGS, WORDS, random_lattice, slf
@@ -68,7 +71,7 @@ def test_rates_worked_by_hand(folder):
 
 
 def test_tables_worked_by_hand(folder):
-    found = tables.tables(cnviz.evaluate(folder), Settings())
+    found = tables.tables(cnviz.evaluate(folder))
     plain = {name: [list(map(tables.plain, row)) for row in table.rows] for name, table in found.items()}
     assert plain["corpus"][0] == ["C1", 2, 0, 3, 2, 10]
     assert plain["wer_without_first_pass"][0] == ["1-best", 40, 10, 30]
@@ -79,11 +82,11 @@ def test_tables_worked_by_hand(folder):
 
 def test_each_error_has_its_cause(folder):
     evaluation = cnviz.evaluate(folder)
-    causes = {
+    by_cause = {
         name: ids(evaluation, found)
-        for name, found in findings.causes(evaluation, "multilevel", Settings(threshold=0.65)).items()
+        for name, found in causes(evaluation.under(Settings(threshold=0.65)), "multilevel").items()
     }
-    assert causes == {
+    assert by_cause == {
         "file": [],
         "rules": ["gap"],
         "lattice": ["unheard"],
@@ -96,7 +99,7 @@ def test_each_error_has_its_cause(folder):
 
 def test_reliability(folder):
     # Tenths 5, 6 and 7 hold "bill" of noise (wrong), "pay" (right) and "say" (wrong).
-    assert np.array(findings.reliability(cnviz.evaluate(folder), "pivot", Settings())[:3]) == pytest.approx(
+    assert np.array(reliability(cnviz.evaluate(folder), "pivot")[:3]) == pytest.approx(
         np.array([(0.55, 0, 1), (0.6, 1, 1), (0.7, 0, 1)])
     )
 
@@ -122,13 +125,13 @@ def test_sweeps_equal_running_each_lattice_alone():
 def test_the_bootstrap_agrees_with_the_normal_approximation():
     extra = np.array([1] * 100 + [-1] * 50 + [0] * 850)
     half = 196 * extra.std() / math.sqrt(1000)
-    assert findings.paired_bootstrap(extra, np.ones(1000, int)) == pytest.approx((5, 5 - half, 5 + half), abs=0.2)
+    assert paired_bootstrap(extra, np.ones(1000, int)) == pytest.approx((5, 5 - half, 5 + half), abs=0.2)
 
 
 def test_no_difference_is_called_noise(folder):
     evaluation = cnviz.evaluate(folder)
-    assert "same number of errors" in findings.verdict(evaluation, Settings())
-    assert "within noise (−20.0 points" in findings.verdict(evaluation, Settings(threshold=0.58))
+    assert "same number of errors" in verdict(evaluation)
+    assert "within noise (−20.0 points" in verdict(evaluation.under(Settings(threshold=0.58)))
 
 
 def test_a_broken_lattice_is_listed_and_counts_as_rejected(folder, cli):
@@ -148,7 +151,7 @@ def test_an_empty_lattice_is_a_rejection(folder):
 def test_ids_that_match_nothing_are_reported(folder):
     (folder / "deep" / "right.slf").rename(folder / "deep" / "stray.slf")
     evaluation = cnviz.evaluate(folder)
-    assert findings.unmatched(evaluation) == (["stray"], ["right"])
+    assert unmatched(evaluation) == (["stray"], ["right"])
     assert evaluation.score("pivot").wer == pytest.approx(100 * 5 / 8)
 
 
@@ -210,7 +213,7 @@ def transcripts_only(folder):
 
 def test_coverage_worked_by_hand(folder):
     evaluation = evaluated(folder, RULES)
-    found = coverage(evaluation, Settings())
+    found = coverage(evaluation)
     # Non-empty: pay, bill and line of 9 words; 8 of the 10 reference words; 8 of the 15 word arcs.
     assert (found.lexicon, found.references, found.lattices) == pytest.approx((100 / 3, 80, 800 / 15))
     assert [phrase.text for phrase in found.idle_phrases] == ["settle", "invoice", "no longer"]
@@ -225,7 +228,7 @@ def loaded(monkeypatch):
 
 
 def kinds(before, after):
-    return {change.record.id: change.kind for change in changes(before, after, Settings())}
+    return {change.record.id: change.kind for change in changes(before, after)}
 
 
 def test_an_edit_reads_only_what_it_touches(folder, loaded):
@@ -293,7 +296,7 @@ def test_finished_networks_get_one_row_and_no_build_time(folder, cli):
 
 
 def test_each_count_names_the_hypothesis_behind_it(folder):
-    rows = tables.tables(cnviz.evaluate(folder), Settings())["results"].rows
+    rows = tables.tables(cnviz.evaluate(folder))["results"].rows
     assert [row[-1].hypothesis for row in rows] == ["one-best", *IN_THE_PAPER]
 
 
@@ -304,7 +307,7 @@ def test_what_scoring_ignores_the_oracle_and_reliability_ignore_too(folder, extr
     evaluation = cnviz.evaluate(folder, settings=(settings := Settings(first_pass=False)))
     assert evaluation.score("pivot").wer == evaluation.size("pivot", settings).oracle_wer == 0
     assert evaluation.records[0].lattice.oracle == 0
-    assert findings.reliability(evaluation, "pivot", settings) == [(1, 1, 2)]
+    assert reliability(evaluation.under(settings), "pivot") == [(1, 1, 2)]
 
 
 def test_a_new_method_needs_only_its_record(folder, cli, monkeypatch):

@@ -65,7 +65,7 @@ def test_errors_by_concept_are_as_counted_by_hand(cli, orders):
 
 def test_bare_parts_are_concepts_and_one_may_stand_in_for_another(tmp_path):
     folder = corpus(tmp_path, ("pay bill", "bill", "Pay(Bill)"), ("cancel line", "cancel line", "Stop(Line)"))
-    found = Index(cnviz.evaluate(folder), Settings()).concepts
+    found = Index(cnviz.evaluate(folder)).concepts
     assert found["Pay"].confusions == found["Info"].confusions == {("Pay", "Info"): [0]}
     assert (found["Pay"].recall, found["Pay"].precision, found["Bill"].recall) == (0, None, 100)
 
@@ -86,13 +86,13 @@ def test_bare_parts_are_concepts_and_one_may_stand_in_for_another(tmp_path):
     ],
 )
 def test_search(orders, query, found):
-    assert Index(cnviz.evaluate(orders), Settings()).find(query) == found
+    assert Index(cnviz.evaluate(orders)).find(query) == found
 
 
 def test_words_that_were_only_proposed_and_transcripts_that_mean_nothing(orders):
     (orders / "u2.slf").write_text(slf([0, 1, 2], [(0, 1, "lodge", 0.9), (0, 1, "Large", 0.1), (1, 2, "latte", 1)]))
     (orders / "utterances.tsv").write_text("id\ttext\nu0\tlarge tea\nu4\tlarge mocha\nu5\thello\n")
-    index = Index(cnviz.evaluate(orders), Settings(favour=1))
+    index = Index(cnviz.evaluate(orders).under(Settings(favour=1)))
     assert index.find(Query(text="large", where=Where.PROPOSED)) == [2]
     assert index.find(Query(Show.UNCOVERED)) == [4, 5]
     assert index.find(Query(Show.UNJUDGED)) == [1, 2, 3]
@@ -147,7 +147,7 @@ def test_a_reference_marked_to_be_worked_on_is_never_set_aside_and_moves_no_othe
 def test_the_errors_that_the_rules_would_make_of_the_transcript_too_can_be_listed(tmp_path):
     corpus(tmp_path, *CALLS[:5])
     (tmp_path / "rules.yaml").write_text(ORDERS)
-    assert Index(cnviz.evaluate(tmp_path), Settings()).find(Query(Show.RULES)) == [4]
+    assert Index(cnviz.evaluate(tmp_path)).find(Query(Show.RULES)) == [4]
 
 
 @pytest.mark.parametrize(("row", "owners"), [("s2/001.wav", ["s2"]), ("clips/S2/001", ["s2"]), ("s1/001", ["s1"])])

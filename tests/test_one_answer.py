@@ -74,5 +74,5 @@ def test_they_all_agree(seed, tmp_path, cli):
     errors = [0, sum(answer not in (None, "Info(Bill)") for answer in answers), answers.count(None)]
     assert list(evaluation.score(settings.method)[4:]) == errors
     assert evaluation.curve(settings.method, settings)[:, THRESHOLDS.index(settings.threshold)].tolist() == errors
-    row = next(row for row in tables.tables(evaluation, settings)["results"].rows if row[0] == settings.method)
+    row = next(row for row in tables.tables(evaluation.under(settings))["results"].rows if row[0] == settings.method)
     assert list(map(tables.plain, row[3:])) == errors

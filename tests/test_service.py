@@ -33,14 +33,14 @@ MIXED = [(0.995, PAY)] * 20 + [(0.95, INFO)] * 2 + [(0.7, PAY)] * 8 + [(0.7, INF
 
 def test_of_100_calls_worked_by_hand(tmp_path):
     evaluation = corpus(tmp_path, MIXED)
-    assert list(service.served(evaluation, "one-best", Settings()).of_100.values()) == [70, 0, 0, 30]
-    assert list(service.served(evaluation, "multilevel", Settings()).of_100.values()) == [50, 45, 0, 5]
-    assert service.served(evaluation, "multilevel", Settings(reject_below=0.75)).of_100[Fate.REPEAT] == 45
-    assert "serves 30 wrongly; the network serves 5 wrongly, and asks 45" in service.summary(evaluation, Settings())
-    by_level = service.by_level(evaluation, Settings())
+    assert list(service.served(evaluation, "one-best").of_100.values()) == [70, 0, 0, 30]
+    assert list(service.served(evaluation, "multilevel").of_100.values()) == [50, 45, 0, 5]
+    assert service.served(evaluation.under(Settings(reject_below=0.75)), "multilevel").of_100[Fate.REPEAT] == 45
+    assert "serves 30 wrongly; the network serves 5 wrongly, and asks 45" in service.summary(evaluation)
+    by_level = service.by_level(evaluation)
     assert [by_level[n] for n in (70, 71, 96, 100)] == pytest.approx(np.array([(0, 30), (45, 5), (50, 0), (100, 0)]))
-    assert service.by_threshold(evaluation, Settings())[80] == pytest.approx((0, 25))  # "pay" at 0.7 is dropped
-    levels = service.calibration(evaluation, Settings())
+    assert service.by_threshold(evaluation)[80] == pytest.approx((0, 25))  # "pay" at 0.7 is dropped
+    levels = service.calibration(evaluation)
     assert [(one.name, len(one.utterances), round(one.right)) for one in levels] == [
         ("99% or more", 20, 100),
         ("90% to 99%", 2, 0),
@@ -111,7 +111,7 @@ def test_the_report_opens_with_the_summary(tmp_path, cli):
 def test_the_wrong_actions_equal_the_prototypes(name, one_best, published):
     """With favour 3 and no pruning, accepting just enough to keep 80% of the 1-best's right actions."""
     evaluation, settings = cnviz.evaluate(SHARED / "corpora" / name), Settings(favour=3, prune_ratio=np.inf)
-    theirs = service.served(evaluation, "one-best", settings).utterances
+    theirs = service.served(evaluation.under(settings), "one-best").utterances
     results = evaluation.results("multilevel", settings)
     wrong = results.wrong[np.argsort(-results.probabilities)]
     enough = np.searchsorted(np.cumsum(~wrong), 0.8 * len(theirs[Fate.SERVED]))

@@ -79,12 +79,12 @@ def test_a_value_that_the_rules_lack_is_suggested(cli, tmp_path):
 @pytest.mark.parametrize("settings", [Settings(), Settings("multilevel-no-empty", favour=3, reject_below=0.5)])
 def test_the_figures_are_those_that_the_edit_gives(settings):
     before = cnviz.evaluate(SAMPLE)
-    found = suggest(before, settings, ReadOptions())
+    found = suggest(before.under(settings), ReadOptions())
     assert len(found) >= 2
     for one in found[:4]:
         after = cnviz.evaluate(SAMPLE, cnviz.parse_rules(one.proposal.written(before.rules)))
         assert {c.record.id: c[1:] for c in one.changes} == {
-            c.record.id: c[1:] for c in changes(before, after, settings)
+            c.record.id: c[1:] for c in changes(before.under(settings), after.under(settings))
         }
 
 
@@ -117,7 +117,7 @@ def test_an_edit_changes_no_utterance_beyond_those_said_to_be_at_stake(tmp_path,
     calls = [("", " ".join(dice.choices(words, k=dice.randint(1, 6))), "") for _ in range(80)]
     rules = replace(parse_rules(text), reject_without_concept=strict)
     evaluation, settings = cnviz.evaluate(corpus(tmp_path, *calls), rules, jobs=1, methods=[]), Settings()
-    reach, given = Reach(evaluation, settings), evaluation.results(settings.method, settings).interpretations
+    reach, given = Reach(evaluation.under(settings)), evaluation.results(settings.method, settings).interpretations
     runs = [*product(words), *product(words, words)]
     edits = [Proposal(Kind.GAP, Phrase("Bill", None, " ".join(run), 0, Choice((run,)))) for run in runs]
     changed = 0

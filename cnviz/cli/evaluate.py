@@ -69,12 +69,11 @@ def _render(evaluation: Evaluation, costs: Costs, format: str, name: str) -> str
     from cnviz.report.as_json import as_json
     from cnviz.scoring import choosing
 
-    settings = evaluation.settings
     if format == "csv":
-        return document.as_csv([tables.utterances(evaluation, settings)])
-    choice = choosing.choose(evaluation, settings, costs)
+        return document.as_csv([tables.utterances(evaluation)])
+    choice = choosing.choose(evaluation, costs=costs)
     if format == "json":
-        return json.dumps(as_json(evaluation, settings, choice), ensure_ascii=False) + "\n"
+        return json.dumps(as_json(evaluation, choice), ensure_ascii=False) + "\n"
     if format == "html":
-        return document.as_html(evaluation, settings, choice, name)
-    return document.as_text(evaluation, settings, choice)
+        return document.as_html(evaluation, choice, name)
+    return document.as_text(evaluation, choice)

@@ -32,7 +32,7 @@ def suggest(paths: tuple[str, ...], format: str, set_aside: bool, **values: Any)
     working, aside = split(evaluation, set_aside)
     if not working.judged.any():
         raise CnvizError("suggestions are tried on references and rules; give --references and --rules")
-    found = trials.suggest(working, evaluation.settings, options.read_options(values), values["jobs"])
+    found = trials.suggest(working, options.read_options(values), values["jobs"])
     for one in found:
         click.echo(json.dumps(_as_json(one), ensure_ascii=False) if format == "json" else _as_text(one))
     scope = count(int(working.judged.sum()), "utterance") + (

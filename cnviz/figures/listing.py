@@ -8,10 +8,9 @@ from markupsafe import Markup
 
 from cnviz.explain.alignment import align
 from cnviz.figures.markup import grid, join, link, meaning, muted, span, tag
-from cnviz.scoring import findings
+from cnviz.scoring.errors import cause_of_each
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.search import Show
-from cnviz.settings import Settings
 from cnviz.text import fold
 
 _PAGES = {page: page.title() for page in ("lattice", "build", "consensus", "rules")}
@@ -21,13 +20,12 @@ _WORDS = 40
 def utterances(
     evaluation: Evaluation,
     hypothesis: str,
-    settings: Settings,
     keys: Mapping[int, str],
     actions: Mapping[str, str] = _PAGES,
 ) -> Markup:
     """``keys`` names each, by its place in the evaluation. ``actions`` gives the label of each link."""
-    results = evaluation.results(hypothesis, settings)
-    causes = findings.cause_of_each(evaluation, hypothesis, settings)
+    results = evaluation.results(hypothesis)
+    causes = cause_of_each(evaluation, hypothesis)
     rows = []
     for n, key in keys.items():
         reference, wanted, decision = evaluation.references[n], evaluation.wanted[n], results.decision(n)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from cnviz.quantities import finite
 from cnviz.report.tables import plain, tables
-from cnviz.scoring import findings, service
+from cnviz.report.verdict import remarks, unmatched, verdict
+from cnviz.scoring import service
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
@@ -18,15 +19,15 @@ def _settings(settings: Settings) -> dict[str, Any]:
     return {**asdict(settings), "prune_ratio": finite(settings.prune_ratio)}
 
 
-def _service(evaluation: Evaluation, settings: Settings) -> dict[str, Any]:
+def _service(evaluation: Evaluation) -> dict[str, Any]:
     def counts(hypothesis: str) -> dict[str, int]:
-        served = service.served(evaluation, hypothesis, settings)
+        served = service.served(evaluation, hypothesis)
         return {fate.name.lower(): len(found) for fate, found in served.utterances.items()}
 
     return {
-        "summary": service.summary(evaluation, settings),
+        "summary": service.summary(evaluation),
         ONE_BEST: counts(ONE_BEST),
-        "network": counts(settings.method),
+        "network": counts(evaluation.settings.method),
     }
 
 
@@ -43,23 +44,21 @@ def _choice(choice: Choice) -> dict[str, Any]:
     }
 
 
-def as_json(evaluation: Evaluation, settings: Settings, choice: Choice | None) -> dict[str, Any]:
-    def methods(chosen: Settings) -> dict[str, dict[str, Any]]:
-        return {name: evaluation.score(name, chosen)._asdict() for name in (ONE_BEST, *evaluation.plan.methods)}
+def as_json(evaluation: Evaluation, choice: Choice | None) -> dict[str, Any]:
+    def methods(under: Evaluation) -> dict[str, dict[str, Any]]:
+        return {name: under.score(name)._asdict() for name in (ONE_BEST, *evaluation.plan.methods)}
 
-    curves = {
-        name: evaluation.curve(name, settings).tolist() for name in evaluation.plan.methods if evaluation.judged.any()
-    }
-    without_reference, without_lattice = findings.unmatched(evaluation)
+    curves = {name: evaluation.curve(name).tolist() for name in evaluation.plan.methods if evaluation.judged.any()}
+    without_reference, without_lattice = unmatched(evaluation)
     return {
-        "verdict": findings.verdict(evaluation, settings),
+        "verdict": verdict(evaluation),
         "utterances": len(evaluation.records),
-        "settings": _settings(settings),
-        "service": _service(evaluation, settings) if evaluation.rules else None,
+        "settings": _settings(evaluation.settings),
+        "service": _service(evaluation) if evaluation.rules else None,
         "choice": choice and _choice(choice),
         "read_as": evaluation.read_as,
-        "methods": methods(settings),
-        "methods_without_first_pass": methods(replace(settings, first_pass=False)),
+        "methods": methods(evaluation),
+        "methods_without_first_pass": methods(evaluation.but(first_pass=False)),
         "curves": {
             name: {"threshold": THRESHOLDS, **dict(zip(("fa", "sub", "fr"), curve, strict=True))}
             for name, curve in curves.items()
@@ -70,10 +69,10 @@ def as_json(evaluation: Evaluation, settings: Settings, choice: Choice | None) -
                 "columns": table.columns,
                 "rows": [list(map(plain, row)) for row in table.rows],
             }
-            for table in tables(evaluation, settings).values()
+            for table in tables(evaluation).values()
         },
         "failures": [{"file": error.file, "line": error.line, "cause": error.cause} for error in evaluation.failures],
         "lattices_without_reference": without_reference,
         "references_without_lattice": without_lattice,
-        "remarks": findings.remarks(evaluation),
+        "remarks": remarks(evaluation),
     }

@@ -10,16 +10,18 @@ from cnviz.scoring import service
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.service import Fate
-from cnviz.settings import Settings
 from cnviz.text import count
 
 
-def of_100(evaluation: Evaluation, settings: Settings, linked: bool = False) -> Markup:
+def of_100(evaluation: Evaluation, linked: bool = False) -> Markup:
     """If ``linked``, each figure is a link whose click names its cell of the service table."""
     halves = []
-    names = {ONE_BEST: "Acting on the best guess (1-best)", settings.method: "Asking when the network is unsure"}
+    names = {
+        ONE_BEST: "Acting on the best guess (1-best)",
+        evaluation.settings.method: "Asking when the network is unsure",
+    }
     for row, (hypothesis, name) in enumerate(names.items()):
-        served = service.served(evaluation, hypothesis, settings)
+        served = service.served(evaluation, hypothesis)
         total = sum(map(len, served.utterances.values()))
         squares, legend = [], []
         for column, (fate, calls) in enumerate(served.of_100.items(), 1):
@@ -31,4 +33,4 @@ def of_100(evaluation: Evaluation, settings: Settings, linked: bool = False) -> 
             legend.append(markup.span(label, title=f"{real:,} of {count(total, 'utterance')}", click=click))
         picture = tag("div", *squares, classes="cn-squares", aria_hidden="true")
         halves.append(tag("div", tag("h4", name), picture, tag("div", *legend, classes="cn-legend")))
-    return markup.lead(service.summary(evaluation, settings)) + tag("div", *halves, classes="cn-calls")
+    return markup.lead(service.summary(evaluation)) + tag("div", *halves, classes="cn-calls")

@@ -8,10 +8,11 @@ from typing import Any
 import plotly.graph_objects as go
 
 from cnviz.methods.method import Method
-from cnviz.scoring import findings, service
+from cnviz.scoring import service
 from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.reliability import reliability
 from cnviz.scoring.results import ONE_BEST
-from cnviz.settings import RATIOS, THRESHOLDS, Settings
+from cnviz.settings import RATIOS, THRESHOLDS
 
 CONFIG = {"displayModeBar": False}
 _GREY = "#8a94a3"
@@ -41,11 +42,11 @@ def _line(evaluation: Evaluation, method: Method, x: Any, y: Any, **more: Any) -
     return {"type": "scatter", "mode": "lines+markers", "name": method.name, "x": [*x], "y": [*y], **style, **more}
 
 
-def trade_off(evaluation: Evaluation, settings: Settings) -> go.Figure:
+def trade_off(evaluation: Evaluation) -> go.Figure:
     """Wrong actions against questions. A point's ``customdata`` is the lowest confirm level that gives it."""
-    by_level, by_threshold = service.by_level(evaluation, settings), service.by_threshold(evaluation, settings)
+    by_level, by_threshold = service.by_level(evaluation), service.by_threshold(evaluation)
     at = [i for i, point in enumerate(by_level) if i == 0 or point != by_level[i - 1]]
-    one_best, chosen = (service.served(evaluation, name, settings).point for name in (ONE_BEST, settings.method))
+    one_best, chosen = (service.served(evaluation, name).point for name in (ONE_BEST, evaluation.settings.method))
 
     def trace(name: str, points: list[service.Point], **style: Any) -> dict[str, Any]:
         x, y = zip(*points, strict=True)
@@ -72,12 +73,12 @@ def trade_off(evaluation: Evaluation, settings: Settings) -> go.Figure:
     return _figure(traces, *axes, 340)
 
 
-def operating_curve(evaluation: Evaluation, settings: Settings) -> go.Figure:
+def operating_curve(evaluation: Evaluation) -> go.Figure:
     """The paper's figure 1. A point's ``customdata`` is its method, and the lowest threshold that gives it."""
     unit = 100 / max(int(evaluation.in_domain.sum()), 1)
     traces = []
     for method in evaluation.methods:
-        fa, sub, fr = evaluation.curve(method.name, settings).tolist()
+        fa, sub, fr = evaluation.curve(method.name).tolist()
         at = [
             i for i in range(len(THRESHOLDS)) if i == 0 or (fa[i], sub[i], fr[i]) != (fa[i - 1], sub[i - 1], fr[i - 1])
         ]
@@ -88,9 +89,9 @@ def operating_curve(evaluation: Evaluation, settings: Settings) -> go.Figure:
         )
     for name, label, marker in (
         (ONE_BEST, "1-best", _STAR),
-        (settings.method, "chosen", _RING),
+        (evaluation.settings.method, "chosen", _RING),
     ):
-        accepted, substituted, rejected = evaluation.results(name, settings).error_counts
+        accepted, substituted, rejected = evaluation.results(name).error_counts
         point = {"x": [unit * (accepted + substituted)], "y": [unit * rejected]}
         info = "x+y+name" if name == ONE_BEST else "skip"
         traces.append(
@@ -100,11 +101,11 @@ def operating_curve(evaluation: Evaluation, settings: Settings) -> go.Figure:
     return _figure(traces, *axes, 340).update_layout(dragmode="zoom")
 
 
-def against_ratio(evaluation: Evaluation, settings: Settings, which: int) -> go.Figure:
+def against_ratio(evaluation: Evaluation, which: int) -> go.Figure:
     """Width (0), depth (1) or oracle WER (2) as the pruning ratio grows."""
     ratios = ["none" if math.isinf(ratio) else f"{ratio:g}" for ratio in RATIOS]
     traces = [
-        _line(evaluation, method, ratios, [size[which] for size in evaluation.sizes(method.name, settings, RATIOS)])
+        _line(evaluation, method, ratios, [size[which] for size in evaluation.sizes(method.name, RATIOS)])
         for method in evaluation.methods
     ]
     title = ("Width (classes per word)", "Depth (words per class)", "Network oracle WER (%)")[which]
@@ -115,13 +116,13 @@ def against_ratio(evaluation: Evaluation, settings: Settings, which: int) -> go.
     )
 
 
-def reliability(evaluation: Evaluation, settings: Settings) -> go.Figure:
+def _reliability(evaluation: Evaluation) -> go.Figure:
     ideal = {"color": _GREY, "width": 1}
     traces: list[dict[str, Any]] = [
         {"type": "scatter", "mode": "lines", "x": [0, 100], "y": [0, 100], "line": ideal, "showlegend": False}
     ]
     for method in evaluation.methods:
-        bins = findings.reliability(evaluation, method.name, settings)
+        bins = reliability(evaluation, method.name)
         x, y = ([100 * row[column] for row in bins] for column in (0, 1))
         hover = "%{customdata} words at %{x:.0f}%: %{y:.0f}% right"
         traces.append(_line(evaluation, method, x, y, customdata=[row[2] for row in bins], hovertemplate=hover))
@@ -132,11 +133,11 @@ def reliability(evaluation: Evaluation, settings: Settings) -> go.Figure:
     )
 
 
-def overviews(evaluation: Evaluation, settings: Settings) -> dict[str, go.Figure]:
+def overviews(evaluation: Evaluation) -> dict[str, go.Figure]:
     """The charts that the references allow, besides the operating curve, by title."""
-    found = {"Width against the pruning ratio": against_ratio(evaluation, settings, 0)}
-    found["Depth against the pruning ratio"] = against_ratio(evaluation, settings, 1)
+    found = {"Width against the pruning ratio": against_ratio(evaluation, 0)}
+    found["Depth against the pruning ratio"] = against_ratio(evaluation, 1)
     if evaluation.reference_words.any():
-        found["Oracle WER against the pruning ratio"] = against_ratio(evaluation, settings, 2)
-        found["Reliability of the confidences"] = reliability(evaluation, settings)
+        found["Oracle WER against the pruning ratio"] = against_ratio(evaluation, 2)
+        found["Reliability of the confidences"] = _reliability(evaluation)
     return found

@@ -12,10 +12,11 @@ from cnviz.figures.markup import tag
 from cnviz.report import calls, tables
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Table
-from cnviz.scoring import findings, service
+from cnviz.report.verdict import remarks, verdict
+from cnviz.scoring import service
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import THRESHOLDS, Settings
+from cnviz.settings import THRESHOLDS
 
 _PAGE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1d2433; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
@@ -25,7 +26,8 @@ summary { cursor: pointer; font-weight: 600; }
 """
 
 
-def _settings(evaluation: Evaluation, settings: Settings) -> str:
+def _settings(evaluation: Evaluation) -> str:
+    settings = evaluation.settings
     first_pass = "with" if settings.first_pass else "without"
     chosen = f"{settings.method}, pruning ratio {settings.prune_ratio:g}, threshold {settings.threshold:g}"
     chosen += f", favour {settings.favour:g}, confirm below {settings.confirm_below:g}"
@@ -45,8 +47,8 @@ def as_csv(some: Iterable[Table]) -> str:
     return spreadsheet.BOM + "\n".join(map(spreadsheet.rows, parts))
 
 
-def _curve(evaluation: Evaluation, settings: Settings) -> Table:
-    curves = [evaluation.curve(method, settings) for method in evaluation.hypotheses[1:]]
+def _curve(evaluation: Evaluation) -> Table:
+    curves = [evaluation.curve(method) for method in evaluation.hypotheses[1:]]
     rows: list[list[tables.Cell]] = [
         [f"{THRESHOLDS[i]:.1f}", *(" / ".join(map(str, curve[:, i])) for curve in curves)]
         for i in range(0, len(THRESHOLDS), 10)
@@ -56,15 +58,15 @@ def _curve(evaluation: Evaluation, settings: Settings) -> Table:
     )
 
 
-def as_text(evaluation: Evaluation, settings: Settings, choice: Choice | None) -> str:
-    lines = [findings.verdict(evaluation, settings)]
+def as_text(evaluation: Evaluation, choice: Choice | None) -> str:
+    lines = [verdict(evaluation)]
     if evaluation.rules:
-        lines.append(service.summary(evaluation, settings))
+        lines.append(service.summary(evaluation))
     if choice:
         lines.append(choice.summary + (f" To use them: {choice.options}" if choice.settings else ""))
-    lines += [*findings.remarks(evaluation), _settings(evaluation, settings)]
-    curve = [_curve(evaluation, settings)] if evaluation.judged.any() else []
-    for table in [*tables.tables(evaluation, settings).values(), *curve]:
+    lines += [*remarks(evaluation), _settings(evaluation)]
+    curve = [_curve(evaluation)] if evaluation.judged.any() else []
+    for table in [*tables.tables(evaluation).values(), *curve]:
         cells = [table.columns, *([tables.shown(cell) for cell in row] for row in table.rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         left = [all(isinstance(row[i], str) for row in table.rows) for i in range(len(widths))]
@@ -79,24 +81,24 @@ def as_text(evaluation: Evaluation, settings: Settings, choice: Choice | None) -
     return "\n".join(lines) + "\n"
 
 
-def as_html(evaluation: Evaluation, settings: Settings, choice: Choice | None, name: str) -> str:
+def as_html(evaluation: Evaluation, choice: Choice | None, name: str) -> str:
     from cnviz.report import charts
 
-    figures, every = charts.overviews(evaluation, settings), tables.tables(evaluation, settings)
+    figures, every = charts.overviews(evaluation), tables.tables(evaluation)
     if evaluation.judged.any():
         figures = {
-            "Wrong actions against questions": charts.trade_off(evaluation, settings),
-            "False rejections against false acceptances (figure 1)": charts.operating_curve(evaluation, settings),
+            "Wrong actions against questions": charts.trade_off(evaluation),
+            "False rejections against false acceptances (figure 1)": charts.operating_curve(evaluation),
             **figures,
         }
     pictures = [
         markup.section(title, Markup(figure.to_html(full_html=False, include_plotlyjs=n == 0, config=charts.CONFIG)))
         for n, (title, figure) in enumerate(figures.items())
     ]
-    opening = [calls.of_100(evaluation, settings)] if evaluation.rules else []
+    opening = [calls.of_100(evaluation)] if evaluation.rules else []
     if choice:
         opening.append(markup.section("The cheapest settings", tag("p", choice.summary)))
-    opening.append(markup.notes([*findings.remarks(evaluation), *map(str, evaluation.failures)]))
+    opening.append(markup.notes([*remarks(evaluation), *map(str, evaluation.failures)]))
     if evaluation.judged.any():
         opening += [pictures.pop(0), table_html(every.pop("calibration"))]
     body = tag(
@@ -104,13 +106,13 @@ def as_html(evaluation: Evaluation, settings: Settings, choice: Choice | None, n
         tag("h1", f"cnviz evaluation: {name}"),
         *opening,
         tag("h2", "The paper's figures"),
-        tag("p", findings.verdict(evaluation, settings)),
+        tag("p", verdict(evaluation)),
         pictures[0],
         *(table_html(table) for table in every.values() if table.name != "service"),
         *pictures[1:],
-        tag("details", tag("summary", "Every utterance"), table_html(tables.utterances(evaluation, settings))),
+        tag("details", tag("summary", "Every utterance"), table_html(tables.utterances(evaluation))),
         table_html(tables.PAPER),
-        markup.note(_settings(evaluation, settings)),
+        markup.note(_settings(evaluation)),
     )
     meta = Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">')
     head = tag("head", meta, tag("title", f"cnviz: {name}"), tag("style", markup.STYLE, Markup(_PAGE)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,12 +11,11 @@ import numpy as np
 
 from cnviz.compiled import Flags
 from cnviz.quantities import per
-from cnviz.scoring import findings, service
+from cnviz.scoring import errors, service
 from cnviz.scoring.concepts import FATES, by_concept
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
 from cnviz.scoring.results import ONE_BEST
-from cnviz.settings import Settings
 
 _TOP = 10
 
@@ -80,19 +78,19 @@ def _categories(evaluation: Evaluation) -> dict[str, Flags]:
     return {} if set(names) == {"(none)"} else {str(name): names == name for name in sorted(set(names))}
 
 
-def tables(evaluation: Evaluation, settings: Settings) -> dict[str, Table]:
+def tables(evaluation: Evaluation) -> dict[str, Table]:
     """Those that the references allow, by name."""
-    return {name: make(evaluation, settings) for name, make in _makers(evaluation).items()}
+    return {name: make(evaluation) for name, make in _makers(evaluation).items()}
 
 
-def table(evaluation: Evaluation, settings: Settings, name: str) -> Table | None:
+def table(evaluation: Evaluation, name: str) -> Table | None:
     make = _makers(evaluation).get(name)
-    return make(evaluation, settings) if make else None
+    return make(evaluation) if make else None
 
 
-def _makers(evaluation: Evaluation) -> dict[str, Callable[[Evaluation, Settings], Table]]:
+def _makers(evaluation: Evaluation) -> dict[str, Callable[[Evaluation], Table]]:
     judged, transcribed = evaluation.judged.any(), evaluation.reference_words.any()
-    makers: dict[str, tuple[object, Callable[[Evaluation, Settings], Table]]] = {
+    makers: dict[str, tuple[object, Callable[[Evaluation], Table]]] = {
         "service": (evaluation.rules, _service),
         "calibration": (judged, _calibration),
         "results": (judged, _results),
@@ -111,18 +109,17 @@ def _makers(evaluation: Evaluation) -> dict[str, Callable[[Evaluation, Settings]
     return {name: make for name, (possible, make) in makers.items() if possible}
 
 
-def _service(evaluation: Evaluation, settings: Settings) -> Table:
-    both = {name: service.served(evaluation, name, settings) for name in (ONE_BEST, evaluation.chosen(settings))}
+def _service(evaluation: Evaluation) -> Table:
+    both = {name: service.served(evaluation, name) for name in (ONE_BEST, evaluation.chosen)}
     rows: list[list[Cell]] = [
         [title(name), *(Count(found, name) for found in served.utterances.values())] for name, served in both.items()
     ]
     return Table("service", "What the service does", ["", *both[ONE_BEST].utterances], rows)
 
 
-def _calibration(evaluation: Evaluation, settings: Settings) -> Table:
+def _calibration(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = [
-        [level.name, _count(level.utterances), level.claimed, level.right]
-        for level in service.calibration(evaluation, settings)
+        [level.name, _count(level.utterances), level.claimed, level.right] for level in service.calibration(evaluation)
     ]
     note = "The probability is the recogniser's own doubt. It knows nothing of words that were never proposed, or of "
     note += "gaps in the rules, and favour inflates it. So set the levels by how often it is right."
@@ -130,70 +127,68 @@ def _calibration(evaluation: Evaluation, settings: Settings) -> Table:
     return Table("calibration", "How often each level of probability is right", columns, rows, note)
 
 
-def _causes(evaluation: Evaluation, settings: Settings) -> Table:
+def _causes(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = [
-        [findings.CAUSES[name], _count(found)]
-        for name, found in findings.causes(evaluation, settings.method, settings).items()
+        [errors.CAUSES[name], _count(found)]
+        for name, found in errors.causes(evaluation).items()
         if found or name not in ("file", "unsure")
     ]
-    method = "the network" if evaluation.finished else settings.method
+    method = "the network" if evaluation.finished else evaluation.settings.method
     return Table("causes", f"Why {method} goes wrong", ["Cause", "Utterances"], rows)
 
 
-def _concepts(evaluation: Evaluation, settings: Settings) -> Table:
+def _concepts(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = [
         [
             *(one.name, _count(one.wrong), _count(one.outcomes)),
             *(_count(one.having(outcome)) for outcome in FATES),
             *(one.precision, one.recall),
         ]
-        for one in by_concept(evaluation, settings)
+        for one in by_concept(evaluation)
     ]
     columns = ["Concept", "Wrong", "Utterances", *FATES.values(), "Precision %", "Recall %"]
     note = "A concept's utterances are those that want it or are given it. Mistaken: given with another value."
     return Table("concepts", "Errors by concept", columns, rows, note)
 
 
-def _confused_concepts(evaluation: Evaluation, settings: Settings) -> Table:
-    groups: findings.Groups = {
-        pair: found for one in by_concept(evaluation, settings) for pair, found in one.confusions.items()
-    }
-    return _confusions("concepts", ["Wanted", "Given"], findings.largest_first(groups))
+def _confused_concepts(evaluation: Evaluation) -> Table:
+    groups: errors.Groups = {pair: found for one in by_concept(evaluation) for pair, found in one.confusions.items()}
+    return _confusions("concepts", ["Wanted", "Given"], errors.largest_first(groups))
 
 
-def _confused_interpretations(evaluation: Evaluation, settings: Settings) -> Table:
-    groups = findings.meaning_confusions(evaluation, settings)
-    marked: findings.Groups = {
-        pair if findings.REJECTED in pair else (Interpretation.of(*pair), Interpretation.of(*pair[::-1])): found
+def _confused_interpretations(evaluation: Evaluation) -> Table:
+    groups = errors.meaning_confusions(evaluation)
+    marked: errors.Groups = {
+        pair if errors.REJECTED in pair else (Interpretation.of(*pair), Interpretation.of(*pair[::-1])): found
         for pair, found in groups.items()
     }
     return _confusions("interpretations", ["Reference", "Given"], marked)
 
 
-def _confused_words(evaluation: Evaluation, settings: Settings) -> Table:
-    return _confusions("words", ["Said", "Heard"], findings.word_confusions(evaluation, settings))
+def _confused_words(evaluation: Evaluation) -> Table:
+    return _confusions("words", ["Said", "Heard"], errors.word_confusions(evaluation))
 
 
-def _disagreements(evaluation: Evaluation, settings: Settings) -> Table:
+def _disagreements(evaluation: Evaluation) -> Table:
     text = f"The 1-best and the methods differ in their {'interpretation' if evaluation.rules else 'words'}"
-    row: list[Cell] = [text, _count(findings.disagreements(evaluation, settings))]
+    row: list[Cell] = [text, _count(errors.disagreements(evaluation))]
     return Table("disagreements", "Where the methods disagree", ["", "Utterances"], [row])
 
 
-def _results(evaluation: Evaluation, settings: Settings) -> Table:
+def _results(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = []
     for name in evaluation.hypotheses:
-        score, found = evaluation.score(name, settings), evaluation.results(name, settings).outcomes
+        score, found = evaluation.score(name), evaluation.results(name).outcomes
         counts = (_count(found == kind)._replace(hypothesis=name) for kind in ERRORS)
         rows.append([title(name), score.wer, score.ier, *counts])
     note = (
         "FA: accepted, but should be rejected. Sub: the wrong interpretation. FR: rejected, but should be understood."
     )
-    heading = f"Errors at threshold {settings.threshold:g}"
+    heading = f"Errors at threshold {evaluation.settings.threshold:g}"
     return Table("results", heading, ["", "WER %", "IER %", *(kind.label for kind in ERRORS)], rows, note)
 
 
-def _corpus(evaluation: Evaluation, settings: Settings) -> Table:
+def _corpus(evaluation: Evaluation) -> Table:
     arcs = np.array([record.lattice.arcs for record in evaluation.records])
     oracle = np.array([record.lattice.oracle for record in evaluation.records])
     rows: list[list[Cell]] = [
@@ -207,12 +202,12 @@ def _corpus(evaluation: Evaluation, settings: Settings) -> Table:
     return Table("corpus", "The corpus (table 1)", columns, rows)
 
 
-def _wer(evaluation: Evaluation, settings: Settings, first_pass: bool) -> Table:
-    settings = replace(settings, first_pass=first_pass)
+def _wer(evaluation: Evaluation, first_pass: bool) -> Table:
+    evaluation = evaluation.but(first_pass=first_pass)
     categories = _categories(evaluation)
     rows: list[list[Cell]] = []
     for name in evaluation.hypotheses:
-        results = evaluation.results(name, settings)
+        results = evaluation.results(name)
         wrong, total = results.word_errors, results.reference_words.sum()
         rows.append(
             [title(name), *(per(wrong[chosen].sum(), total, 100) for chosen in (wrong >= 0, *categories.values()))]
@@ -224,10 +219,10 @@ def _wer(evaluation: Evaluation, settings: Settings, first_pass: bool) -> Table:
     )
 
 
-def _sizes(evaluation: Evaluation, settings: Settings) -> Table:
+def _sizes(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = []
     for method in evaluation.hypotheses[1:]:
-        before, after = evaluation.sizes(method, settings, (math.inf, settings.prune_ratio))
+        before, after = evaluation.sizes(method, (math.inf, evaluation.settings.prune_ratio))
         rows.append([method, *(cell for pair in zip(before, after, strict=True) for cell in pair)])
     columns = ["", "Width", "pruned", "Depth", "pruned", "Oracle WER %", "pruned"]
     if not evaluation.finished:
@@ -235,13 +230,13 @@ def _sizes(evaluation: Evaluation, settings: Settings) -> Table:
         for row, method in zip(rows, evaluation.plan.methods, strict=True):
             row.append(1000 * float(np.mean([record.summary(method).seconds for record in evaluation.records])))
     base = "reference word" if evaluation.reference_words.any() else "word of the 1-best"
-    note = f"Width: classes per {base}. Depth: words per class. Pruned at ratio {settings.prune_ratio:g}."
-    if evaluation.results(ONE_BEST, settings).rejected.any():
+    note = f"Width: classes per {base}. Depth: words per class. Pruned at ratio {evaluation.settings.prune_ratio:g}."
+    if evaluation.results(ONE_BEST).rejected.any():
         note += " Utterances that the first pass rejects have no network, so their words count against the oracle."
     return Table("sizes", "Network size before and after pruning (table 3)", columns, rows, note)
 
 
-def _first_pass(evaluation: Evaluation, settings: Settings) -> Table:
+def _first_pass(evaluation: Evaluation) -> Table:
     rejected = np.array([verdict is not None for verdict in evaluation.first_pass])
     known = evaluation.judged if evaluation.judged.any() else evaluation.transcribed
     rightly = rejected & known & ~(evaluation.in_domain if evaluation.judged.any() else evaluation.reference_words > 0)
@@ -255,15 +250,15 @@ def _first_pass(evaluation: Evaluation, settings: Settings) -> Table:
     )
 
 
-def _confusions(what: str, columns: list[str], groups: findings.Groups) -> Table:
+def _confusions(what: str, columns: list[str], groups: errors.Groups) -> Table:
     rows: list[list[Cell]] = [[*pair, _count(found)] for pair, found in list(groups.items())[:_TOP]]
     return Table(f"confused_{what}", f"Top confusions of {what}", [*columns, "Times"], rows)
 
 
-def utterances(evaluation: Evaluation, settings: Settings) -> Table:
+def utterances(evaluation: Evaluation) -> Table:
     """A row for each utterance, under the chosen method."""
-    cause = findings.cause_of_each(evaluation, settings.method, settings)
-    results = evaluation.results(settings.method, settings)
+    cause = errors.cause_of_each(evaluation)
+    results = evaluation.results()
     rows: list[list[Cell]] = []
     for n, (record, reference, wanted, decision) in enumerate(
         zip(evaluation.records, evaluation.references, evaluation.wanted, results.decisions, strict=True)

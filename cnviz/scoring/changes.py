@@ -11,7 +11,6 @@ from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import Wanted, wanted_of
-from cnviz.settings import Settings
 
 Kind = Literal["fixed", "broken", "changed"]
 
@@ -34,9 +33,9 @@ class Pair(NamedTuple):
     change: Change | None
 
 
-def changes(before: Evaluation, after: Evaluation, settings: Settings) -> list[Change]:
+def changes(before: Evaluation, after: Evaluation) -> list[Change]:
     """The utterances whose interpretation differs."""
-    return list(filter(None, (pair.change for pair in pairs(before, after, settings))))
+    return list(filter(None, (pair.change for pair in pairs(before, after))))
 
 
 def _shared_references(before: Evaluation, after: Evaluation) -> References:
@@ -45,10 +44,10 @@ def _shared_references(before: Evaluation, after: Evaluation) -> References:
     return new if old is new or not old.rows else old.updated(new)
 
 
-def pairs(before: Evaluation, after: Evaluation, settings: Settings) -> Iterator[Pair]:
+def pairs(before: Evaluation, after: Evaluation) -> Iterator[Pair]:
     """The utterances that both runs have: those with one row of the references or, failing that, one id."""
     references = _shared_references(before, after)
-    old, new = (one.results(settings.method, settings).interpretations for one in (before, after))
+    old, new = (one.results().interpretations for one in (before, after))
 
     def places(evaluation: Evaluation) -> dict[str, int]:
         return {(references.find(*one.utterance.names) or one).id: n for n, one in enumerate(evaluation.records)}

@@ -15,8 +15,8 @@ from cnviz.decision import is_below
 from cnviz.explain.bands import bands
 from cnviz.quantities import TOLERANCE
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.findings import Difference, paired_bootstrap
 from cnviz.scoring.results import ONE_BEST, evidence_of
+from cnviz.scoring.significance import Difference, paired_bootstrap
 from cnviz.settings import FAVOURS, THRESHOLDS, Costs, Settings
 
 FEWEST = 20
@@ -88,11 +88,11 @@ def choose(evaluation: Evaluation, settings: Settings | None = None, costs: Cost
     """For the method, ratio and first pass of the settings. None where too few interpretations are known."""
     if evaluation.judged.sum() < FEWEST:
         return None
-    return cheapest(trials(evaluation, settings or evaluation.settings), (costs or Costs()).checked())
+    return cheapest(trials(evaluation.under(settings)), (costs or Costs()).checked())
 
 
-def trials(evaluation: Evaluation, settings: Settings) -> Trials:
-    settings, judged = replace(settings, threshold=0.0, reject_below=0.0), np.flatnonzero(evaluation.judged)
+def trials(evaluation: Evaluation) -> Trials:
+    settings, judged = replace(evaluation.settings, threshold=0.0, reject_below=0.0), np.flatnonzero(evaluation.judged)
     probability = np.full((len(FAVOURS), len(_WORD_THRESHOLDS), len(judged)), -1.0)
     wrong = np.zeros(probability.shape, np.bool_)
     for column, n in enumerate(judged.tolist()):
@@ -107,7 +107,7 @@ def trials(evaluation: Evaluation, settings: Settings) -> Trials:
                     wrong[row, first:past, column] = not wanted.is_met_by(band.interpretation)
                 first = past
     first_level = np.searchsorted(_LEVELS - TOLERANCE, probability, side="right").reshape(-1, len(judged))
-    one_best = evaluation.results(ONE_BEST, settings)
+    one_best = evaluation.results(ONE_BEST)
     rejected = np.array([one_best.interpretations[n] is None for n in judged])
     return Trials(settings, first_level, wrong.reshape(first_level.shape), rejected, one_best.wrong[judged])
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cnviz.errors import CnvizError
-from cnviz.quantities import per
 from cnviz.scoring.changes import Change, Pair, pairs
-from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.findings import Difference, paired_bootstrap
+from cnviz.scoring.evaluation import Evaluation, ier
 from cnviz.scoring.reshaping import Reshaping, reshaping
+from cnviz.scoring.significance import Difference, paired_bootstrap
 from cnviz.scoring.split import split
 from cnviz.settings import Settings
 from cnviz.text import count, listing
@@ -59,9 +58,7 @@ class Tally(NamedTuple):
     def certainty(self) -> str:
         if self.difference is None or not (self.fixed or self.broken):
             return ""
-        within = self.difference.is_noise(self.scored)
-        judged = "within noise" if within else f"{'better' if self.gain > 0 else 'worse'} by more than noise"
-        return f"{judged} ({self.difference.worded})"
+        return self.difference.judged(self.scored)
 
 
 class Comparison(NamedTuple):
@@ -109,7 +106,7 @@ def compare(
 ) -> Comparison:
     """What is fixed and broken in going from one to the other. References that name a part to set aside are obeyed."""
     settings = settings or after.settings
-    matched = list(pairs(before, after, settings))
+    matched = list(pairs(before.under(settings), after.under(settings)))
     if not matched:
         first, second = (listing([record.id for record in one.records]) for one in (before, after))
         raise CnvizError(f"the two have no utterance in common: the first has {first}; the second has {second}")
@@ -142,7 +139,7 @@ def _tally(some: Sequence[Pair]) -> Tally:
         fixed=kinds.count("fixed"),
         broken=kinds.count("broken"),
         changed=kinds.count("changed"),
-        ier_before=per(wrong, in_domain.sum(), 100),
-        ier_after=per(wrong + extra.sum(), in_domain.sum(), 100),
+        ier_before=ier(wrong, in_domain),
+        ier_after=ier(wrong + extra.sum(), in_domain),
         difference=paired_bootstrap(extra, in_domain) if in_domain.any() else None,
     )

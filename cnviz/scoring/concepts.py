@@ -11,7 +11,6 @@ from cnviz.quantities import per
 from cnviz.rules.parts import Part, differing, parts
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
-from cnviz.settings import Settings
 
 NOTHING = "(nothing)"
 FATES = {Outcome.FALSE_REJECTION: "Missed", Outcome.SUBSTITUTION: "Mistaken", Outcome.FALSE_ACCEPTANCE: "Not wanted"}
@@ -50,10 +49,10 @@ class Concept:
         return per(len(self.having(Outcome.RIGHT)), len(self.having(Outcome.RIGHT, Outcome.SUBSTITUTION, error)), 100)
 
 
-def by_concept(evaluation: Evaluation, settings: Settings) -> list[Concept]:
+def by_concept(evaluation: Evaluation) -> list[Concept]:
     """The one with most errors first. A head that all interpretations share, such as ``Order``, tells nothing."""
     pairs: defaultdict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-    interpretations = evaluation.results(settings.method, settings).interpretations
+    interpretations = evaluation.results().interpretations
     for n, (wanted, given) in enumerate(zip(evaluation.wanted, interpretations, strict=True)):
         if wanted:
             pairs[wanted.interpretation, given].append(n)

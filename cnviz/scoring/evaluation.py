@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,16 +45,26 @@ class Size(NamedTuple):
     oracle_wer: float | None
 
 
+def ier(errors: int, in_domain: Flags) -> float | None:
+    """The paper's interpretation error rate: FA, Sub and FR, over the utterances that have a meaning."""
+    return per(errors, in_domain.sum(), 100)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """Lists and arrays here have an entry for each of ``records``."""
+    """A run under some settings. Lists and arrays here have an entry for each of ``records``.
+
+    All but the settings is in ``__dict__``, which the evaluations of one run share. So a cached property must not
+    depend on them.
+    """
+
+    __slots__ = ("__dict__", "__weakref__", "settings")
 
     records: list[Record]
     repeats: list[Record]
     """Those whose id had come before. They do not count."""
     plan: Plan
     settings: Settings
-    """What ``score`` uses unless given others."""
     whole: bool = True
     """False for a part, whose plan has references for other utterances too."""
     _counts: dict[object, np.ndarray] = field(default_factory=dict)
@@ -62,6 +72,21 @@ class Evaluation:
     @property
     def rules(self) -> Rules:
         return self.plan.rules
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Evaluation) and self.records is other.records and self.settings == other.settings
+
+    def __hash__(self) -> int:
+        return hash((id(self.records), self.settings))
+
+    def under(self, settings: Settings | None) -> Evaluation:
+        """With other settings, if any are given. Nothing is worked out twice."""
+        other = replace(self, settings=settings or self.settings)
+        object.__setattr__(other, "__dict__", self.__dict__)
+        return other
+
+    def but(self, **changes: Any) -> Evaluation:
+        return self.under(replace(self.settings, **changes))
 
     def part(self, chosen: Iterable[bool]) -> Evaluation:
         """Of some of its utterances."""
@@ -80,9 +105,10 @@ class Evaluation:
     def hypotheses(self) -> list[str]:
         return [ONE_BEST, *(method.name for method in self.methods)]
 
-    def chosen(self, settings: Settings) -> str:
+    @property
+    def chosen(self) -> str:
         """The hypothesis that the settings pick."""
-        return FINISHED.name if self.finished else settings.method
+        return FINISHED.name if self.finished else self.settings.method
 
     @cached_property
     def references(self) -> list[Reference | None]:
@@ -132,7 +158,10 @@ class Evaluation:
         """The different ways in which the files were read."""
         return list(dict.fromkeys(record.lattice.read_as for record in self.records if not record.error))
 
-    def results(self, hypothesis: str, settings: Settings) -> Results:
+    def results(self, hypothesis: str | None = None, settings: Settings | None = None) -> Results:
+        """Of the chosen method, unless another hypothesis is named."""
+        settings = settings or self.settings
+        hypothesis = hypothesis or settings.method
         if hypothesis == ONE_BEST:
             settings = Settings(first_pass=settings.first_pass)
         elif self.finished:
@@ -157,15 +186,20 @@ class Evaluation:
 
         return results
 
-    def size(self, method: str, settings: Settings) -> Size:
-        return self.sizes(method, settings, (math.inf, settings.prune_ratio))[1]
+    @property
+    def ier(self) -> float | None:
+        return ier(self.results().wrong.sum(), self.in_domain)
 
-    def sizes(self, method: str, settings: Settings, ratios: tuple[float, ...]) -> list[Size]:
+    def size(self, method: str, settings: Settings | None = None) -> Size:
+        settings = settings or self.settings
+        return self.under(settings).sizes(method, (math.inf, settings.prune_ratio))[1]
+
+    def sizes(self, method: str, ratios: tuple[float, ...]) -> list[Size]:
         """At each of some pruning ratios."""
-        key = FINISHED.name if self.finished else method, settings.favour, ratios
+        key = FINISHED.name if self.finished else method, self.settings.favour, ratios
         if key not in self._counts:
             self._counts[key] = np.array([_counts(record, self.rules, *key) for record in self.records], np.int32)
-        built, total = ~self.results(ONE_BEST, settings).rejected, self.reference_words.sum()
+        built, total = ~self.results(ONE_BEST).rejected, self.reference_words.sum()
         found = []
         for classes, words, oracle in self._counts[key].T:
             if total:
@@ -178,18 +212,17 @@ class Evaluation:
 
     def score(self, hypothesis: str, settings: Settings | None = None) -> Score:
         """The figures of ``"one-best"`` or of a method."""
-        settings = settings or self.settings
         results = self.results(hypothesis, settings)
         wer = per(results.word_errors.sum(), results.reference_words.sum(), 100)
         width, depth, _ = (None, None, None) if hypothesis == ONE_BEST else self.size(hypothesis, settings)
         if not self.judged.any():
             return Score(wer, None, width, depth, None, None, None)
         fa, sub, fr = results.error_counts
-        return Score(wer, per(fa + sub + fr, self.in_domain.sum(), 100), width, depth, fa, sub, fr)
+        return Score(wer, ier(fa + sub + fr, self.in_domain), width, depth, fa, sub, fr)
 
-    def curve(self, hypothesis: str, settings: Settings) -> Ints:
+    def curve(self, hypothesis: str, settings: Settings | None = None) -> Ints:
         """Rows of FA, Sub and FR, with a column for each of ``THRESHOLDS``."""
-        return self.results(hypothesis, replace(settings, threshold=0.0, confirm_below=0.0)).curve
+        return self.results(hypothesis, replace(settings or self.settings, threshold=0.0, confirm_below=0.0)).curve
 
 
 def _counts(record: Record, rules: Rules, method: str, favour: float, ratios: tuple[float, ...]) -> list[Ints]:

@@ -10,10 +10,9 @@ from itertools import compress
 from typing import NamedTuple
 
 from cnviz.scoring.concepts import FATES, Concept, Confusion, by_concept
+from cnviz.scoring.errors import causes
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.findings import causes
 from cnviz.scoring.outcomes import ERRORS, Outcome
-from cnviz.settings import Settings
 from cnviz.text import fold, spoken
 
 
@@ -60,11 +59,10 @@ class Index:
     """Each part of it is made when a query first needs it."""
 
     evaluation: Evaluation
-    settings: Settings
 
     @cached_property
     def concepts(self) -> dict[str, Concept]:
-        return {concept.name: concept for concept in by_concept(self.evaluation, self.settings)}
+        return {concept.name: concept for concept in by_concept(self.evaluation)}
 
     @cached_property
     def uncovered(self) -> list[int]:
@@ -80,7 +78,7 @@ class Index:
     @cached_property
     def faults_of_rules(self) -> list[int]:
         """The errors that a perfect recogniser would not mend."""
-        return causes(self.evaluation, self.settings.method, self.settings)["rules"]
+        return causes(self.evaluation)["rules"]
 
     @cached_property
     def _said(self) -> list[str]:
@@ -88,7 +86,7 @@ class Index:
 
     @cached_property
     def _heard(self) -> list[str]:
-        decisions = self.evaluation.results(self.settings.method, self.settings).decisions
+        decisions = self.evaluation.results().decisions
         return [_line(spoken(decision.words)) for decision in decisions]
 
     @cached_property
@@ -115,7 +113,7 @@ class Index:
             outcomes = concept.outcomes
             among: Iterable[int] = concept.confusions.get(query.confusion, []) if query.confusion else outcomes
         else:
-            every = evaluation.results(self.settings.method, self.settings).outcomes.tolist()
+            every = evaluation.results().outcomes.tolist()
             outcomes, among = dict(compress(enumerate(every), evaluation.judged)), range(len(every))
         if query.show is Show.UNCOVERED:
             return sorted(set(among).intersection(self.uncovered))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from cnviz.compiled import Flags
 from cnviz.decision import Action, is_below
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
-from cnviz.settings import THRESHOLDS, Settings
+from cnviz.settings import THRESHOLDS
 
 _LEVELS = 0.0, 0.5, 0.8, 0.9, 0.99, np.inf
 
@@ -64,8 +63,8 @@ def _counted(evaluation: Evaluation) -> Flags:
     return evaluation.judged if evaluation.judged.any() else ~evaluation.judged
 
 
-def served(evaluation: Evaluation, hypothesis: str, settings: Settings) -> Served:
-    results = evaluation.results(hypothesis, settings)
+def served(evaluation: Evaluation, hypothesis: str) -> Served:
+    results = evaluation.results(hypothesis)
     actions = np.array(results.actions)
     fates = {
         Fate.SERVED: (actions == Action.ACCEPT) & ~results.wrong,
@@ -77,8 +76,8 @@ def served(evaluation: Evaluation, hypothesis: str, settings: Settings) -> Serve
     return Served({fate: tuple(np.flatnonzero(met & _counted(evaluation)).tolist()) for fate, met in fates.items()})
 
 
-def summary(evaluation: Evaluation, settings: Settings) -> str:
-    theirs, ours = (served(evaluation, name, settings) for name in (ONE_BEST, settings.method))
+def summary(evaluation: Evaluation) -> str:
+    theirs, ours = (served(evaluation, name) for name in (ONE_BEST, evaluation.settings.method))
 
     def calls(of: Served, fate: Fate) -> str:
         return str(of.of_100[fate] or ("under 1" if of.utterances[fate] else "none"))
@@ -94,24 +93,24 @@ def summary(evaluation: Evaluation, settings: Settings) -> str:
     )
 
 
-def by_level(evaluation: Evaluation, settings: Settings) -> list[Point]:
+def by_level(evaluation: Evaluation) -> list[Point]:
     """With each of ``THRESHOLDS`` as the confirm level."""
-    results, judged = evaluation.results(settings.method, settings), evaluation.judged
+    results, judged = evaluation.results(), evaluation.judged
     probability, wrong = results.probabilities[judged], results.wrong[judged]
     accepted = ~np.isnan(probability) & ~is_below(probability, np.array(THRESHOLDS)[:, None])
     return [Point(100 * float(np.mean(~row)), 100 * float(np.mean(row & wrong))) for row in accepted]
 
 
-def by_threshold(evaluation: Evaluation, settings: Settings) -> list[Point]:
+def by_threshold(evaluation: Evaluation) -> list[Point]:
     """The paper's way: no favour and no confirming, at each of ``THRESHOLDS``."""
-    accepted, substituted, rejected = evaluation.curve(settings.method, replace(settings, favour=1, reject_below=0))
+    accepted, substituted, rejected = evaluation.but(favour=1, reject_below=0).curve(evaluation.chosen)
     unit, out_of_domain = 100 / evaluation.judged.sum(), (evaluation.judged & ~evaluation.in_domain).sum()
     return list(map(Point, unit * (rejected + out_of_domain - accepted), unit * (accepted + substituted)))
 
 
-def calibration(evaluation: Evaluation, settings: Settings) -> list[Level]:
+def calibration(evaluation: Evaluation) -> list[Level]:
     """The levels that some interpretation has, the surest first."""
-    results, found = evaluation.results(settings.method, replace(settings, reject_below=0.0)), []
+    results, found = evaluation.but(reject_below=0.0).results(), []
     probability = results.probabilities
     for low, high in pairwise(_LEVELS):
         if (met := evaluation.judged & ~is_below(probability, low) & is_below(probability, high)).any():

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from cnviz.references.aside import set_aside
 from cnviz.scoring.evaluation import Evaluation
+from cnviz.settings import Settings
 
 
 class Split(NamedTuple):
     working: Evaluation
     """What may be looked at."""
     aside: Evaluation | None
+
+    def under(self, settings: Settings) -> Split:
+        return Split(self.working.under(settings), self.aside and self.aside.under(settings))
 
 
 def split(evaluation: Evaluation, switched_on: bool) -> Split:

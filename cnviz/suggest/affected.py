@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from cnviz.rules.model import Phrase, Rules
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import Settings
 from cnviz.suggest.proposals import Kind, Proposal
 from cnviz.text import fold
 
@@ -15,15 +14,15 @@ from cnviz.text import fold
 class Reach:
     """Utterances are known by their places in the evaluation."""
 
-    def __init__(self, evaluation: Evaluation, settings: Settings) -> None:
-        rules = evaluation.rules
+    def __init__(self, evaluation: Evaluation) -> None:
+        rules, settings = evaluation.rules, evaluation.settings
         # A word can matter where it is heard or, once favoured or weighed, wherever the network holds it.
         self._weighed = settings.favour != 1 or bool(settings.reject_below)
         self._holding: defaultdict[str, list[int]] = defaultdict(list)
         self._skipping: defaultdict[str, list[int]] = defaultdict(list)
         """Where an empty word lies between the words of a match."""
         self._matching: defaultdict[Phrase, list[int]] = defaultdict(list)
-        results = evaluation.results(settings.method, settings)
+        results = evaluation.results()
         for n, record in enumerate(evaluation.records):
             heard, one_best = results.decision(n).reading, record.lattice.one_best
             held = record.summary(settings.method).network.vocabulary if self._weighed else heard.words

@@ -9,7 +9,6 @@ from cnviz.quantities import per
 from cnviz.read_options import Symbols
 from cnviz.rules.model import Phrase, Rule
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import Settings
 from cnviz.text import fold
 
 
@@ -25,9 +24,9 @@ class Coverage(NamedTuple):
     """Rule words that no lattice holds."""
 
 
-def coverage(evaluation: Evaluation, settings: Settings, lexicon: Symbols | None = None) -> Coverage:
+def coverage(evaluation: Evaluation, lexicon: Symbols | None = None) -> Coverage:
     """The lexicon is the symbol table if there is one, else every word of the lattices."""
-    rules, results = evaluation.rules, evaluation.results(settings.method, settings)
+    rules, results = evaluation.rules, evaluation.results()
     arcs: Counter[str] = Counter()
     fired: set[object] = set()
     for record, decision in zip(evaluation.records, results.decisions, strict=True):

@@ -23,7 +23,6 @@ from cnviz.rules.model import Rules
 from cnviz.scoring.changes import Change, change_of
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import interpretation_of
-from cnviz.settings import Settings
 from cnviz.suggest.affected import Reach
 from cnviz.suggest.proposals import Kind, Proposal, proposals
 from cnviz.text import fold
@@ -59,19 +58,15 @@ class Suggestion(NamedTuple):
 Tried = list[tuple[Proposal, Change | None]]
 
 
-def suggest(
-    evaluation: Evaluation, settings: Settings, options: ReadOptions, jobs: int | None = None
-) -> list[Suggestion]:
+def suggest(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None) -> list[Suggestion]:
     """Those that fix more than they break, the most promising first."""
-    return ranked(trials(evaluation, settings, options, jobs))
+    return ranked(trials(evaluation, options, jobs))
 
 
-def trials(
-    evaluation: Evaluation, settings: Settings, options: ReadOptions, jobs: int | None = None
-) -> Generator[Tried, None, None]:
+def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None) -> Generator[Tried, None, None]:
     """What each shortlisted proposal does to each utterance, an utterance at a time."""
-    rules = evaluation.rules
-    results, reach = evaluation.results(settings.method, settings), Reach(evaluation, settings)
+    rules, settings = evaluation.rules, evaluation.settings
+    results, reach = evaluation.results(), Reach(evaluation)
     given, wrong = results.interpretations, results.wrong.tolist()
 
     def change(n: int, edited: Rules, now: str | None) -> Change | None:

@@ -9,11 +9,9 @@ from cnviz.corpus.files import Corpus
 from cnviz.corpus.records import Record
 from cnviz.corpus.run import plan_for, run
 from cnviz.errors import InputError
-from cnviz.quantities import per
 from cnviz.read_options import ReadOptions
 from cnviz.rules.loader import parse_rules
 from cnviz.scoring.collect import collect
-from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.split import split
 from cnviz.settings import Settings
 
@@ -38,8 +36,5 @@ class Scores:
                 else:
                     earlier = list(run(self.corpus, plan, self.options, earlier=earlier))
                     parts = split(collect(earlier, self.corpus, plan, self.settings), self.set_aside)
-                    self.rates[text] = [self._ier(part) for part in parts if part]
+                    self.rates[text] = [part.ier for part in parts if part]
             yield text
-
-    def _ier(self, part: Evaluation) -> float | None:
-        return per(part.results(self.settings.method, self.settings).wrong.sum(), part.in_domain.sum(), 100)

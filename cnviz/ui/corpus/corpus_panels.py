@@ -9,8 +9,9 @@ import streamlit as st
 from cnviz.figures import markup
 from cnviz.methods import IN_THE_PAPER
 from cnviz.report import charts, document, tables
+from cnviz.report import verdict as sentences
 from cnviz.report.table_markup import table_html
-from cnviz.scoring import choosing, findings
+from cnviz.scoring import choosing
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.split import Split
 from cnviz.settings import Settings
@@ -29,7 +30,7 @@ def parts(view: View) -> Split | None:
 
 
 def verdict(view: View, found: Evaluation) -> None:
-    st.html(markup.lead(cached(findings.verdict)(found, view.settings)))
+    st.html(markup.lead(cached(sentences.verdict)(found)))
 
 
 def remarks(found: Evaluation, aside: Evaluation | None) -> None:
@@ -38,7 +39,7 @@ def remarks(found: Evaluation, aside: Evaluation | None) -> None:
         if aside
         else []
     )
-    if notes := markup.notes([*left_out, *cached(findings.remarks)(found)]):
+    if notes := markup.notes([*left_out, *cached(sentences.remarks)(found)]):
         st.html(notes)
     if found.failures:
         with st.expander(f"{count(len(found.failures), 'unreadable lattice')}", expanded=len(found.failures) <= 3):
@@ -47,7 +48,7 @@ def remarks(found: Evaluation, aside: Evaluation | None) -> None:
 
 def paper_tables(view: View, found: Evaluation) -> None:
     if found.rules:
-        st.html(markup.tag("p", cached(findings.verdict)(found, view.settings)))
+        st.html(markup.tag("p", cached(sentences.verdict)(found)))
     sliders: list[Callable[[], object]] = (
         [controls.ratio, controls.first_pass]
         if found.rules
@@ -76,7 +77,7 @@ def errors(view: View, found: Evaluation) -> None:
 def overviews(view: View, found: Evaluation) -> None:
     columns = st.columns(2, gap="medium")
     figures = cached(charts.overviews)(
-        found, Settings(first_pass=view.settings.first_pass, favour=view.settings.favour)
+        found.under(Settings(first_pass=view.settings.first_pass, favour=view.settings.favour))
     )
     for number, (title, figure) in enumerate(figures.items()):
         columns[number % 2].markdown(f"**{title}**")
@@ -84,19 +85,19 @@ def overviews(view: View, found: Evaluation) -> None:
 
 
 def exports(view: View, found: Evaluation) -> None:
-    settings, title = view.settings, view.contents.collection.title
+    title = view.contents.collection.title
     costs = service_panels.costs()
     files = {
         "Report (HTML)": (
             "document.html",
             "text/html",
-            lambda: document.as_html(found, settings, choosing.choose(found, settings, costs), title),
+            lambda: document.as_html(found, choosing.choose(found, costs=costs), title),
         ),
-        "Tables (CSV)": ("tables.csv", "text/csv", lambda: document.as_csv(tables.tables(found, settings).values())),
+        "Tables (CSV)": ("tables.csv", "text/csv", lambda: document.as_csv(tables.tables(found).values())),
         "Utterances (CSV)": (
             "utterances.csv",
             "text/csv",
-            lambda: document.as_csv([tables.utterances(found, settings)]),
+            lambda: document.as_csv([tables.utterances(found)]),
         ),
     }
     with st.container(horizontal=True):

@@ -20,7 +20,7 @@ _LISTED = 200
 
 
 def show(view: View, found: Evaluation, *names: str) -> None:
-    some = filter(None, (tables.table(found, view.settings, name) for name in names))
+    some = filter(None, (tables.table(found, name) for name in names))
     if html := markup.join(table_html(table, linked=True) for table in some):
         linked(view, found, html, f"tables-{names[0]}")
 
@@ -29,7 +29,7 @@ def linked(view: View, found: Evaluation, html: Markup, key: str) -> None:
     """Shows HTML whose clicks name a table, a row and a column."""
     if clicked := components.clicks(html, key):
         name, row, column = clicked.split()
-        table = tables.table(found, view.settings, name)
+        table = tables.table(found, name)
         if table and int(row) < len(table.rows) and isinstance(cell := table.rows[int(row)][int(column)], Count):
             labels = " → ".join(label for label in table.rows[int(row)] if isinstance(label, str)) or table.title
             heading = table.columns[int(column)]
@@ -48,7 +48,7 @@ def _utterances(view: View, found: Evaluation, title: str, which: Count) -> None
     pages = -(-len(unique) // _LISTED)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
     listed = {n: view.key_of(found.records[n].utterance) for n in unique[(page - 1) * _LISTED : page * _LISTED]}
-    grid = listing.utterances(found, hypothesis, settings, listed)
+    grid = listing.utterances(found.under(settings), hypothesis, listed)
     if clicked := components.clicks(markup.section(title, grid), "utterances"):
         page_name, _, key = clicked.partition(" ")
         worklist.begin(view, title, (view.key_of(found.records[n].utterance) for n in unique))

@@ -19,7 +19,7 @@ _COSTS = "A wrong action costs", "A confirmation", "A repeat"
 
 
 def of_100(view: View, found: Evaluation) -> None:
-    corpus_tables.linked(view, found, cached(calls.of_100)(found, view.settings, linked=True), "calls")
+    corpus_tables.linked(view, found, cached(calls.of_100)(found, linked=True), "calls")
     sliders = controls.favour, controls.threshold, controls.confirm_below, controls.reject_below
     for column, slider in zip(st.columns(len(sliders), gap="large"), sliders, strict=True):
         with column:
@@ -30,11 +30,12 @@ def costs() -> Costs:
     return Costs(*(st.session_state.get(f"cost-{name}", usual) for name, usual in Costs()._asdict().items()))
 
 
-def choice(found: Evaluation, settings: Settings) -> Choice | None:
+def choice(found: Evaluation) -> Choice | None:
     if found.judged.sum() < choosing.FEWEST:
         return None
+    settings = found.settings
     fixed = Settings(settings.method, settings.prune_ratio, first_pass=settings.first_pass)
-    return cached(choosing.cheapest)(cached(choosing.trials)(found, fixed), costs())
+    return cached(choosing.cheapest)(cached(choosing.trials)(found.under(fixed)), costs())
 
 
 def trade_off(view: View, found: Evaluation) -> None:
@@ -42,12 +43,12 @@ def trade_off(view: View, found: Evaluation) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**Wrong actions against questions**")
-        figure = cached(charts.trade_off)(found, view.settings)
+        figure = cached(charts.trade_off)(found)
         _chart(figure, "trade-off", "confirm_below")
         st.caption("Lower left is better. Click a point to use its confirm level.")
     with right:
         st.markdown("**The paper's curve: the word threshold**")
-        _chart(cached(charts.operating_curve)(found, view.settings), "curve", "method", "threshold")
+        _chart(cached(charts.operating_curve)(found), "curve", "method", "threshold")
         st.caption("Its figure 1. Click a point to use its method and threshold; drag to zoom.")
     corpus_tables.show(view, found, "calibration")
 
@@ -80,7 +81,7 @@ def _choose_for_me(view: View, found: Evaluation) -> None:
         if not st.session_state.get("choosing"):
             return
         with st.spinner("Trying every setting"):
-            chosen = choice(found, view.settings)
+            chosen = choice(found)
         with st.container(horizontal=True, vertical_alignment="center"):
             if chosen:
                 st.markdown(chosen.summary, width="stretch")

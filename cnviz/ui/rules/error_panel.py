@@ -25,7 +25,7 @@ _ACTIONS = {"rules": "Why", "correct": "Edit reference"}
 def show(view: View) -> None:
     if (parts := runs.parts(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
         return
-    index, name = cached(Index)(parts.working, view.settings), f"errors-query-{view.contents.collection.id}"
+    index, name = cached(Index)(parts.working), f"errors-query-{view.contents.collection.id}"
     st.session_state.setdefault(name, Query(Show.WRONG if parts.working.judged.any() else Show.ALL))
 
     def ask(query: Query) -> None:
@@ -121,7 +121,7 @@ def _list(view: View, index: Index, query: Query) -> None:
         page = st.number_input(f"Page, of {pages}", 1, pages, key=name, width=160, persist_state="session")
     listed = {places[key]: key for key in keys[(page - 1) * _PAGE : page * _PAGE]}
     with rows:
-        html = listing.utterances(index.evaluation, view.settings.method, view.settings, listed, _ACTIONS)
+        html = listing.utterances(index.evaluation, view.settings.method, listed, _ACTIONS)
         clicked = components.clicks(html, "errors-list") or ""
     action, _, key = clicked.partition(" ")
     if action == "correct" and key in view.contents.utterances:

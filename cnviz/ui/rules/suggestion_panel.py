@@ -13,7 +13,6 @@ from cnviz.readers.symbols import table_for
 from cnviz.references import aside
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.split import Split
-from cnviz.settings import Settings
 from cnviz.suggest.coverage import coverage
 from cnviz.suggest.proposals import Proposal
 from cnviz.suggest.trials import Suggestion, Tried, ranked, trials
@@ -63,28 +62,28 @@ def aside_switch(view: View) -> None:
 
 def _scores(view: View, parts: Split) -> None:
     names = ("Worked on", "Set aside") if parts.aside else ("All utterances",)
-    facts = [(name, _errors(part, view.settings)) for name, part in zip(names, parts, strict=False) if part]
+    facts = [(name, _errors(part)) for name, part in zip(names, parts, strict=False) if part]
     st.html(markup.facts(facts))
     if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
         st.caption("None could be set aside: the references are too few, or were given here or marked to be worked on.")
 
 
-def _errors(part: Evaluation, settings: Settings) -> str:
-    wrong, total = int(part.results(settings.method, settings).wrong.sum()), int(part.judged.sum())
+def _errors(part: Evaluation) -> str:
+    wrong, total = int(part.results().wrong.sum()), int(part.judged.sum())
     meant = int(part.in_domain.sum())
-    rate = f", IER {100 * wrong / meant:.1f}%" if meant else ""
+    rate = f", IER {part.ier:.1f}%" if meant else ""
     if 0 < meant < total:
         rate += f" of the {meant:,} with a meaning"
     return f"{wrong:,} of {total:,} wrong{rate}"
 
 
-def _start(working: Evaluation, settings: Settings, options: ReadOptions) -> Job[Tried, list[Suggestion]]:
-    return Job(trials(working, settings, options), ranked)
+def _start(working: Evaluation, options: ReadOptions) -> Job[Tried, list[Suggestion]]:
+    return Job(trials(working, options), ranked)
 
 
 def _suggestions(view: View, working: Evaluation) -> None:
     total = len(working.records)
-    found = progress.result(_start, working, view.settings, view.options, total=total, doing="Trying suggestions")
+    found = progress.result(_start, working, view.options, total=total, doing="Trying suggestions")
     if found == []:
         st.caption("No new phrase, and no removal, would fix more than it breaks. Errors shows what is still wrong.")
     if not found:
@@ -105,7 +104,7 @@ def _apply(view: View, proposal: Proposal) -> None:
 
 def _coverage(view: View, working: Evaluation) -> None:
     source = working.records[0].utterance.source
-    found = cached(coverage)(working, view.settings, table_for(source, view.options) if source else None)
+    found = cached(coverage)(working, table_for(source, view.options) if source else None)
     shares = {
         "the recogniser's vocabulary": found.lexicon,
         "the words said": found.references,
