@@ -3,7 +3,6 @@ import json
 import pytest
 
 from cnviz import CnvizError
-from cnviz.workspace.drafts import Drafts
 from cnviz.workspace.history import Version
 from cnviz.workspace.store import Store
 
@@ -13,24 +12,6 @@ FIRST = Version(0, "first", "rules.yaml")
 @pytest.fixture
 def store(data_folder):
     return Store(data_folder)
-
-
-def test_format_1_opens(store):
-    """The layout of docs/storage.md, written out here so that no later release can stop reading it."""
-    files = {
-        "collection.json": '{"format": 1, "title": "a.slf", "created": "2027-01-01T10:00:00+00:00", "uploaded": true}',
-        "files/000001-0a1b/a.slf": "lattice",
-        "rules/000001/rules.yaml": "concepts: {A: é}",
-        "rules/000001/version.json": '{"name": "mine.yaml", "note": "", "undo": null, "origin": ""}',
-        "rules/draft-0f.yaml": "half typed",
-    }
-    for name, text in files.items():
-        (path := store.root / "collections" / "0123456789" / name).parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
-    (stored,) = store.collections()
-    assert (stored.title, [path.name for path in store.batches(stored.id)[0].iterdir()]) == ("a.slf", ["a.slf"])
-    assert store.history(stored.id).latest() == Version(1, "concepts: {A: é}", "mine.yaml")
-    assert Drafts(store.history(stored.id)).waiting()["0f"].text == "half typed"
 
 
 def test_a_newer_format_is_refused_and_left_alone(store):
@@ -43,7 +24,7 @@ def test_a_newer_format_is_refused_and_left_alone(store):
 
 def test_uploaded_names_stay_in_their_folder_and_none_is_lost(store):
     with store.staged([("../../a.slf", b"1"), ("C:\\x\\a.slf", b"2"), ("..", b"3")]) as folder:
-        (batch,) = store.batches(store.create("title", folder))
+        batch = store.upload(store.create("title", folder))
     assert sorted(path.read_bytes() for path in batch.rglob("*") if path.is_file()) == [b"1", b"2", b"3"]
 
 

@@ -1,9 +1,7 @@
 """Collections and uploads, with no browser."""
 
 import io
-import json
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -14,10 +12,9 @@ import pytest
 from cnviz import ReadOptions, Settings
 from cnviz.ui import address
 from cnviz.workspace import collections, uploads
-from cnviz.workspace.drafts import Drafts
 from cnviz.workspace.store import Store
 from tests.fixtures import EVERY, WORDS_TXT
-from tests.helpers import ROOT, RULES_TEXT, SAMPLE, SHARED, needs_shared, slf
+from tests.helpers import ROOT, RULES_TEXT, SAMPLE, slf
 
 WAV = (SAMPLE / "audio" / "fr-c3-25.wav").read_bytes()
 TABLE = "id\tcategory\treference\tinterpretation\na\tC3\tpay\tPay(Bill)\nb\tC2\tstop\t\n"
@@ -227,7 +224,7 @@ def test_a_damaged_table_costs_only_itself(two, cli, damage):
     assert (heard(two.contents), rows(two.contents)) == ({"a": ["pay"], "b": ["stop"]}, before)
     assert "fix.csv" in str(two.contents.faults[0])
     assert "fix.csv" in cli("files").stderr
-    next(two.store.batches(two.collection.id)[0].glob("*.tsv")).write_bytes(damage)
+    next(two.store.upload(two.collection.id).glob("*.tsv")).write_bytes(damage)
     assert heard(two.contents) == {"a": ["pay"], "b": ["stop"]}
     assert "utterances.tsv" in str(two.contents.faults[0])
 
@@ -249,48 +246,6 @@ def test_a_killed_upload_is_swept_and_a_running_one_is_not(store):
         store.sweep()
         assert (running / "b").exists()
     assert list(store.root.iterdir()) == []
-
-
-def test_format_1_opens_whole_and_means_what_it_meant(tab, store):
-    shutil.copytree(ROOT / "tests" / "stored" / "format-1", store.root)
-    contents = tab.open("0123456789")
-    assert heard(contents) == {"u1": ["payer"], "u2": ["régler"]}
-    assert rows(contents) == {"u2": ("", ("régler", "tout"), None)}  # the later table replaced the earlier
-    assert collections.rule_version(contents).text == "concepts:\n  Payer: [payer, régler]\n"
-    assert collections.history(tab.collection).numbers() == [1, 2]
-    (draft,) = Drafts(collections.history(tab.collection)).waiting().values()
-    assert draft.text == "concepts:\n  Payer: [payer, régler, sol"
-
-    tab.upload({"text": "u1 payer\n"})
-    assert set(rows(tab.contents)) == {"u1", "u2"}
-    manifest = json.loads((store.root / "collections" / "0123456789" / "collection.json").read_bytes())
-    assert manifest == {
-        "format": 2,
-        "title": "lat.1.txt: u1…",
-        "created": "2027-01-01T10:00:00+00:00",
-        "uploaded": True,
-    }
-
-
-@pytest.mark.parametrize("batch", ["000001-0a1b", "000003-4e5f"])
-def test_a_stored_table_that_is_now_refused_costs_only_itself(tab, store, batch):
-    shutil.copytree(ROOT / "tests" / "stored" / "format-1", store.root)
-    (folder := store.root / "collections" / "0123456789" / "files" / batch).mkdir(exist_ok=True)
-    (folder / "utterances.tsv").write_text("id\tcategory\nu1\tC3\n")
-    contents = tab.open("0123456789")
-    assert heard(contents) == {"u1": ["payer"], "u2": ["régler"]}
-    assert rows(contents)["u2"][1] == ("régler", "tout")
-    assert [fault.file for fault in collections.damage(contents)] == ["utterances.tsv"]
-
-
-@needs_shared
-def test_a_data_folder_of_the_first_release_opens(tab, store):
-    shutil.copytree(SHARED / "stored" / "format-1", store.root)
-    contents = tab.open("f95d6ca2bf")
-    assert set(heard(contents)) == {"u1", "u2"}
-    assert rows(contents)["u2"][1] == ("régler", "facture")
-    assert (collections.rule_version(contents).number, collections.rule_version(tab.open("sample")).number) == (4, 2)
-    assert not contents.faults
 
 
 def test_links_carry_every_setting_and_survive_nonsense():

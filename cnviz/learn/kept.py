@@ -46,8 +46,8 @@ def lesson(store: Store, id: str) -> Lesson:
 def keep_typed(store: Store, lattice: Lattice) -> None:
     """In place of the last one. Its rules, which start as the lessons', stay as they are."""
     data = to_slf(lattice).encode()
-    if batches := store.batches(TYPED):
-        atomic.write(batches[0] / typed.FILE, data)
+    if folder := store.upload(TYPED):
+        atomic.write(folder / typed.FILE, data)
     else:
         with store.staged([(typed.FILE, data), ("rules.yaml", (LESSONS / "rules.yaml").read_bytes())]) as staged:
             store.create("Your own lattice", staged, TYPED)
@@ -56,6 +56,7 @@ def keep_typed(store: Store, lattice: Lattice) -> None:
 def typed_rows(store: Store) -> Sequence[Sequence[object]]:
     """The lattice that was typed last, or an example. Earlier releases kept each under its file's name."""
     for id in TYPED, *(stored.id for stored in store.collections() if stored.title.startswith(typed.FILE)):
-        with suppress(CnvizError, IndexError):
-            return typed.as_rows(read_lattice(store.batches(id)[0] / typed.FILE))
+        with suppress(CnvizError):
+            if folder := store.upload(id):
+                return typed.as_rows(read_lattice(folder / typed.FILE))
     return typed.EXAMPLE

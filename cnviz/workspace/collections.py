@@ -24,7 +24,7 @@ from cnviz.references.model import Reference
 from cnviz.text import listing, readable
 from cnviz.workspace.clips import Heard
 from cnviz.workspace.history import ConflictError, History, Version
-from cnviz.workspace.store import Store
+from cnviz.workspace.store import Change, Store
 from cnviz.workspace.watch import Watch
 
 _OPEN = 64
@@ -150,11 +150,12 @@ def contents(
 ) -> Contents:
     """With ``fresh``, the files are looked at now, however many they are."""
     store = collection.store
-    batches = tuple(store.batches(collection.id))
-    changes = tuple(change.files for change in store.changes(collection.id) if not change.undone)
+    upload = store.upload(collection.id)
+    changes = tuple(change for change in store.changes(collection.id) if not change.undone)
     heard = collection.heard if collection.heard.folder.is_dir() else None
-    layers = _Layers(collection.paths, collection.rules, collection.words, batches, changes, heard)
-    named = filter(None, (*layers.paths, layers.rules, layers.words, *batches, *changes, heard and heard.folder))
+    layers = _Layers(collection.paths, collection.rules, collection.words, upload, changes, heard)
+    kept = upload, *(change.files for change in changes), heard and heard.folder
+    named = filter(None, (*layers.paths, layers.rules, layers.words, *kept))
     stamp = _watch(tuple(map(str, named))).stamp(fresh)
     return _contents(collection, *_combined(layers, stamp, encoding), format, encoding)
 
@@ -165,8 +166,8 @@ class _Layers(NamedTuple):
     paths: tuple[str, ...]
     rules: str | None
     words: str | None
-    batches: tuple[Path, ...]
-    changes: tuple[Path, ...]
+    upload: Path | None
+    changes: tuple[Change, ...]
     heard: Heard | None
 
 
@@ -178,28 +179,23 @@ _contents = lru_cache(maxsize=_OPEN)(Contents)
 def _combined(
     layers: _Layers, stamp: int, encoding: str | None
 ) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:
-    paths, rules, own_words, batches, changes, heard = layers
+    paths, rules, own_words, upload, changes, heard = layers
     faults: list[InputError] = []
-    if paths:
-        found = find(paths, _shared_folder(paths))
-    else:
-        found, batches = find(batches[:1], batches[0] if batches else None), batches[1:]
+    found = find(paths, _shared_folder(paths)) if paths else find([upload] if upload else [], upload)
     corpus = _sort(found, faults, encoding, own_rules=not rules)
     if rules:
         corpus = replace(corpus, rule_file=(rule_file := Source(Path(rules).name, rules)))
         with suppress(InputError):  # reading it will say what is wrong
             corpus = replace(corpus, rule_file=_as_it_is(rule_file).in_encoding(encoding))
     table = Source(Path(own_words).name, own_words) if own_words else None
-    for folder in (*batches, *changes):
-        part = _sort(find([folder], folder), faults, encoding)
-        if folder in changes:
+    for change in changes:
+        part = _sort(find([change.files], change.files), faults, encoding)
+        if not change.whole:
             faults += [InputError(file.path, None, "it is damaged; upload it again") for file in passed_over(part)]
         if not part.references.file:
             references = corpus.references
-        elif folder in changes:
-            references = corpus.references.updated(part.references)
-        else:  # in format 1, a later table replaced the earlier one
-            references = part.references
+        else:
+            references = part.references if change.whole else corpus.references.updated(part.references)
         corpus = replace(
             corpus, sources=corpus.sources + part.sources, references=references, audio=corpus.audio | part.audio
         )

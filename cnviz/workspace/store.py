@@ -22,6 +22,7 @@ from cnviz.errors import CnvizError, InputError
 from cnviz.read_options import ReadOptions
 from cnviz.text import quote
 from cnviz.workspace.history import History
+from cnviz.workspace.migration import migrate
 
 FORMAT = 2
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,80}")
@@ -59,6 +60,8 @@ class Change(NamedTuple):
     folder: Path
     note: str
     undone: bool
+    whole: bool
+    """Whether it is an upload as it came. Its references then replace the earlier ones, rather than update them."""
 
     @property
     def files(self) -> Path:
@@ -109,29 +112,36 @@ class Store:
             raise CnvizError(
                 f"{quote(stored.title)} was kept by a newer cnviz (format {stored.format}); upgrade to open it."
             )
+        try:
+            migrate(self._folder(id))
+        except OSError as error:
+            raise CnvizError(
+                f"Cannot bring {quote(stored.title)} up to date in the data folder: {error.strerror}."
+            ) from None
         return self._folder(id)
 
     def prepare(self, id: str, title: str, uploaded: bool = False) -> Path:
-        """The folder, ready to be written to. Its format rises, so that no older release opens it and misses a part."""
+        """The folder, ready to be written to."""
         folder, stored = self._open(id), self._manifest(id)
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (folder / "collection.json").exists():
             _describe(folder, title or id, uploaded or (stored.uploaded and (folder / "files").is_dir()))
-        elif stored.format < FORMAT:
-            _describe(folder, stored.title, stored.uploaded, stored.created)
         return folder
 
     def history(self, id: str, title: str = "") -> History:
         return History(self._open(id) / "rules", lambda: self.prepare(id, title))
 
-    def batches(self, id: str) -> list[Path]:
-        """The upload that made a collection, and after it those that format 1 added."""
-        return sorted((self._open(id) / "files").glob("[0-9]*"))
+    def upload(self, id: str) -> Path | None:
+        """The folder of the files that made a collection."""
+        return next((self._open(id) / "files").glob("[0-9]*"), None)
 
     def changes(self, id: str) -> list[Change]:
         """The oldest first."""
         folders = sorted((self._open(id) / "changes").glob("[0-9]*/"))
-        return [Change(folder, _note(folder), (folder / "undone").exists()) for folder in folders]
+        return [
+            Change(folder, _note(folder), (folder / "undone").exists(), (folder / "whole").exists())
+            for folder in folders
+        ]
 
     def add_change(self, id: str, title: str, note: str, files: Iterable[File]) -> None:
         with self.staged((f"files/{name}", data) for name, data in files) as staged:
@@ -150,10 +160,10 @@ class Store:
         """Returns its name, the next in a numbered series."""
         folder = self.prepare(RECORDINGS, "Recordings", uploaded=True)
         with FileLock(folder / "recording.lock"):
-            batch = next(iter(self.batches(RECORDINGS)), folder / "files" / _numbered(1))
-            taken = {path.stem for path in batch.glob("*")}
+            upload = self.upload(RECORDINGS) or folder / "files" / _numbered(1)
+            taken = {path.stem for path in upload.glob("*")}
             name = next(one for number in count(1) if (one := f"recording-{number}") not in taken)
-            atomic.write(batch / f"{name}{ending}", data)
+            atomic.write(upload / f"{name}{ending}", data)
         return name
 
     def reading(self, id: str) -> dict[str, Any]:
@@ -233,8 +243,8 @@ class Store:
                 atomic.sweep(folder)
 
 
-def _describe(folder: Path, title: str, uploaded: bool, created: str = "") -> None:
-    created = created or datetime.now().astimezone().isoformat()
+def _describe(folder: Path, title: str, uploaded: bool) -> None:
+    created = datetime.now().astimezone().isoformat()
     facts = {"format": FORMAT, "title": title, "created": created, "uploaded": uploaded}
     atomic.write(folder / "collection.json", json.dumps(facts, ensure_ascii=False).encode())
 

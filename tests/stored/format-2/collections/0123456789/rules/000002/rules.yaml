@@ -1,0 +1,3 @@
+concepts:
+  Pay: [pay]
+  Stop: [stop]
