@@ -141,7 +141,7 @@ def _parse(text: str, grammar: str, transformer: type) -> Any:
 def parse_phrase(text: str) -> Choice:
     """Raises ``ValueError`` with a cause fit for users, as the other two parsers do."""
     if text and not _PHRASE_SIGNS.search(text):  # most are plain words, and a list of values may have 50,000
-        return Choice((tuple(map(fold, text.split())),))
+        return Choice((_Phrase().sequence(list(map(fold, text.split()))),))
     return _parse(text, _PHRASE, _Phrase)
 
 
