@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import wait
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Literal, ParamSpec, TypeVar
 
 import streamlit as st
 
 from cnviz.ui.cache import cached
-from cnviz.workspace.jobs import Job
+from cnviz.workspace.jobs import Job, Wait
 
 _Result = TypeVar("_Result")
 _Arguments = ParamSpec("_Arguments")
@@ -29,26 +29,24 @@ def result(
 ) -> _Result | None:
     """That of the job which ``start`` makes of the arguments; None while it runs. A tab holds its last few jobs.
 
-    If ``stepwise``, the page is drawn again as items arrive.
+    If ``stepwise``, the page is drawn again as items arrive. Cancel ends only this tab's wait.
     """
 
-    def started(attempt: int, *arguments: object) -> Job[Any, _Result]:
-        job = start(*arguments)
-        wait([job.future], _PATIENCE)
-        return job
+    def started(*arguments: object) -> Wait[Any, _Result]:
+        mine = Wait(partial(start, *arguments))
+        wait([mine.job.future], _PATIENCE)
+        return mine
 
     started.__qualname__ = start.__qualname__
-    attempt = st.session_state.get(f"attempt-{start.__qualname__}", 0)
-    job = cached(started, keep)(attempt, *arguments)
-    if job.future.cancelled():
+    mine = cached(started, keep)(*arguments)
+    if mine.cancelled_after is not None:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"Cancelled after {len(job.items):,} of {total:,}.", width="content")
-            again = {f"attempt-{start.__qualname__}": attempt + 1}
-            st.button("Run again", f"again-{doing}", on_click=st.session_state.update, kwargs=again)
-    elif job.future.done():
-        return job.future.result()
+            st.markdown(f"Cancelled after {mine.cancelled_after:,} of {total:,}.", width="content")
+            st.button("Run again", f"again-{doing}", on_click=mine.resume)
+    elif mine.job.future.done():
+        return mine.job.future.result()
     else:
-        _show(job, total, doing, len(job.items) if stepwise else None)
+        _show(mine, total, doing, len(mine.job.items) if stepwise else None)
     return None
 
 
@@ -80,10 +78,11 @@ def redraw() -> None:
 
 
 @st.fragment(run_every=0.25)
-def _show(job: Job[Any, Any], total: int, doing: str, drawn: int | None) -> None:
-    if job.future.done() or drawn not in (None, len(job.items)):
+def _show(mine: Wait[Any, Any], total: int, doing: str, drawn: int | None) -> None:
+    job = mine.job
+    if mine.cancelled_after is not None or job.future.done() or drawn not in (None, len(job.items)):
         redraw()
     done = min(len(job.items), total)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(done / max(total, 1), f"{doing}: {done:,} of {total:,}")
-        st.button("Cancel", key=f"cancel-{doing}", on_click=job.cancel)
+        st.button("Cancel", key=f"cancel-{doing}", on_click=mine.cancel)

@@ -1,4 +1,4 @@
-"""Work that ends while a dialog is open."""
+"""Long work: ending while a dialog is open, and cancelled by one of two visitors."""
 
 import sys
 
@@ -47,3 +47,18 @@ def test_the_dialog_stays_open_and_the_result_follows_it(page, tmp_path):
         expect(words).to_have_value("any food")
         page.keyboard.press("Escape")
         expect(page.get_by_text("The result")).to_be_visible()
+
+
+def test_one_visitor_s_cancel_leaves_the_other_s_work_running(visitor, tmp_path):
+    (app := tmp_path / "app.py").write_text(APP.replace("def start", "@st.cache_resource\ndef start"))
+    with served(tmp_path, app, "--browser.gatherUsageStats=false", command=STREAMLIT, port_option="--server.port") as s:
+        mine, theirs = visitor(), visitor()
+        for page in mine, theirs:
+            page.goto(s.url)
+            expect(page.get_by_text("Working: 0 of 1")).to_be_visible()
+        mine.get_by_role("button", name="Cancel").click()
+        expect(mine.get_by_text("Cancelled after 0 of 1.")).to_be_visible()
+        (tmp_path / "go").touch()
+        expect(theirs.get_by_text("The result")).to_be_visible()
+        mine.get_by_role("button", name="Run again").click()
+        expect(mine.get_by_text("The result")).to_be_visible()
