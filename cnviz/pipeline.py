@@ -12,6 +12,7 @@ from cnviz.lattice.model import Lattice
 from cnviz.methods import FINISHED, METHODS
 from cnviz.methods.method import Method
 from cnviz.network.builder import NO_CONCEPT, Guide
+from cnviz.network.construction import Construction
 from cnviz.network.model import Network, Word, WordClass
 from cnviz.network.trace import Trace
 from cnviz.rules.alternatives import Alternative
@@ -33,8 +34,8 @@ class Analysis:
     lattice: Lattice
     built: Network
     """The network before any favour."""
-    construction: object
-    """The builder's record: a ``Trace``, ``Merges`` or ``Iterations``; None for a finished network."""
+    construction: Construction | None
+    """The builder's record; None for a finished network."""
     rules: Rules
     settings: Settings
     _made: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)

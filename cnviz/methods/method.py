@@ -11,6 +11,7 @@ from cnviz.network.steps import Step
 if TYPE_CHECKING:
     from cnviz.lattice.model import Lattice
     from cnviz.network.builder import Guide
+    from cnviz.network.construction import Construction
     from cnviz.network.model import Network
     from cnviz.network.trace import Trace
 
@@ -38,8 +39,8 @@ class Method:
     uses_rules: bool = False
     """Whether the builder is given a guide."""
     steps: tuple[Step, ...] = ()
-    builder: Callable[[Lattice, Sequence[Step], Guide | None], tuple[Network, object]] = in_passes
+    builder: Callable[[Lattice, Sequence[Step], Guide | None], tuple[Network, Construction | None]] = in_passes
 
-    def build(self, lattice: Lattice, guide: Guide | None) -> tuple[Network, object]:
+    def build(self, lattice: Lattice, guide: Guide | None) -> tuple[Network, Construction | None]:
         """The network, and the builder's own record of how it came about."""
         return self.builder(lattice, self.steps, guide if self.uses_rules else None)

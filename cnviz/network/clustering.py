@@ -58,6 +58,35 @@ class Merges:
     end: Floats
     posterior: Floats
     steps: list[Merge]
+    kind = "merges"
+
+    @property
+    def stage_ends(self) -> dict[str, int]:
+        same, every = sum(merge.same_word for merge in self.steps), len(self.steps)
+        return {"First clusters": 0, "Same word": same, "Rivals": every, "Epsilon": every + 1, "Pruning": every + 2}
+
+    def arc_position(self, arc: int) -> int | None:
+        return int(self.first_merges()[self.arc_cluster[arc]]) if self.arc_cluster[arc] >= 0 else None
+
+    def class_position(self, network: Network, place: int) -> int:
+        return int(self.class_openings(network)[place])
+
+    def first_merges(self) -> Ints:
+        """For each first cluster, the position of its first merge; 0 if it has none."""
+        first = np.zeros(len(self.word), np.int64)
+        for position, merge in reversed(list(enumerate(self.steps, 1))):
+            first[merge.kept] = first[merge.absorbed] = position
+        return first
+
+    def class_openings(self, network: Network) -> Ints:
+        """For each class, the position of the first merge within it; 0 if it has none."""
+        arcs = np.flatnonzero(self.arc_cluster >= 0)
+        place = np.zeros(len(self.word), np.int64)
+        place[self.arc_cluster[arcs]] = network.class_of(arcs)
+        first = np.zeros(len(network), np.int64)
+        for position, merge in reversed(list(enumerate(self.steps, 1))):
+            first[place[merge.kept]] = position
+        return first
 
 
 def cluster(lattice: Lattice) -> tuple[Network, Merges]:

@@ -45,9 +45,21 @@ class Iteration(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Iterations:
-    """The record of a decoding."""
+    """The record of a decoding. It starts from the best path."""
 
     steps: list[Iteration]
+    kind = "iterations"
+
+    @property
+    def stage_ends(self) -> dict[str, int]:
+        iterating = {f"Iteration {number}": number for number in range(1, len(self.steps) + 1)}
+        return {"Best path": 0, **iterating, "Pruning": len(self.steps) + 1}
+
+    def arc_position(self, arc: int) -> int:
+        return 1
+
+    def class_position(self, network: Network, place: int) -> int:
+        return len(self.steps)  # each iteration makes its classes afresh
 
 
 class _Piece:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,19 @@ class Trace:
     row: Ints
     home: Ints
     proofs: dict[int, tuple[Ints, Ints]]
+    kind = "passes"
+
+    @property
+    def stage_ends(self) -> dict[str, int]:
+        names = ["Pivot", *(step.name for step in self.steps), "Epsilon", "Pruning"]
+        return dict(zip(names, accumulate([*map(len, self.by_step), 1, 1]), strict=True))
+
+    def arc_position(self, arc: int) -> int | None:
+        decision = self.placed_at(arc)
+        return None if decision is None else decision + 1
+
+    def class_position(self, network: Network, place: int) -> int:
+        return int(self.first_decision[network.entry_class == place].min()) + 1
 
     @cached_property
     def decisions(self) -> Records:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from cnviz.compiled import Ints
 from cnviz.decision import Sentence, decide
 from cnviz.network.clustering import FLOOR, Merges
+from cnviz.network.construction import Construction
 from cnviz.network.mbr import Iterations
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
-from cnviz.stepper import moments
 from cnviz.stepper.board import Part, network_part, pack, trace_part
 from cnviz.stepper.stages import Line, progress
 
@@ -40,12 +41,8 @@ def floor(analysis: Analysis, wanted: float | None = None) -> float:
 
 def construction_part(analysis: Analysis, drawn: Ints) -> Part:
     """For an analysis with no ``moments.obstacle``. ``drawn`` are the arcs that the board shows."""
-    if trace := analysis.trace:
-        return trace_part(analysis, trace, progress(analysis, trace), drawn)
-    if isinstance(analysis.construction, Merges):
-        return _merges_part(analysis, analysis.construction, drawn)
-    assert isinstance(analysis.construction, Iterations)
-    return _iterations_part(analysis, analysis.construction, drawn)
+    assert analysis.construction
+    return _BY_KIND[analysis.construction.kind](analysis, analysis.construction, drawn)
 
 
 def payload(analysis: Analysis, arcs: Part, construction: Part, step: int | None, **more: Any) -> bytes:
@@ -61,16 +58,16 @@ def payload(analysis: Analysis, arcs: Part, construction: Part, step: int | None
     return pack(arcs, construction, **header, **more)
 
 
-def _header(analysis: Analysis, record: str, lines: list[Line]) -> dict[str, Any]:
+def _header(analysis: Analysis, construction: Construction, lines: list[Line]) -> dict[str, Any]:
     return {
-        "record": record,
+        "record": construction.kind,
         "hasRules": bool(analysis.rules),
-        "stages": [{"name": name, "end": end} for name, end in moments.stage_ends(analysis).items()],
+        "stages": [{"name": name, "end": end} for name, end in construction.stage_ends.items()],
         "lines": [line._asdict() for line in lines],
     }
 
 
-def _reading(analysis: Analysis, words: list[str]) -> dict[str, Any]:
+def _interpreted(analysis: Analysis, words: list[str]) -> dict[str, Any]:
     meaning = decide(Sentence(words, analysis.rules), analysis.first_pass, analysis.settings).interpretation
     return {"words": words, "meaning": meaning}
 
@@ -78,10 +75,10 @@ def _reading(analysis: Analysis, words: list[str]) -> dict[str, Any]:
 def _merges_part(analysis: Analysis, merges: Merges, drawn: Ints) -> Part:
     lattice, steps = analysis.lattice, merges.steps
     classes = network_part(lattice, analysis.built, drawn, None).columns
-    header = _header(analysis, "merges", _MERGING) | {
+    header = _header(analysis, merges, _MERGING) | {
         "clusterFloor": FLOOR,
         "leftOut": int((lattice.carries_word & (merges.arc_cluster < 0)).sum()),
-        "consensus": _reading(analysis, [word.word for word in analysis.built.consensus]),
+        "consensus": _interpreted(analysis, [word.word for word in analysis.built.consensus]),
         "hint": "Click an arc or a cluster to see it merged.",
     }
     columns = {
@@ -90,9 +87,9 @@ def _merges_part(analysis: Analysis, merges: Merges, drawn: Ints) -> Part:
         "clusterStart": merges.start,
         "clusterEnd": merges.end,
         "clusterMass": merges.posterior,
-        "clusterMergedAt": moments.first_merges(merges),
+        "clusterMergedAt": merges.first_merges(),
         "drawnCluster": merges.arc_cluster[drawn],
-        "classOpenedAt": moments.class_openings(analysis, merges),
+        "classOpenedAt": merges.class_openings(analysis.built),
         "mergeKept": np.array([merge.kept for merge in steps], np.int64),
         "mergeAbsorbed": np.array([merge.absorbed for merge in steps], np.int64),
         "mergeOverlap": np.array([merge.overlap for merge in steps], np.float64),
@@ -117,5 +114,12 @@ def _iterations_part(analysis: Analysis, record: Iterations, drawn: Ints) -> Par
         own = network_part(analysis.lattice, step.network, drawn, None).columns
         columns |= {f"{number}.{name}": values for name, values in own.items()}
         columns |= {f"{number}.held": step.held, f"{number}.chosen": step.chosen}
-    iterations = [{**_reading(analysis, step.words), "errors": step.expected_errors} for step in record.steps]
-    return Part(_header(analysis, "iterations", lines) | {"iterations": iterations, "hint": ""}, columns)
+    iterations = [{**_interpreted(analysis, step.words), "errors": step.expected_errors} for step in record.steps]
+    return Part(_header(analysis, record, lines) | {"iterations": iterations, "hint": ""}, columns)
+
+
+_BY_KIND: dict[str, Callable[[Analysis, Any, Ints], Part]] = {
+    "passes": lambda analysis, trace, drawn: trace_part(analysis, trace, progress(analysis, trace), drawn),
+    "merges": _merges_part,
+    "iterations": _iterations_part,
+}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +63,8 @@ def algorithm(steps: Sequence[Step]) -> list[Line]:
 
 def progress(analysis: Analysis, trace: Trace) -> Progress:
     """Until the epsilon step, "so far" counts the mass that is not yet placed as epsilon."""
-    ends = list(accumulate(map(len, trace.by_step)))
+    *placing, epsilon, pruning = trace.stage_ends.items()
+    ends = [end for _, end in placing]
     meanings: list[tuple[int, str | None]] = [(0, None)]
     at_ends: dict[int, tuple[list[str], str | None]] = {}
     for position, words in _consensus_so_far(analysis, trace, ends):
@@ -73,17 +74,16 @@ def progress(analysis: Analysis, trace: Trace) -> Progress:
         if position in ends:
             at_ends[position] = words, meaning
 
-    names = ["Pivot", *(step.name for step in trace.steps)]
     stages = []
-    for name, end, made in zip(names, ends, trace.by_step, strict=True):
+    for (name, end), made in zip(placing, trace.by_step, strict=True):
         homes, deferred = trace.network.entry_class[trace.first_decision < end], int((made["action"] == DEFER).sum())
         stages.append(
             Stage(name, end, len(made) - deferred, deferred, len(np.unique(homes)), len(homes), *at_ends[end])
         )
-    stages.append(stages[-1]._replace(name="Epsilon", end=ends[-1] + 1, placed=0, deferred=0))
+    stages.append(stages[-1]._replace(name=epsilon[0], end=epsilon[1], placed=0, deferred=0))
     kept = trace.network.survives(analysis.settings.prune_ratio)
     left = int(trace.network.depth[kept].sum())
-    stages.append(stages[-1]._replace(name="Pruning", end=ends[-1] + 2, classes=int(kept.sum()), words=left))
+    stages.append(stages[-1]._replace(name=pruning[0], end=pruning[1], classes=int(kept.sum()), words=left))
     return Progress(stages, meanings)
 
 
