@@ -34,5 +34,5 @@ def position(analysis: Analysis, moment: str) -> int | None:
 
 def _sums(analysis: Analysis) -> list[str]:
     """The kind of each stop before position 0."""
-    drawn = board.lattice_part(analysis.lattice, analysis.rules, payloads.LANES).columns["drawnArc"]
-    return [stop["kind"] for stop in payloads.construction_part(analysis, drawn).header.get("sums", ())]
+    drawn = board.lattice_data(analysis.lattice, analysis.rules, payloads.LANES).columns["drawnArc"]
+    return [stop["kind"] for stop in payloads.construction_data(analysis, drawn).header.get("sums", ())]

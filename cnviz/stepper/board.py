@@ -30,16 +30,16 @@ _SLIVER, _SPINE, _HINGE = 4, 17, 112
 _NON_WORD, _EMPTY, _NON_EMPTY = range(3)
 
 
-class Part(NamedTuple):
+class BoardData(NamedTuple):
     header: dict[str, Any]
     columns: dict[str, np.ndarray]
 
 
-def pack(*parts: Part, **header: Any) -> bytes:
+def pack(*every: BoardData, **header: Any) -> bytes:
     buffers, layout, at = [], {}, 0
-    for part in parts:
-        header = {**part.header, **header}
-        for name, values in part.columns.items():
+    for data in every:
+        header = {**data.header, **header}
+        for name, values in data.columns.items():
             if values.dtype.kind != "f":
                 most = int(np.abs(values).max(initial=0))
                 values = values.astype("<i1" if most < 2**7 else "<i2" if most < 2**15 else "<i4")
@@ -51,7 +51,7 @@ def pack(*parts: Part, **header: Any) -> bytes:
     return b"".join([len(text).to_bytes(8, "little"), text, *buffers])
 
 
-def lattice_part(lattice: Lattice, rules: Rules, most_lanes: int) -> Part:
+def lattice_data(lattice: Lattice, rules: Rules, most_lanes: int) -> BoardData:
     arcs, lane = lanes.lay_out(lattice, most_lanes)
     colours = concept_colours(rules)
     phrases = {word: phrase for word in lattice.vocabulary if (phrase := rules.one_word.get(fold(word)))}
@@ -71,19 +71,19 @@ def lattice_part(lattice: Lattice, rules: Rules, most_lanes: int) -> Part:
     fields = "word", "source", "target", "start", "end", "position"
     drawn = {f"drawn{field.title()}": getattr(lattice, field)[arcs] for field in fields}
     drawn["drawnPosterior"] = lattice.word_posterior[arcs]
-    return Part(header, {"kind": kind, "drawnArc": arcs, "drawnLane": lane, **drawn})
+    return BoardData(header, {"kind": kind, "drawnArc": arcs, "drawnLane": lane, **drawn})
 
 
 def _word_widths(lattice: Lattice) -> Ints:
     return np.clip(np.array([len(word) for word in lattice.vocabulary], np.int64) * 15 // 2 + 42, 58, 150)
 
 
-def time_part(lattice: Lattice) -> Part:
+def time_data(lattice: Lattice) -> BoardData:
     """Cells for a lattice on its own: the arcs of its best path."""
     path = lattice.best_path
     edges = np.maximum.accumulate(np.append(lattice.start[path], lattice.time[lattice.last]))
     width = np.where(lattice.carries_word[path], _word_widths(lattice)[lattice.word[path]], _SLIVER)
-    return Part({}, {"edges": edges, "width": width})
+    return BoardData({}, {"edges": edges, "width": width})
 
 
 def _cells(lattice: Lattice, network: Network, cell: Ints, edges: Floats) -> dict[str, np.ndarray]:
@@ -105,7 +105,7 @@ def _cells(lattice: Lattice, network: Network, cell: Ints, edges: Floats) -> dic
     return {"edges": edges, "width": width, "number": number.astype(np.int64), "epsilon": epsilon, **limits}
 
 
-def network_part(lattice: Lattice, network: Network, drawn: Ints, hinge: int | None) -> Part:
+def network_data(lattice: Lattice, network: Network, drawn: Ints, hinge: int | None) -> BoardData:
     """A finished row of classes. The one on which the meaning hangs is marked, and has room for its words."""
     before = np.append(lattice.time[lattice.first], network.end)
     after = np.append(network.start, lattice.time[lattice.last])
@@ -123,10 +123,10 @@ def network_part(lattice: Lattice, network: Network, drawn: Ints, hinge: int | N
     }
     cells = _cells(lattice, network, cell, edges)
     if hinge is None:
-        return Part({}, cells | columns)
+        return BoardData({}, cells | columns)
     words = network.word[network.offset[hinge] : network.offset[hinge + 1]]
     cells["width"][cell[hinge]] = max(_HINGE, _word_widths(lattice)[words[:5]].max())
-    return Part({"hinge": hinge + 1}, cells | columns)
+    return BoardData({"hinge": hinge + 1}, cells | columns)
 
 
 def _stages(trace: Trace, progress: Progress) -> list[dict[str, Any]]:
@@ -150,7 +150,7 @@ def _overlaps(trace: Trace, cell_of: Ints) -> dict[str, np.ndarray]:
     return {"overlapsRow": row_of, "overlaps": rows[is_new].ravel()}
 
 
-def trace_part(analysis: Analysis, trace: Trace, progress: Progress, drawn: Ints) -> Part:
+def trace_data(analysis: Analysis, trace: Trace, progress: Progress, drawn: Ints) -> BoardData:
     """The decisions, with classes renumbered as cells."""
     lattice, made, classes, row, network = trace.lattice, trace.decisions, trace.classes, trace.row, trace.network
     cell_of = np.full(len(classes) + 1, -2)  # the spare last entry is where "no class" looks
@@ -211,4 +211,4 @@ def trace_part(analysis: Analysis, trace: Trace, progress: Progress, drawn: Ints
     }
     if lattice.confidence is not None:
         columns["withRivals"] = lattice.posterior.astype(np.float32)
-    return Part(header, _cells(lattice, network, used, edges) | columns)
+    return BoardData(header, _cells(lattice, network, used, edges) | columns)

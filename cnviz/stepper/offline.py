@@ -17,13 +17,13 @@ from cnviz.stepper import board, moments, payloads
 def page(analysis: Analysis) -> Markup:
     """Where there is no construction to step through, it says so and shows the classes."""
     lattice, obstacle = analysis.lattice, moments.obstacle(analysis)
-    arcs = board.lattice_part(lattice, analysis.rules, payloads.LANES)
+    arcs = board.lattice_data(lattice, analysis.rules, payloads.LANES)
     drawn = arcs.columns["drawnArc"]
     if obstacle:
-        classes = board.network_part(lattice, analysis.built, drawn, None)
+        classes = board.network_data(lattice, analysis.built, drawn, None)
         payload = board.pack(arcs, classes, mode="consensus", pruneRatio=finite(analysis.settings.prune_ratio), hint="")
     else:
-        made = payloads.construction_part(analysis, drawn)
+        made = payloads.construction_data(analysis, drawn)
         payload = payloads.payload(
             analysis, arcs, made, None, mode="build", floor=payloads.floor(analysis), jump="file"
         )

@@ -14,8 +14,8 @@ from cnviz.network.construction import Construction
 from cnviz.network.mbr import Iterations
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
-from cnviz.stepper.board import Part, network_part, pack, trace_part
-from cnviz.stepper.stages import Line, progress
+from cnviz.stepper.board import BoardData, network_data, pack, trace_data
+from cnviz.stepper.stages import Instruction, progress
 
 LANES = 6
 _FLOORS = (0.0, 1e-6, 1e-4, 1e-3, 0.01, 0.1)
@@ -24,11 +24,11 @@ _FEW_ARCS = 300
 
 _PRUNING = "Drop a class if ε > ratio × its best word."
 _MERGING = [
-    Line("First clusters", "Arcs of one word and one span start together.", [0]),
-    Line("Same word", "Merge those that overlap, most alike first.", [1]),
-    Line("Rivals", "Merge those in no order, most alike first.", [2]),
-    Line("Epsilon", "ε is what a class lacks of 1.", [3]),
-    Line("Pruning", _PRUNING, [4]),
+    Instruction("First clusters", "Arcs of one word and one span start together.", [0]),
+    Instruction("Same word", "Merge those that overlap, most alike first.", [1]),
+    Instruction("Rivals", "Merge those in no order, most alike first.", [2]),
+    Instruction("Epsilon", "ε is what a class lacks of 1.", [3]),
+    Instruction("Pruning", _PRUNING, [4]),
 ]
 
 
@@ -39,13 +39,13 @@ def floor(analysis: Analysis, wanted: float | None = None) -> float:
     return min(_FLOORS, key=lambda offered: abs(offered - wanted))
 
 
-def construction_part(analysis: Analysis, drawn: Ints) -> Part:
+def construction_data(analysis: Analysis, drawn: Ints) -> BoardData:
     """For an analysis with no ``moments.obstacle``. ``drawn`` are the arcs that the board shows."""
     assert analysis.construction
     return _BY_KIND[analysis.construction.kind](analysis, analysis.construction, drawn)
 
 
-def payload(analysis: Analysis, arcs: Part, construction: Part, step: int | None, **more: Any) -> bytes:
+def payload(analysis: Analysis, arcs: BoardData, construction: BoardData, step: int | None, **more: Any) -> bytes:
     """With no ``step``, it opens at the end of the first stage."""
     header: dict[str, Any] = {
         "pruneRatio": finite(analysis.settings.prune_ratio),
@@ -58,7 +58,7 @@ def payload(analysis: Analysis, arcs: Part, construction: Part, step: int | None
     return pack(arcs, construction, **header, **more)
 
 
-def _header(analysis: Analysis, construction: Construction, lines: list[Line]) -> dict[str, Any]:
+def _header(analysis: Analysis, construction: Construction, lines: list[Instruction]) -> dict[str, Any]:
     return {
         "record": construction.kind,
         "hasRules": bool(analysis.rules),
@@ -72,9 +72,9 @@ def _interpreted(analysis: Analysis, words: list[str]) -> dict[str, Any]:
     return {"words": words, "meaning": meaning}
 
 
-def _merges_part(analysis: Analysis, merges: Merges, drawn: Ints) -> Part:
+def _merges_data(analysis: Analysis, merges: Merges, drawn: Ints) -> BoardData:
     lattice, steps = analysis.lattice, merges.steps
-    classes = network_part(lattice, analysis.built, drawn, None).columns
+    classes = network_data(lattice, analysis.built, drawn, None).columns
     header = _header(analysis, merges, _MERGING) | {
         "clusterFloor": FLOOR,
         "leftOut": int((lattice.carries_word & (merges.arc_cluster < 0)).sum()),
@@ -96,30 +96,30 @@ def _merges_part(analysis: Analysis, merges: Merges, drawn: Ints) -> Part:
         "mergeSimilarity": np.array([merge.similarity for merge in steps], np.float64),
         "mergePosteriors": np.array([merge.posteriors for merge in steps], np.float64).ravel(),
     }
-    return Part(header, classes | columns)
+    return BoardData(header, classes | columns)
 
 
-def _iterations_part(analysis: Analysis, record: Iterations, drawn: Ints) -> Part:
+def _iterations_data(analysis: Analysis, record: Iterations, drawn: Ints) -> BoardData:
     """Each iteration has a network of its own, whose columns are named ``number.name``."""
     every = list(range(1, len(record.steps) + 1))
     lines = [
-        Line("Best path", "Its words are the first hypothesis.", [0]),
-        Line("Iteration", "Align every path with the hypothesis.", every),
-        Line("", "If another word or ε wins a class, take it and go again.", every, "change"),
-        Line("", "If nothing changes, stop.", every, "stop"),
-        Line("Pruning", _PRUNING, [len(every) + 1]),
+        Instruction("Best path", "Its words are the first hypothesis.", [0]),
+        Instruction("Iteration", "Align every path with the hypothesis.", every),
+        Instruction("", "If another word or ε wins a class, take it and go again.", every, "change"),
+        Instruction("", "If nothing changes, stop.", every, "stop"),
+        Instruction("Pruning", _PRUNING, [len(every) + 1]),
     ]
     columns: dict[str, np.ndarray] = {}
     for number, step in enumerate(record.steps):
-        own = network_part(analysis.lattice, step.network, drawn, None).columns
+        own = network_data(analysis.lattice, step.network, drawn, None).columns
         columns |= {f"{number}.{name}": values for name, values in own.items()}
         columns |= {f"{number}.held": step.held, f"{number}.chosen": step.chosen}
     iterations = [{**_interpreted(analysis, step.words), "errors": step.expected_errors} for step in record.steps]
-    return Part(_header(analysis, record, lines) | {"iterations": iterations, "hint": ""}, columns)
+    return BoardData(_header(analysis, record, lines) | {"iterations": iterations, "hint": ""}, columns)
 
 
-_BY_KIND: dict[str, Callable[[Analysis, Any, Ints], Part]] = {
-    "passes": lambda analysis, trace, drawn: trace_part(analysis, trace, progress(analysis, trace), drawn),
-    "merges": _merges_part,
-    "iterations": _iterations_part,
+_BY_KIND: dict[str, Callable[[Analysis, Any, Ints], BoardData]] = {
+    "passes": lambda analysis, trace, drawn: trace_data(analysis, trace, progress(analysis, trace), drawn),
+    "merges": _merges_data,
+    "iterations": _iterations_data,
 }

@@ -40,7 +40,7 @@ class Sum(NamedTuple):
     """What the other terms add up to."""
 
 
-class Path(NamedTuple):
+class ScoredPath(NamedTuple):
     arcs: list[int]
     probability: float
 
@@ -81,7 +81,7 @@ def nodes_in_order(lattice: Lattice, arcs: Ints) -> list[int]:
     return list(nodes[np.argsort(reached[nodes])].tolist())
 
 
-def likeliest_paths(lattice: Lattice, most: int) -> list[Path]:
+def likeliest_paths(lattice: Lattice, most: int) -> list[ScoredPath]:
     """The best path of each of the likeliest wordings, best first. A very large lattice may give fewer.
 
     A real lattice's best paths mostly differ in their times alone, which would make a list of identical lines.
@@ -93,7 +93,7 @@ def likeliest_paths(lattice: Lattice, most: int) -> list[Path]:
         words = lattice.same_word[lattice.word[arcs][lattice.carries_word[arcs]]]
         if not np.array_equal(words, best):
             found.append(arcs)
-    return [Path(arcs, float(np.exp(min(lattice.score[arcs].sum() - total, 0.0)))) for arcs in found[:most]]
+    return [ScoredPath(arcs, float(np.exp(min(lattice.score[arcs].sum() - total, 0.0)))) for arcs in found[:most]]
 
 
 def _by_wording(lattice: Lattice, most: int) -> list[list[int]]:

@@ -35,7 +35,7 @@ class Progress(NamedTuple):
     """Each position at which the interpretation so far changes, and what it becomes."""
 
 
-class Line(NamedTuple):
+class Instruction(NamedTuple):
     """A line of the algorithm, as the stepper lists it."""
 
     name: str
@@ -46,18 +46,20 @@ class Line(NamedTuple):
     """For a line under a step: the action that it stands for."""
 
 
-def algorithm(steps: Sequence[Step]) -> list[Line]:
-    lines = [Line("Pivot", "Each word of the best path opens a class.", [0])]
+def algorithm(steps: Sequence[Step]) -> list[Instruction]:
+    lines = [Instruction("Pivot", "Each word of the best path opens a class.", [0])]
     for may_defer, run in groupby(range(1, len(steps) + 1), lambda stage: steps[stage - 1].may_defer):
         stages = list(run)
-        lines += [Line(steps[stage - 1].name, steps[stage - 1].text, [stage]) for stage in stages]
+        lines += [Instruction(steps[stage - 1].name, steps[stage - 1].text, [stage]) for stage in stages]
         if may_defer:
-            lines.append(Line("", "If no such class is in its order window, it waits.", stages, "defer"))
+            lines.append(Instruction("", "If no such class is in its order window, it waits.", stages, "defer"))
         else:
-            lines.append(Line("", "If that class is in its order window, it joins.", stages, "join"))
-            lines.append(Line("", "If not, it opens a new class, or joins a sliver (a tiny class).", stages, "split"))
-    lines.append(Line("Epsilon", "ε, the chance of no word, is what a class lacks of 1.", [len(steps) + 1]))
-    lines.append(Line("Pruning", "Drop a class if ε > ratio × its best word.", [len(steps) + 2]))
+            lines.append(Instruction("", "If that class is in its order window, it joins.", stages, "join"))
+            lines.append(
+                Instruction("", "If not, it opens a new class, or joins a sliver (a tiny class).", stages, "split")
+            )
+    lines.append(Instruction("Epsilon", "ε, the chance of no word, is what a class lacks of 1.", [len(steps) + 1]))
+    lines.append(Instruction("Pruning", "Drop a class if ε > ratio × its best word.", [len(steps) + 2]))
     return lines
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from cnviz.compiled import Ints
 from cnviz.lattice.model import Lattice
 from cnviz.stepper.lanes import is_joined
-from cnviz.stepper.posteriors import Path, Sum, likeliest_paths, nodes_in_order, sweeps
+from cnviz.stepper.posteriors import ScoredPath, Sum, likeliest_paths, nodes_in_order, sweeps
 
 _PATHS = 5
 _ARCS = 60
@@ -35,7 +35,7 @@ def stops(lattice: Lattice, drawn: Ints, arc_entry: Ints) -> list[dict[str, Any]
         }
         return {"kind": "product", "arc": arc, **factors}
 
-    def of_path(path: Path) -> dict[str, Any]:
+    def of_path(path: ScoredPath) -> dict[str, Any]:
         entries = arc_entry[path.arcs]
         return {"kind": "paths", **path._asdict(), "entries": entries[entries >= 0].tolist()}
 

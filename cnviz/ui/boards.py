@@ -17,9 +17,9 @@ from cnviz.ui.cache import cached
 _LANES = {"lattice": 12, "build": stepping.LANES, "consensus": 4}
 
 
-def _lattice(lattice: Lattice, rules: Rules, mode: str) -> board.Part:
-    part = cached(board.lattice_part, keep=len(_LANES))(lattice, rules, _LANES[mode])
-    return board.Part({**part.header, "mode": mode, "view": f"{mode} {lattice.file} {lattice.id}"}, part.columns)
+def _lattice(lattice: Lattice, rules: Rules, mode: str) -> board.BoardData:
+    data = cached(board.lattice_data, keep=len(_LANES))(lattice, rules, _LANES[mode])
+    return board.BoardData({**data.header, "mode": mode, "view": f"{mode} {lattice.file} {lattice.id}"}, data.columns)
 
 
 def _to_decision(analysis: Analysis, arc: int) -> None:
@@ -31,7 +31,7 @@ def _to_decision(analysis: Analysis, arc: int) -> None:
 def lattice(analysis: Analysis, key: str = "lattice-board", linked: bool = True) -> None:
     hint = "Click an arc to see it placed." if linked and not moments.obstacle(analysis) else ""
     picked = components.board(
-        board.pack(_lattice(analysis.lattice, analysis.rules, "lattice"), board.time_part(analysis.lattice), hint=hint),
+        board.pack(_lattice(analysis.lattice, analysis.rules, "lattice"), board.time_data(analysis.lattice), hint=hint),
         key,
     )
     if picked and linked:
@@ -39,13 +39,13 @@ def lattice(analysis: Analysis, key: str = "lattice-board", linked: bool = True)
 
 
 @cached
-def _network_part(lattice: Lattice, network: Network, rules: Rules, hinge: int | None) -> board.Part:
-    return board.network_part(lattice, network, _lattice(lattice, rules, "consensus").columns["drawnArc"], hinge)
+def _network_data(lattice: Lattice, network: Network, rules: Rules, hinge: int | None) -> board.BoardData:
+    return board.network_data(lattice, network, _lattice(lattice, rules, "consensus").columns["drawnArc"], hinge)
 
 
 def network(analysis: Analysis, hinge: int | None) -> None:
     arcs = _lattice(analysis.lattice, analysis.rules, "consensus")
-    classes = _network_part(analysis.lattice, analysis.network, analysis.rules, hinge)
+    classes = _network_data(analysis.lattice, analysis.network, analysis.rules, hinge)
     sliders = {"pruneRatio": state.slider("prune_ratio"), "threshold": state.slider("threshold")}
     hint = "Hover over a word to light its arcs; click a class for all its words."
     picked = components.board(
@@ -64,7 +64,7 @@ stages = cached(progress)
 @cached
 def _stepper_payload(analysis: Analysis, step: int | None, visit: str) -> tuple[str, bytes]:
     """The browser owns the position until a new jump is sent, so stepping changes no data, and none is sent again."""
-    arcs, made = _lattice(analysis.lattice, analysis.rules, "build"), _construction_part(analysis)
+    arcs, made = _lattice(analysis.lattice, analysis.rules, "build"), _construction_data(analysis)
     jump = state.token("jump", renew=True)
     st.session_state.floor_shown = floor = stepping.floor(analysis, state.now().floor)
     return jump, stepping.payload(
@@ -73,8 +73,8 @@ def _stepper_payload(analysis: Analysis, step: int | None, visit: str) -> tuple[
 
 
 @cached
-def _construction_part(analysis: Analysis) -> board.Part:
-    return stepping.construction_part(analysis, _lattice(analysis.lattice, analysis.rules, "build").columns["drawnArc"])
+def _construction_data(analysis: Analysis) -> board.BoardData:
+    return stepping.construction_data(analysis, _lattice(analysis.lattice, analysis.rules, "build").columns["drawnArc"])
 
 
 def stepper(analysis: Analysis, key: str = "build-board", step: int | None = None) -> None:

@@ -156,8 +156,8 @@ def draw(analysis: Analysis, key: str) -> None:
 def finished(analysis: Analysis, key: str) -> None:
     """The network under the analysis's own settings, whatever the sliders of other pages say."""
     settings = analysis.settings
-    arcs = board.lattice_part(analysis.lattice, analysis.rules, 4)
-    classes = board.network_part(analysis.lattice, analysis.network, arcs.columns["drawnArc"], None)
+    arcs = board.lattice_data(analysis.lattice, analysis.rules, 4)
+    classes = board.network_data(analysis.lattice, analysis.network, arcs.columns["drawnArc"], None)
     fixed = {"pruneRatio": finite(settings.prune_ratio), "threshold": settings.threshold}
     sliders = {name: {"key": key, "value": value} for name, value in fixed.items()}
     view = f"{key} {hash(analysis.lattice)}"
