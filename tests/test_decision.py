@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import cnviz
 from cnviz import waiting
-from cnviz.explain.deciding_class import hinge, options
+from cnviz.explain.deciding_class import deciding_class, options
 from cnviz.figures.strip import has_frames
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
@@ -188,10 +188,10 @@ def test_a_fault_in_the_wording_is_found_on_its_line(say, message):
 
 def test_the_meaning_hangs_where_a_rival_changes_it_most():
     analysis = sausage({"pay": 0.5, "settle": 0.5}, {"uh": 0.8, "cancel": 0.2}, {"bill": 0.9, "bell": 0.1})
-    assert hinge(analysis) == 1
+    assert deciding_class(analysis) == 1
     found = [(one.word, one.meaning.interpretation) for one in options(analysis, 1, least=0.01)]
     assert found == [("uh", "Pay(Bill)"), ("cancel", "Info(Bill)")]
-    assert hinge(sausage({"pay": 0.5, "settle": 0.5}, {"bill": 1})) is None
+    assert deciding_class(sausage({"pay": 0.5, "settle": 0.5}, {"bill": 1})) is None
 
 
 def test_rivals_that_a_reply_does_not_name_are_not_favoured(tmp_path):

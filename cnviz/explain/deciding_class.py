@@ -36,7 +36,7 @@ def options(analysis: Analysis, place: int, least: float = 0.0, most: int = 40) 
     ]
 
 
-def hinge(analysis: Analysis) -> int | None:
+def deciding_class(analysis: Analysis) -> int | None:
     """The class whose rivals are likeliest to change the interpretation. The threshold does not move it."""
     if not analysis.rules or analysis.rejected:
         return None

@@ -25,7 +25,7 @@ from cnviz.stepper import lanes, sums
 from cnviz.stepper.stages import Progress, algorithm
 from cnviz.text import fold
 
-_SLIVER, _SPINE, _HINGE = 4, 17, 112
+_SLIVER, _SPINE, _DECIDING = 4, 17, 112
 """Pixels for a negligible class, for a faint one whose word is written upwards, and for the deciding one."""
 _NON_WORD, _EMPTY, _NON_EMPTY = range(3)
 
@@ -105,7 +105,7 @@ def _cells(lattice: Lattice, network: Network, cell: Ints, edges: Floats) -> dic
     return {"edges": edges, "width": width, "number": number.astype(np.int64), "epsilon": epsilon, **limits}
 
 
-def network_data(lattice: Lattice, network: Network, drawn: Ints, hinge: int | None) -> BoardData:
+def network_data(lattice: Lattice, network: Network, drawn: Ints, deciding: int | None) -> BoardData:
     """A finished row of classes. The one on which the meaning hangs is marked, and has room for its words."""
     before = np.append(lattice.time[lattice.first], network.end)
     after = np.append(network.start, lattice.time[lattice.last])
@@ -122,11 +122,11 @@ def network_data(lattice: Lattice, network: Network, drawn: Ints, hinge: int | N
         "drawnCell": np.append(cell, -1)[network.class_of(drawn)],
     }
     cells = _cells(lattice, network, cell, edges)
-    if hinge is None:
+    if deciding is None:
         return BoardData({}, cells | columns)
-    words = network.word[network.offset[hinge] : network.offset[hinge + 1]]
-    cells["width"][cell[hinge]] = max(_HINGE, _word_widths(lattice)[words[:5]].max())
-    return BoardData({"hinge": hinge + 1}, cells | columns)
+    words = network.word[network.offset[deciding] : network.offset[deciding + 1]]
+    cells["width"][cell[deciding]] = max(_DECIDING, _word_widths(lattice)[words[:5]].max())
+    return BoardData({"deciding": deciding + 1}, cells | columns)
 
 
 def _stages(trace: Trace, progress: Progress) -> list[dict[str, Any]]:

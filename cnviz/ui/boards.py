@@ -39,13 +39,13 @@ def lattice(analysis: Analysis, key: str = "lattice-board", linked: bool = True)
 
 
 @cached
-def _network_data(lattice: Lattice, network: Network, rules: Rules, hinge: int | None) -> board.BoardData:
-    return board.network_data(lattice, network, _lattice(lattice, rules, "consensus").columns["drawnArc"], hinge)
+def _network_data(lattice: Lattice, network: Network, rules: Rules, deciding: int | None) -> board.BoardData:
+    return board.network_data(lattice, network, _lattice(lattice, rules, "consensus").columns["drawnArc"], deciding)
 
 
-def network(analysis: Analysis, hinge: int | None) -> None:
+def network(analysis: Analysis, deciding: int | None) -> None:
     arcs = _lattice(analysis.lattice, analysis.rules, "consensus")
-    classes = _network_data(analysis.lattice, analysis.network, analysis.rules, hinge)
+    classes = _network_data(analysis.lattice, analysis.network, analysis.rules, deciding)
     sliders = {"pruneRatio": state.slider("prune_ratio"), "threshold": state.slider("threshold")}
     hint = "Hover over a word to light its arcs; click a class for all its words."
     picked = components.board(

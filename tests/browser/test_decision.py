@@ -14,7 +14,7 @@ def test_each_slider_moves_the_decision(page, url):
     upload(visit(page, url + "/consensus"), ("c.slf", slf([0, 1, 2, 3], ARCS)), ("rules.yaml", rules))
     action, alternatives = page.locator(".cn-action"), page.locator(".cn-alternatives")
     expect(action).to_have_text("Asks · 60% sure “Did you mean Info(Bill), or pay <b>it</b>?”")
-    expect(page.locator(".hinge")).to_have_count(1)
+    expect(page.locator(".deciding")).to_have_count(1)
     expect(page.get_by_role("row").filter(has_text="0.400")).to_contain_text("→ pay <b>it</b>")
 
     slider(page, "Pruning ratio").press("End")  # "cancel" is back, and turns 4% of the 0.4 into Info(Bill)

@@ -61,8 +61,8 @@ class Board {
     this.host = host;
     this.data = unpack(host.data);
     const { data } = this;
-    const moved = this.selected !== (data.selected ?? data.hinge) || this.player.jump !== data.jump;
-    this.selected = data.selected ?? data.hinge;
+    const moved = this.selected !== (data.selected ?? data.deciding) || this.player.jump !== data.jump;
+    this.selected = data.selected ?? data.deciding;
     data.pruneRatio ??= Infinity;
     data.heights = heights(data);
     if (!views.has(data.view)) views.set(data.view, { zoom: 1, left: 0 });

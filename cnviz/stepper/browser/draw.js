@@ -257,11 +257,11 @@ function drawClass(scene, k, x, room) {
     ? `, ε ${exact(epsilon)}${pruned ? `. Pruned: ε is ${times(data.ratio[k])} its best word` : ""}`
     : "";
   let inner = tag("title", {}, esc(`Class ${data.number[k]}: ${list.join(", ")}${verdict}`));
-  const hinge = data.number[k] === data.hinge;
-  const marked = chosen ? colours.amber : hinge && colours.blue;
+  const deciding = data.number[k] === data.deciding;
+  const marked = chosen ? colours.amber : deciding && colours.blue;
   const edge = { stroke: marked || colours.grey, "stroke-width": marked ? 2 : 1, "stroke-opacity": marked ? 1 : 0.5 };
-  if (hinge) {
-    const label = { ...small, class: "hinge", y: top - 5, "font-size": 12, "font-weight": 700, fill: colours.blue };
+  if (deciding) {
+    const label = { ...small, class: "deciding", y: top - 5, "font-size": 12, "font-weight": 700, fill: colours.blue };
     inner += tag("text", label, "Decides the meaning");
   }
   inner += tag("rect", {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from cnviz.explain.deciding_class import hinge
+from cnviz.explain.deciding_class import deciding_class
 from cnviz.figures import doubt, markup
 from cnviz.stepper import moments
 from cnviz.text import count
@@ -14,7 +14,7 @@ from cnviz.ui.view import View
 
 
 def deciding(view: View) -> int | None:
-    return cached(hinge)(view.analysis.but(threshold=0.0, confirm_below=0.0, prune_ratio=1.0))
+    return cached(deciding_class)(view.analysis.but(threshold=0.0, confirm_below=0.0, prune_ratio=1.0))
 
 
 def show(view: View) -> None:
