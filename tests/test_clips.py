@@ -12,7 +12,7 @@ from cnviz import listening
 from cnviz.errors import CnvizError, InputError
 from cnviz.workspace import collections, uploads
 from cnviz.workspace.corrections import correct
-from cnviz.workspace.listener import Listener, Stage
+from cnviz.workspace.listener import Activity, Listener
 from cnviz.workspace.store import Store
 from tests.helpers import RULES_TEXT
 from tests.test_workspace import WAV, Tab, heard, said, zipped
@@ -79,7 +79,7 @@ def test_a_zip_of_clips_brings_its_rules_and_references(tab, engine):
     }
     receipt = tab.upload({"calls.zip": zipped(**files)})
     assert (receipt.done, receipt.faults) == (["Opened calls.zip (references for 2, 2 audio clips, rules.yaml)"], [])
-    assert finish(Listener(), tab).stage is Stage.IDLE
+    assert finish(Listener(), tab).activity is Activity.IDLE
     assert engine.calls == [("001.wav", RULES_TEXT)] * 2
     contents = tab.contents
     second = contents.utterances["s2/001"]
@@ -110,7 +110,7 @@ def test_cancelled_work_stays_cancelled_until_it_is_resumed(tab, engine):
     engine.released.set()
     for server in listener, Listener():
         status = finish(server, tab)
-        assert (status.stage, status.left) == (Stage.CANCELLED, 2)
+        assert (status.activity, status.left) == (Activity.CANCELLED, 2)
     listener.ask(tab.contents, "de")
     finish(listener, tab)
     assert heard(tab.contents) == {"a": ["detected"], "b": ["de"], "c": ["de"]}
@@ -121,7 +121,7 @@ def test_a_restart_carries_on_in_the_same_language_even_if_the_data_folder_has_m
     id = uploads.take(tab.store, list(clips("a", "b").items()), None, language="fr").opened
     tab.open(id)
     status = finish(Listener(), tab)
-    assert (status.stage, status.left) == (Stage.FAILED, 1) and "No space left" in status.fault
+    assert (status.activity, status.left) == (Activity.FAILED, 1) and "No space left" in status.fault
     engine.faults.clear()
     (moved := Tab(Store(shutil.copytree(tab.store.root, tmp_path / "moved", copy_function=shutil.copy)))).open(id)
     finish(Listener(), moved)
@@ -132,7 +132,7 @@ def test_a_restart_carries_on_in_the_same_language_even_if_the_data_folder_has_m
 def test_a_bad_clip_costs_only_itself_and_is_not_tried_for_ever(tab, engine):
     engine.faults["a.wav"] = InputError("a.wav", None, "it is too long")
     tab.upload(clips("a", "b"))
-    assert finish(Listener(), tab).stage is Stage.IDLE
+    assert finish(Listener(), tab).activity is Activity.IDLE
     assert str(tab.contents.utterances["a"].origin) == "a: it is too long"
     assert engine.clips == ["a.wav", "b.wav"]
 
@@ -141,9 +141,9 @@ def test_clips_wait_for_the_extra_and_for_a_download_that_is_asked_for(tab, engi
     engine.installed = engine.downloaded = False
     tab.upload(clips("a"))
     listener = Listener("some/model")
-    assert finish(listener, tab).stage is Stage.NO_EXTRA
+    assert finish(listener, tab).activity is Activity.NO_EXTRA
     engine.installed = True
-    assert (finish(listener, tab).stage, engine.downloads) == (Stage.NO_MODEL, [])
+    assert (finish(listener, tab).activity, engine.downloads) == (Activity.NO_MODEL, [])
     engine.faults["network"] = CnvizError("check the network")
     listener.download()
     assert finish(listener, tab).fault == "check the network"
@@ -157,12 +157,12 @@ def test_the_model_is_loaded_once_before_anyone_speaks_and_never_fetched_for_tha
     loaded, listener = [], Listener("some/model")
     monkeypatch.setattr(listening, "prepare", lambda model: loaded.append(model) or engine.released.wait(30))
     engine.downloaded = False
-    assert (listener.prepare().stage, loaded, engine.downloads) == (Stage.NO_MODEL, [], [])
+    assert (listener.prepare().activity, loaded, engine.downloads) == (Activity.NO_MODEL, [], [])
     engine.downloaded = True
     status = listener.prepare()
     engine.released.set()
     wait([status.job.future], 30)
-    assert (status.stage, listener.prepare().stage, loaded) == (Stage.LOADING, Stage.IDLE, ["some/model"])
+    assert (status.activity, listener.prepare().activity, loaded) == (Activity.LOADING, Activity.IDLE, ["some/model"])
 
 
 def test_deleting_the_clips_stops_the_work_and_leaves_nothing(tab, engine):
@@ -224,7 +224,7 @@ def test_named_clips_are_heard_once_for_a_class_and_again_if_they_change(tab, en
 def test_clips_beside_lattices_are_heard_only_if_asked_and_if_they_have_none(tab, engine):
     tab.upload({"a.slf": said("pay"), **clips("a", "b")})
     listener = Listener()
-    assert (finish(listener, tab).stage, engine.clips) == (Stage.IDLE, [])
+    assert (finish(listener, tab).activity, engine.clips) == (Activity.IDLE, [])
     listener.ask(tab.contents, None)
     finish(listener, tab)
     assert heard(tab.contents) == {"a": ["pay"], "b": ["detected"]}

@@ -19,7 +19,7 @@ from cnviz.workspace.collections import Contents
 from cnviz.workspace.jobs import Job
 
 
-class Stage(Enum):
+class Activity(Enum):
     IDLE = auto()
     NO_EXTRA = auto()
     NO_MODEL = auto()
@@ -31,7 +31,7 @@ class Stage(Enum):
 
 
 class Status(NamedTuple):
-    stage: Stage
+    activity: Activity
     job: Job[str, int] | None = None
     """The work under way. Its items are the names of the clips that it has finished."""
     left: int = 0
@@ -60,24 +60,24 @@ class Listener:
         with self._lock:
             work = self._jobs.get(heard.folder)
             if work and not work.job.future.done():
-                return Status(Stage.LISTENING, work.job, work.total)
+                return Status(Activity.LISTENING, work.job, work.total)
             request = wanted(contents)
             if not (left and request):
                 self._jobs.pop(heard.folder, None)
-                return Status(Stage.IDLE)
+                return Status(Activity.IDLE)
             if request.cancelled:
-                return Status(Stage.CANCELLED, left=left)
+                return Status(Activity.CANCELLED, left=left)
             try:
                 _raise_fault(work.job if work else None)
                 if lacking := self.lacking():
                     return lacking._replace(left=left)
                 rules = _rules(contents)
             except CnvizError as error:
-                return Status(Stage.FAILED, left=left, fault=str(error))
+                return Status(Activity.FAILED, left=left, fault=str(error))
             stopped = threading.Event()
             job = Job(self._listen(contents, rules, request.language, stopped), len)
             self._jobs[heard.folder] = _Work(job, left, stopped)
-            return Status(Stage.LISTENING, job, left)
+            return Status(Activity.LISTENING, job, left)
 
     def prepare(self) -> Status:
         """Load the model before anyone speaks, or say what is lacking. A fault in loading shows with the first clip."""
@@ -90,21 +90,21 @@ class Listener:
             if lacking := self.lacking():
                 return lacking
             self._preparing = self._preparing or Job(load(), len)
-            return Status(Stage.IDLE) if self._preparing.future.done() else Status(Stage.LOADING, self._preparing)
+            return Status(Activity.IDLE) if self._preparing.future.done() else Status(Activity.LOADING, self._preparing)
 
     def lacking(self) -> Status | None:
         """What must be installed or downloaded first."""
         if not listening.is_installed():
-            return Status(Stage.NO_EXTRA)
+            return Status(Activity.NO_EXTRA)
         if self._download and not self._download.future.done():
-            return Status(Stage.DOWNLOADING, self._download)
+            return Status(Activity.DOWNLOADING, self._download)
         try:
             if listening.is_downloaded(self.model):
                 return None
             _raise_fault(self._download)
         except CnvizError as error:
-            return Status(Stage.NO_MODEL, fault=str(error))
-        return Status(Stage.NO_MODEL)
+            return Status(Activity.NO_MODEL, fault=str(error))
+        return Status(Activity.NO_MODEL)
 
     def download(self) -> None:
         def fetch() -> Generator[str, None, None]:

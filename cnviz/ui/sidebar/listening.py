@@ -19,7 +19,7 @@ from cnviz.ui.view import View
 from cnviz.workspace import collections
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.languages import LANGUAGES
-from cnviz.workspace.listener import Listener, Stage, Status
+from cnviz.workspace.listener import Activity, Listener, Status
 from cnviz.workspace.store import File
 from cnviz.workspace.uploads import record
 
@@ -55,19 +55,21 @@ def _kept_open() -> dict[str, Any]:
 def _readiness() -> None:
     """So that nobody finds out in front of an audience."""
     now = _LISTENER.prepare()
-    if now.stage is Stage.LOADING:
+    if now.activity is Activity.LOADING:
         _loading()
-    elif now.stage is Stage.IDLE:
+    elif now.activity is Activity.IDLE:
         st.caption(_READY)
     else:
-        lacking = "The audio extra is not installed" if now.stage is Stage.NO_EXTRA else "The speech model is not here"
+        lacking = (
+            "The audio extra is not installed" if now.activity is Activity.NO_EXTRA else "The speech model is not here"
+        )
         st.caption(f":orange[{lacking} yet.] Record something to see how to get it.")
 
 
 @st.fragment(run_every=1)
 def _loading() -> None:
     """It does not redraw the page when it ends, since someone may be speaking."""
-    st.caption("Loading the speech model…" if _LISTENER.prepare().stage is Stage.LOADING else _READY)
+    st.caption("Loading the speech model…" if _LISTENER.prepare().activity is Activity.LOADING else _READY)
 
 
 def _microphone(view: View | None) -> None:
@@ -123,20 +125,20 @@ def status(view: View) -> None:
     contents = view.contents
     now = _LISTENER.attend(contents)
     waiting = f"{count(now.left, 'clip')} {'is' if now.left == 1 else 'are'} kept and waiting."
-    if now.stage is Stage.LISTENING:
+    if now.activity is Activity.LISTENING:
         _progress(now, view)
-    elif now.stage is Stage.DOWNLOADING:
+    elif now.activity is Activity.DOWNLOADING:
         _downloading(now)
-    elif now.stage is Stage.NO_EXTRA:
+    elif now.activity is Activity.NO_EXTRA:
         where = "The teacher can add it with" if is_shared() else "Add it with this command, then reload:"
         st.info(f"{waiting} Listening needs the audio extra. {where}", icon=":material/hearing:")
         st.code('pip install ".[audio]"' if is_shared() else listening.install_command(), None, wrap_lines=True)
-    elif now.stage is Stage.NO_MODEL:
+    elif now.activity is Activity.NO_MODEL:
         _offer_model(waiting, now.fault)
-    elif now.stage is Stage.FAILED:
+    elif now.activity is Activity.FAILED:
         widgets.error(now.fault)
         _resume(waiting, "Try again", contents, state.now().language)
-    elif now.stage is Stage.CANCELLED:
+    elif now.activity is Activity.CANCELLED:
         request = contents.collection.heard.request()
         language = state.now().language or (request.language if request else None)
         _resume(f"Listening was cancelled. {waiting}", "Resume", contents, language)
