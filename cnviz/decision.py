@@ -15,7 +15,7 @@ import numpy as np
 
 from cnviz.network.model import Network, Word
 from cnviz.quantities import TOLERANCE
-from cnviz.rules.alternatives import Alternatives, Choices, alternatives
+from cnviz.rules.alternatives import Alternatives, Posteriors, alternatives
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.settings import Settings
@@ -59,7 +59,7 @@ class NetworkEvidence:
     def alternatives(self) -> Alternatives:
         return alternatives(self._row() if self.rules else (), self.rules)
 
-    def _row(self) -> list[Choices]:
+    def _row(self) -> list[Posteriors]:
         """The classes that survive pruning and hold a non-empty word. Epsilon and the empty words are one choice."""
         network, known = self.network, self.rules.automaton.words
         folded, survives = list(map(fold, network.vocabulary)), network.survives(self.prune_ratio).tolist()
@@ -69,9 +69,9 @@ class NetworkEvidence:
         ):
             if survives[place] and folded[word] in known:
                 row.setdefault(place, {})[folded[word]] = posterior
-        for choices in row.values():
-            if (nothing := 1 - sum(choices.values())) > TOLERANCE:
-                choices[None] = nothing
+        for posteriors in row.values():
+            if (nothing := 1 - sum(posteriors.values())) > TOLERANCE:
+                posteriors[None] = nothing
         return list(row.values())
 
 

@@ -1,4 +1,4 @@
-"""The interpretations of a row of independent choices between words, and how probable each is.
+"""The interpretations of a row of independent posteriors between words, and how probable each is.
 
 Readings that the rules cannot tell apart so far are carried forward together, so the sum is exact without listing
 them. Only where very many can be told apart are the least likely sampled, with a fixed seed.
@@ -28,7 +28,7 @@ _WORK, _FEWEST_SAMPLES = 40_000, 200
 """Once so many steps are taken, each from a group by a word, the rest of the row gets only as many again."""
 _REMEMBERED = 200_000
 
-Choices = Mapping[str | None, float]
+Posteriors = Mapping[str | None, float]
 """Folded non-empty words and their probabilities. None stands for all that means nothing."""
 
 
@@ -96,25 +96,25 @@ _Prefixes = dict[object, _Prefix]
 _prefixes: WeakKeyDictionary[Rules, _Prefixes] = WeakKeyDictionary()
 
 
-def alternatives(row: Sequence[Choices], rules: Rules) -> Alternatives:
+def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
     known = _prefixes.setdefault(rules, {})
     if len(known) > _REMEMBERED:
         known = _prefixes[rules] = {}
     weights, dice = {_advance(known, rules, {}, ()): 1.0}, random.Random(0)
     steps, samples, variance, rationed = 0, 0, 0.0, False
-    for place, choices in enumerate(row):
-        if not samples and (len(weights) > _EXACT or len(weights) * len(choices) > _SAMPLES):
+    for place, posteriors in enumerate(row):
+        if not samples and (len(weights) > _EXACT or len(weights) * len(posteriors) > _SAMPLES):
             samples, variance = _SAMPLES, 0.25 / _SAMPLES
         ration = max(_WORK // (len(row) - place), _FEWEST_SAMPLES)
         if steps > _WORK and not rationed and len(weights) > ration:
             samples, variance, rationed = ration, variance + 0.25 / ration, True
         if samples:
             waiting.check()
-            words, bounds = list(choices), list(accumulate(choices.values()))
+            words, bounds = list(posteriors), list(accumulate(posteriors.values()))
         following: dict[_Prefix, float] = {}
         reached: _Prefix | None
         for prefix, weight in weights.items():
-            for word, share in _sampled(words, bounds, weight * samples, dice) if samples else choices.items():
+            for word, share in _sampled(words, bounds, weight * samples, dice) if samples else posteriors.items():
                 steps += 1
                 if word is None:
                     reached = prefix
