@@ -1,4 +1,4 @@
-"""The interpretations of a row of independent posteriors between words, and how probable each is.
+"""The interpretations of a row of independent choices between words, and how probable each is.
 
 Readings that the rules cannot tell apart so far are carried forward together, so the sum is exact without listing
 them. Only where very many can be told apart are the least likely sampled, with a fixed seed.
