@@ -112,7 +112,7 @@ def test_the_closest_wording_has_the_fewest_errors(seed, numbers):
     said, heard = alternations.parse(drawn(seed)[0]), [f"w{n}" for n in numbers]
     every = [()]
     for stretch in said.stretches:
-        every = [start + alternations.Choices(((words,),)).first for start in every for words in stretch]
+        every = [start + alternations.Alternations(((words,),)).first for start in every for words in stretch]
     assert edit_distance(said.closest(heard)[0], heard) == min(edit_distance(words, heard) for words in every)
 
 

@@ -23,7 +23,7 @@ from cnviz.network.model import Network
 from cnviz.pipeline import guide_for
 from cnviz.read_options import ReadOptions
 from cnviz.readers.utterance import Utterance
-from cnviz.references.alternations import Choices
+from cnviz.references.alternations import Alternations
 from cnviz.references.model import References
 from cnviz.rules.model import Rules
 from cnviz.text import bare, spoken
@@ -48,20 +48,20 @@ class Scoring(NamedTuple):
     meaningful: list[str]
     """Those of them that are non-empty."""
     markers: frozenset[str]
-    choices: Choices | None = None
+    alternations: Alternations | None = None
     """Where the reference may go several ways. ``said`` is then the first, and ``meaningful`` is from them all."""
 
     @property
     def longest(self) -> int:
-        return self.choices.longest if self.choices else len(self.said or ())
+        return self.alternations.longest if self.alternations else len(self.said or ())
 
     def closest(self, heard: Sequence[str]) -> tuple[Sequence[str], int]:
         """The words that a hypothesis is scored against, and how many they count for."""
-        return self.choices.closest(heard) if self.choices else (self.said or [], self.longest)
+        return self.alternations.closest(heard) if self.alternations else (self.said or [], self.longest)
 
     def wordings(self, heard: Iterable[str]) -> Sequence[Sequence[str]]:
         """Those that an oracle tries. They include the closest to ``heard``."""
-        return self.choices.wordings(spoken(heard, self.markers)) if self.choices else [self.said or []]
+        return self.alternations.wordings(spoken(heard, self.markers)) if self.alternations else [self.said or []]
 
 
 class LatticeSummary(NamedTuple):
@@ -163,9 +163,15 @@ def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions) -> Scoring:
         is_word = word_test(options.non_words)
         return spoken((word for word in words if is_word(word) and is_word(bare(word))), rules.markers)
 
-    said, choices = scored(reference.words), reference.choices.scored(scored) if reference.choices else None
+    said, alternations = (
+        scored(reference.words),
+        reference.alternations.scored(scored) if reference.alternations else None,
+    )
     return Scoring(
-        said, list(filter(rules.is_non_empty, choices.vocabulary if choices else said)), rules.markers, choices
+        said,
+        list(filter(rules.is_non_empty, alternations.vocabulary if alternations else said)),
+        rules.markers,
+        alternations,
     )
 
 
@@ -196,7 +202,7 @@ def _holds_meaning(lattice: Lattice, scoring: Scoring) -> bool:
 
 def _needed(lattice: Lattice, guide: Guide | None, scoring: Scoring) -> Flags:
     """The labels that can bear on an interpretation or an oracle."""
-    said = scoring.choices.vocabulary if scoring.choices else scoring.said or ()
+    said = scoring.alternations.vocabulary if scoring.alternations else scoring.said or ()
     needed = reference_codes(lattice.vocabulary, said, scoring.markers)[1] != OTHER_WORD
     return needed | np.array(guide.non_empty, np.bool_) if guide else needed
 

@@ -19,13 +19,13 @@ _WIDEST, _DEEPEST = 1000, 20
 """Limits on one pair of braces: its wordings, and the braces nested in it."""
 
 
-class Choices(NamedTuple):
+class Alternations(NamedTuple):
     stretches: tuple[tuple[Words, ...], ...]
     """Each has its alternatives. Fixed words are a stretch with one."""
 
     @property
     def are_open(self) -> bool:
-        """Whether there is anything to choose."""
+        """Whether there is any alternation."""
         return any(len(stretch) > 1 for stretch in self.stretches)
 
     @property
@@ -43,10 +43,10 @@ class Choices(NamedTuple):
 
     @property
     def written(self) -> str:
-        """For ``parse``, with every choice between braces."""
+        """For ``parse``, with every alternation between braces."""
         return " ".join(map(_written, self.stretches))
 
-    def scored(self, spoken: Callable[[Words], list[str]]) -> Choices:
+    def scored(self, spoken: Callable[[Words], list[str]]) -> Alternations:
         """With only the words that ``spoken`` keeps, as it spells them."""
 
         def kept(words: Words) -> Words:
@@ -57,7 +57,7 @@ class Choices(NamedTuple):
                 for new in spoken((word.removeprefix(mark),))
             )
 
-        return Choices(tuple(tuple(dict.fromkeys(map(kept, stretch))) for stretch in self.stretches))
+        return Alternations(tuple(tuple(dict.fromkeys(map(kept, stretch))) for stretch in self.stretches))
 
     def wordings(self, *heard: Sequence[str]) -> list[Words]:
         """All of them, if they are few and short. Else the first, and the closest to each of ``heard``."""
@@ -115,13 +115,13 @@ def _written(stretch: tuple[Words, ...]) -> str:
     return f"{{ {' / '.join(text or '@' for text in texts[is_optional:])} }}"
 
 
-def parse(text: str, parentheses: bool = True) -> Choices:
+def parse(text: str, parentheses: bool = True) -> Alternations:
     """Without ``parentheses``, only those between braces mark an optional word. Raises ``ValueError``."""
     stretches: list[tuple[Words, ...]] = []
     for fixed, run in groupby(_stretches(iter(re.split(r"([{}])", text)), parentheses), lambda one: len(one) == 1):
         found = list(run)
         stretches += [(tuple(chain(*(one[0] for one in found))),)] if fixed else found
-    return Choices(tuple(stretches))
+    return Alternations(tuple(stretches))
 
 
 def _stretches(pieces: Iterator[str], parentheses: bool) -> Iterator[tuple[Words, ...]]:

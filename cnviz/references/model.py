@@ -14,7 +14,7 @@ from cnviz.errors import InputError
 from cnviz.exports import spreadsheet
 from cnviz.readers.sources import Source
 from cnviz.references import alternations, transcripts
-from cnviz.references.alternations import Choices
+from cnviz.references.alternations import Alternations
 from cnviz.references.columns import Header
 from cnviz.references.sheets import WORKBOOK, Row, read_sheet
 from cnviz.text import fold, quote
@@ -49,17 +49,17 @@ class Reference(NamedTuple):
     """Empty for an utterance that should be rejected."""
     aside: bool | None = None
     """Whether it is set aside; None where the table does not say."""
-    choices: Choices | None = None
+    alternations: Alternations | None = None
     """Where the words may go several ways. ``words`` is then the first."""
 
-    def saying(self, said: Choices) -> Reference:
-        return self._replace(words=said.first, choices=said if said.are_open else None)
+    def saying(self, said: Alternations) -> Reference:
+        return self._replace(words=said.first, alternations=said if said.are_open else None)
 
     @property
     def written(self) -> str | None:
         """The words as a table's cell has them."""
-        if self.choices:
-            return self.choices.written
+        if self.alternations:
+            return self.alternations.written
         return None if self.words is None else " ".join(self.words)
 
 
@@ -105,7 +105,7 @@ class References:
                 old.words if row.words is None else row.words,
                 old.interpretation if row.interpretation is None else row.interpretation,
                 old.aside if row.aside is None else row.aside,
-                old.choices if row.words is None else row.choices,
+                old.alternations if row.words is None else row.alternations,
             )
         return References(
             newer.file or self.file, rows, originals, self.namesakes, self.encoding_assumed or newer.encoding_assumed
@@ -156,7 +156,7 @@ def as_table(references: Iterable[Reference], aside: Set[str] = frozenset()) -> 
 def _rows(source: Source) -> Iterable[tuple[int, Reference]]:
     header, lines, has_columns = read_sheet(source)
     if header:
-        return ((line, _with_choices(row)) for line, row in _table(header, lines, source.name))
+        return ((line, _with_alternations(row)) for line, row in _table(header, lines, source.name))
     if (found := transcripts.read(source, lines := list(lines))) is not None:
         return ((line, Reference(id, "", None, None).saying(said)) for line, id, said in found)
     if has_columns or TABLE.search(source.base):
@@ -164,7 +164,7 @@ def _rows(source: Source) -> Iterable[tuple[int, Reference]]:
     return _kaldi_text(lines)
 
 
-def _with_choices(row: Reference) -> Reference:
+def _with_alternations(row: Reference) -> Reference:
     """In a table, only a brace that stands alone opens alternatives. Other braces and parentheses are text."""
     with suppress(ValueError):
         if row.words and "{" in row.words:

@@ -11,7 +11,7 @@ from cnviz.errors import InputError
 from cnviz.readers.slf_header import unescape
 from cnviz.readers.sources import Source
 from cnviz.references import alternations
-from cnviz.references.alternations import Choices
+from cnviz.references.alternations import Alternations
 from cnviz.text import quote
 
 ENDING = re.compile(r"\.(stm|trn|mlf|ctm)(\.gz)?$", re.IGNORECASE)
@@ -26,7 +26,7 @@ _TOP = 200
 _UNSCORED = "ignore_time_segment_in_scoring"
 
 Lines = Sequence[tuple[int, str]]
-Transcript = tuple[int, str, Choices]
+Transcript = tuple[int, str, Alternations]
 """A line's number, an id, and what was said."""
 
 
@@ -60,7 +60,7 @@ def _matched(pattern: re.Pattern[str], expected: str, lines: Lines, file: str) -
         yield line, found
 
 
-def _parsed(text: str, file: str, line: int) -> Choices:
+def _parsed(text: str, file: str, line: int) -> Alternations:
     try:
         return alternations.parse(text)
     except ValueError as error:
@@ -136,7 +136,7 @@ def _mlf(lines: Lines, source: Source) -> Iterator[Transcript]:
                 rivals[-1].append(_levels(text))
         path = PureWindowsPath(pattern.strip('"'))
         id = "/".join(part for part in (path.parent.name, path.stem) if part not in ("", "*"))
-        yield line, id, Choices((tuple(_top_level(labels, source) for labels in rivals),))
+        yield line, id, Alternations((tuple(_top_level(labels, source) for labels in rivals),))
 
 
 def _levels(text: str) -> list[str]:

@@ -234,7 +234,7 @@ def _counts(record: Record, rules: Rules, method: str, favour: float, ratios: tu
     if record.said is not None:
         heard = (
             [word.word for word in NetworkEvidence(network, rules, math.inf).consensus]
-            if record.scoring.choices
+            if record.scoring.alternations
             else []
         )
         errors = (network_oracle(network, words, ratios, rules.markers) for words in record.scoring.wordings(heard))

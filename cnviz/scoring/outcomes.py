@@ -52,7 +52,7 @@ def wanted_of(reference: Reference | None, rules: Rules) -> Wanted | None:
         return Wanted(reference.interpretation or None)
     if reference.words is None:
         return None
-    wordings = reference.choices.wordings() if reference.choices else [reference.words]
+    wordings = reference.alternations.wordings() if reference.alternations else [reference.words]
     readings = [rules.read(words).interpretation for words in wordings]
     first = next(filter(None, readings), None)
     return Wanted(first, inferred=True, others=frozenset(canonical(one) for one in readings if one != first))

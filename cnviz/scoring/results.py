@@ -110,7 +110,7 @@ class Results:
     def _closest(self) -> dict[int, tuple[Sequence[str], int]]:
         """For the references that may go several ways."""
         scorings = enumerate(record.scoring for record in self.records)
-        return {n: scoring.closest(self.heard(n)) for n, scoring in scorings if scoring.choices}
+        return {n: scoring.closest(self.heard(n)) for n, scoring in scorings if scoring.alternations}
 
     def said(self, n: int) -> Sequence[str]:
         """The words that ``heard`` is scored against."""
