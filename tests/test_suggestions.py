@@ -19,7 +19,7 @@ from cnviz.rules.syntax import Choice
 from cnviz.scoring.changes import changes
 from cnviz.scoring.results import interpretation_of
 from cnviz.scoring.split import split
-from cnviz.suggest.affected import Reach
+from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal
 from cnviz.suggest.trials import suggest
 from tests.helpers import RULES_TEXT, SAMPLE, slf
@@ -117,13 +117,13 @@ def test_an_edit_changes_no_utterance_beyond_those_said_to_be_at_stake(tmp_path,
     calls = [("", " ".join(dice.choices(words, k=dice.randint(1, 6))), "") for _ in range(80)]
     rules = replace(parse_rules(text), reject_without_concept=strict)
     evaluation, settings = cnviz.evaluate(corpus(tmp_path, *calls), rules, jobs=1, methods=[]), Settings()
-    reach, given = Reach(evaluation.under(settings)), evaluation.results(settings.method, settings).interpretations
+    index, given = WordIndex(evaluation.under(settings)), evaluation.results(settings.method, settings).interpretations
     runs = [*product(words), *product(words, words)]
     edits = [Proposal(Kind.GAP, Phrase("Bill", None, " ".join(run), 0, Choice((run,)))) for run in runs]
     changed = 0
     for edit in *edits, *(Proposal(Kind.HARMFUL, phrase) for phrase in rules.phrases):
         edited = edit.applied(rules)
         found = {n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings) != given[n]}
-        assert found <= set(reach.at_stake(edit, Automaton([edit.phrase.pattern]).words, edited)), edit.described()
+        assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern]).words, edited)), edit.described()
         changed += len(found)
     assert changed

@@ -11,7 +11,7 @@ from cnviz.suggest.proposals import Kind, Proposal
 from cnviz.text import fold
 
 
-class Reach:
+class WordIndex:
     """Utterances are known by their places in the evaluation."""
 
     def __init__(self, evaluation: Evaluation) -> None:

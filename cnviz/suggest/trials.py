@@ -23,7 +23,7 @@ from cnviz.rules.model import Rules
 from cnviz.scoring.changes import Change, change_of
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import interpretation_of
-from cnviz.suggest.affected import Reach
+from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal, proposals
 from cnviz.text import fold
 
@@ -35,7 +35,7 @@ _MISHEARINGS = 4
 class Suggestion(NamedTuple):
     proposal: Proposal
     changes: list[Change]
-    reach: int = 0
+    holding: int = 0
     """The utterances in which its words were heard. Of two that fix the same, the rarer is the safer."""
 
     def of_kind(self, kind: str) -> list[Change]:
@@ -66,7 +66,7 @@ def suggest(evaluation: Evaluation, options: ReadOptions, jobs: int | None = Non
 def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None) -> Generator[Tried, None, None]:
     """What each shortlisted proposal does to each utterance, an utterance at a time."""
     rules, settings = evaluation.rules, evaluation.settings
-    results, reach = evaluation.results(), Reach(evaluation)
+    results, index = evaluation.results(), WordIndex(evaluation)
     given, wrong = results.interpretations, results.wrong.tolist()
 
     def change(n: int, edited: Rules, now: str | None) -> Change | None:
@@ -86,10 +86,10 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
     screened = []
     for proposal in proposals(evaluation, settings):
         words = _words(proposal)
-        if proposal.kind is Kind.HARMFUL or reach.has_all(words):
+        if proposal.kind is Kind.HARMFUL or index.has_all(words):
             edited = proposal.applied(rules)
-            if changed := as_they_stand(reach.at_stake(proposal, words, edited), edited):
-                screened.append(Suggestion(proposal, changed, len(reach.holding(words))))
+            if changed := as_they_stand(index.at_stake(proposal, words, edited), edited):
+                screened.append(Suggestion(proposal, changed, len(index.holding(words))))
     shortlist = _shortlist(screened)
 
     built = {record.utterance: n for n, record in enumerate(evaluation.records) if _is_built(record)}
@@ -125,7 +125,7 @@ def _useful(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
 
     def order(one: Suggestion) -> tuple[object, ...]:
         kind, phrase = one.proposal
-        simplest = len(_words(one.proposal)), one.reach, -len(phrase.text), phrase.text, phrase.label
+        simplest = len(_words(one.proposal)), one.holding, -len(phrase.text), phrase.text, phrase.label
         return one.proposal.is_function_word, list(Kind).index(kind), -one.gain, simplest
 
     kept: list[Suggestion] = []
