@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import os
 import socket
+import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import click
@@ -53,15 +55,20 @@ def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | 
     url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
     if not (paths or values["rules"]):
         url += "/?files=english"  # an address that names no files means the French sample
-    flags = {"server.address": address, "server.port": port, "browser.serverAddress": shown}
+    config: dict[str, object] = {"server.address": address, "server.port": port, "browser.serverAddress": shown}
     if host:
-        flags["server.allowedHosts"] = "*"
+        config["server.allowedHosts"] = ["*"]
     threading.Thread(target=_announce, args=(address, port, url, not no_browser), daemon=True).start()
+    _serve(config)
 
+
+def _serve(config: dict[str, object]) -> None:
+    """As ``python app.py`` would. Streamlit looks for .streamlit/config.toml beside the script that argv names."""
+    sys.argv = [str(APP_ROOT / "app.py")]
+    sys.path.insert(0, str(APP_ROOT))
     with options.lasting_imports():
-        from streamlit.web import cli
-
-    cli.main(["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())], "cnviz")
+        script = import_module("app")
+    script.app.run(config=config)
 
 
 def _check(paths: tuple[str, ...], has_rules: bool, encoding: str | None) -> None:

@@ -20,14 +20,12 @@ from cnviz.ui import state, workspace
 from cnviz.workspace import collections
 
 if TYPE_CHECKING:
-    from streamlit.navigation.page import StreamlitPage
-
     from cnviz.ui.view import View
 
 _WARMING = threading.Lock()
 
 
-def run(page: StreamlitPage) -> None:
+def run(page: st.Page) -> None:
     st.set_page_config(f"{page.title} · cnviz", str(APP_SCRIPTS / "icon.svg"), "wide", 256)
     st.logo(scripts.text(APP_SCRIPTS / "logo.svg"))
     if st.session_state.pop("landing", False) and page.title != "Consensus":
