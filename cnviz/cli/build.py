@@ -30,7 +30,7 @@ _ENDINGS = {name: ending for name, (_, ending) in OUTPUT_FORMATS.items()}
 )
 @click.option("--output", "-o", metavar="PATH", help="A file, or a folder for one file an utterance.")
 @click.option("--trace", is_flag=True, help="Add each word's arcs and the builder's decisions to the JSON.")
-@options.reading
+@options.read_flags
 @options.jobs_option
 def build(paths: tuple[str, ...], format: str | None, output: str | None, trace: bool, **values: Any) -> None:
     """Build confusion networks from lattice files, folders or zips."""
@@ -46,21 +46,21 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
         from cnviz.readers.sources import find
 
     settings, rules = options.settings(values), options.rules(values)
-    reading = options.read_options(values, numbers_will_do=format == "sau" and not rules)
+    read_options = options.read_options(values, numbers_will_do=format == "sau" and not rules)
 
     def job(lattice: Lattice) -> Written:
         analysis = analyse(lattice, rules, settings)
         notes = notices(lattice)
         if format == "sau":  # the format has no room for the record, or for words
             notes.append(record.comment(analysis))
-            if record.word_numbers(lattice, reading.words) is None:
+            if record.word_numbers(lattice, read_options.words) is None:
                 notes.append("The words are written in place; Kaldi needs their numbers, from --words.")
-        return lattice.id, writing.body(analysis, format, reading.words, trace).encode(), notes
+        return lattice.id, writing.body(analysis, format, read_options.words, trace).encode(), notes
 
     sources = find(paths)
     with (
         Output(output, _ENDINGS[format], options.input_test(sources, values), writing.opening(format).encode()) as out,
-        closing(each_lattice(job, sources, reading, values["jobs"])) as results,
+        closing(each_lattice(job, sources, read_options, values["jobs"])) as results,
     ):
         complaints = write_all(results, out, paths)
     complaints.finish()

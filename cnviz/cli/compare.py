@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @corpus.aside_option
 @options.building
 @click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
-@options.reading
+@options.read_flags
 @options.jobs_option
 def compare(
     first: str, second: str | None, files: tuple[str, ...], format: str, set_aside: bool, **values: Any

@@ -33,7 +33,7 @@ _ENDINGS = {"slf": ".slf", "kaldi": ".ark", "kaldi-text": ".txt"}
 @click.option(
     "--output", "-o", metavar="PATH", help="A file (gzipped if it ends in .gz), or a folder for one file an utterance."
 )
-@options.reading
+@options.read_flags
 @options.jobs_option
 def convert(paths: tuple[str, ...], format: str | None, output: str | None, **values: Any) -> None:
     """Write lattices as HTK SLF or as a Kaldi archive.
@@ -48,8 +48,8 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
 
     usual = "kaldi" if Path(output or "").name.startswith("lat.") else "slf"
     format = format or format_of(output, _ENDINGS, usual)
-    reading = options.read_options(values, numbers_will_do=format != "slf")
-    sources, numbering = find(paths), converting.Numbering(reading.words)
+    read_options = options.read_options(values, numbers_will_do=format != "slf")
+    sources, numbering = find(paths), converting.Numbering(read_options.words)
     is_input = options.input_test(sources, values)
 
     def job(lattice: Lattice) -> Written:
@@ -61,12 +61,12 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
         if numbering.made and not out.path:
             raise CnvizError("an archive holds word numbers: give --words, or --output to get a new table")
         write = converting.to_kaldi if format == "kaldi" else converting.to_kaldi_text
-        return lattice.id, write(lattice, numbers, reading.frame_shift), notes
+        return lattice.id, write(lattice, numbers, read_options.frame_shift), notes
 
-    jobs = values["jobs"] if format == "slf" or reading.words else 1  # new numbers are given out in order
+    jobs = values["jobs"] if format == "slf" or read_options.words else 1  # new numbers are given out in order
     with (
         Output(output, _ENDINGS[format], is_input) as out,
-        closing(each_lattice(job, sources, reading, jobs)) as results,
+        closing(each_lattice(job, sources, read_options, jobs)) as results,
     ):
         out.holds_back = format != "slf"
         complaints = write_all(results, out, paths)

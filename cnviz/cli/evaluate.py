@@ -40,7 +40,7 @@ _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
     help="[default: by the output's name, else text]",
 )
 @click.option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
-@options.reading
+@options.read_flags
 @options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **values: Any) -> None:

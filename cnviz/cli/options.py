@@ -69,7 +69,7 @@ building = together(
     ),
     click.option("--no-first-pass", is_flag=True, help="Interpret even what the first pass rejects."),
 )
-reading = together(
+read_flags = together(
     click.option("--words", metavar="FILE", help="A Kaldi words.txt.  [default: the one beside the archive]"),
     click.option("--keep-ids", is_flag=True, help="Leave word numbers as they are when there is no words.txt."),
     click.option("--acoustic-scale", type=float, help="Weight of the acoustic score.  [default: 1/lmscale; Kaldi 0.1]"),

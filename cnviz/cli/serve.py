@@ -35,16 +35,16 @@ _PORTS = range(8501, 8601)
 @click.option("--model", metavar="NAME_OR_FOLDER", help="The Whisper model for clips.  [default: openai/whisper-base]")
 @click.option("--download", is_flag=True, help="Download that model first, unless it is on disk.")
 @options.building
-@options.reading
+@options.read_flags
 def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | None, **values: Any) -> None:
     """Serve the app, on the sample unless given lattices, clips or a corpus."""
     options.rules(values)
-    settings, reading = options.settings(values), options.read_options(values)
+    settings, read_options = options.settings(values), options.read_options(values)
     if paths:
-        _check(paths, bool(values["rules"]), reading.encoding)
+        _check(paths, bool(values["rules"]), read_options.encoding)
     named = {name: values[name] and os.path.abspath(values[name]) for name in ("rules", "words")}
     named["model"] = _model(values["model"], values["download"])
-    view = {**vars(settings), **{name: value for name, value in vars(reading).items() if name != "words"}}
+    view = {**vars(settings), **{name: value for name, value in vars(read_options).items() if name != "words"}}
     os.environ[LAUNCH] = json.dumps(
         {"paths": list(map(os.path.abspath, paths)), "shared": bool(host), "view": view, **named}
     )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @corpus.aside_option
 @options.building
 @click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
-@options.reading
+@options.read_flags
 @options.jobs_option
 def suggest(paths: tuple[str, ...], format: str, set_aside: bool, **values: Any) -> None:
     """Phrases to add or remove, each tried on the corpus, the most promising first."""
