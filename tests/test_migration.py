@@ -70,13 +70,13 @@ def test_a_stored_folder_opens_whole(source, data_folder):
         history = store.history(id)
         assert [*collections.damage(contents), *history.faults()] == []
         reading = folder / "reading.json"
-        assert json.loads(json.dumps(store.reading(id))) == (
+        assert json.loads(json.dumps(store.read_options(id))) == (
             json.loads(reading.read_bytes()) if reading.exists() else {}
         )
         assert store.sets_aside(id) == (folder / "set-aside").exists()
         assert contents.utterances
         for utterance in contents.utterances.values():
-            utterance.load(ReadOptions(words=contents.words, **store.reading(id)))
+            utterance.load(ReadOptions(words=contents.words, **store.read_options(id)))
 
         texts = [path.read_bytes().decode() for path in sorted(folder.glob("rules/*/rules.yaml"), reverse=True)]
         assert [version.text for version in history.versions()] == texts

@@ -254,5 +254,5 @@ def test_links_carry_every_setting_and_survive_nonsense():
     link = {"class": "3", "prune_ratio": "inf", "first_pass": "False", "frame_shift": "0.03", "non_words": "uh um"}
     state = address.read({**link, "threshold": "7", "step": "x", "floor": "nan", "method": "?", "words": "a"}, start)
     assert (state.word_class, state.settings) == (3, Settings(prune_ratio=float("inf"), first_pass=False))
-    assert state.reading == ReadOptions(frame_shift=0.03, non_words=("uh", "um"))
+    assert state.read_options == ReadOptions(frame_shift=0.03, non_words=("uh", "um"))
     assert address.write(state, start) == link

@@ -14,7 +14,7 @@ from cnviz.settings import Settings
 from cnviz.workspace.languages import LANGUAGES
 
 SETTINGS = tuple(one.name for one in fields(Settings))
-READING = tuple(one.name for one in fields(ReadOptions) if one.name != "words")
+READ_OPTIONS = tuple(one.name for one in fields(ReadOptions) if one.name != "words")
 _IN_LINKS = {"word_class": "class"}
 
 
@@ -35,7 +35,7 @@ class State:
     language: str | None = None
     """That of the clips to be listened to. None has it detected."""
     settings: Settings = field(default_factory=Settings)
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
         if not math.isfinite(self.floor or 0):
@@ -44,22 +44,22 @@ class State:
             raise CnvizError("Whisper does not know the language")
 
     def values(self) -> dict[str, Any]:
-        """Its own fields, and those of its settings and reading."""
-        every = vars(self) | vars(self.settings) | vars(self.reading)
+        """Its own fields, and those of its settings and read options."""
+        every = vars(self) | vars(self.settings) | vars(self.read_options)
         return {name: every[name] for name in _TYPES}
 
     def but(self, **values: Any) -> State:
         """A copy with some of those values changed. Raises ``CnvizError`` for one that is out of range."""
         settings = replace(self.settings, **{name: values.pop(name) for name in SETTINGS if name in values})
-        reading = replace(self.reading, **{name: values.pop(name) for name in READING if name in values})
-        return replace(self, **{"settings": settings, "reading": reading, **values})
+        read_options = replace(self.read_options, **{name: values.pop(name) for name in READ_OPTIONS if name in values})
+        return replace(self, **{"settings": settings, "read_options": read_options, **values})
 
 
 _TYPES = {
     name: kind
     for record in (State, Settings, ReadOptions)
     for name, kind in get_type_hints(record).items()
-    if name not in ("settings", "reading", "words")
+    if name not in ("settings", "read_options", "words")
 }
 
 

@@ -70,7 +70,7 @@ def run(page: st.Page) -> None:
                 widgets.warning(fault)
             if not is_lesson:
                 listening.status(view)
-        elif state.reading_changed():
+        elif state.read_options_changed():
             _offer_defaults()
     with _explained(view):
         if view and (is_lesson or not view.awaited):
@@ -97,7 +97,7 @@ def _explained(view: View | None) -> Iterator[None]:
         source = view.utterance.source if view and not view.awaited and view.utterance.numbered else None
         if view and source and (view.options.words or source.words):
             uploads.words_uploader("Read these lattices with another words.txt", view)
-        if state.reading_changed():
+        if state.read_options_changed():
             _offer_defaults()
     state.write_url()
 
@@ -109,7 +109,7 @@ def _is_outdated(view: View) -> bool:
 
 
 def _offer_defaults() -> None:
-    st.button("Read it with the defaults again", on_click=state.reset_reading)
+    st.button("Read it with the defaults again", on_click=state.reset_read_options)
 
 
 def live(view: View, body: Callable[[View], None]) -> None:

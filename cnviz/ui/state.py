@@ -16,7 +16,7 @@ from cnviz.quantities import finite
 from cnviz.read_options import ReadOptions
 from cnviz.settings import Settings
 from cnviz.ui import address, workspace
-from cnviz.ui.address import READING, SETTINGS, State
+from cnviz.ui.address import READ_OPTIONS, SETTINGS, State
 from cnviz.ui.launch import launch
 from cnviz.workspace.store import LESSON
 
@@ -29,25 +29,25 @@ _DEPENDANTS = {
 
 
 def _default(files: str) -> State:
-    """What the command line gave. Its reading options are about its own files only."""
+    """What the command line gave. Its read options are about its own files only."""
     first = workspace.first_collection()
     given = {name: value for name, value in launch().view.items() if name in SETTINGS or files == first}
     return State(first).but(**{name: tuple(one) if isinstance(one, list) else one for name, one in given.items()})
 
 
 def _opening(files: str) -> State:
-    """The defaults, with the reading kept for a collection wherever the command line gave none."""
+    """The defaults, with the read options kept for a collection wherever the command line gave none."""
     default, kept = _default(files), {}
     if collection := workspace.available().get(files):
         with suppress(InputError):  # the sidebar names it
-            kept = collection.store.reading(collection.id)
+            kept = collection.store.read_options(collection.id)
     given = address.write(default, State(default.files))
     return default.but(files=files, **{name: value for name, value in kept.items() if name not in given})
 
 
-def reading_of(files: str) -> ReadOptions:
-    """The reading settings of a collection that is not open."""
-    return _opening(files).reading
+def read_options_of(files: str) -> ReadOptions:
+    """The read options of a collection that is not open."""
+    return _opening(files).read_options
 
 
 def now() -> State:
@@ -73,10 +73,10 @@ def put(**values: Any) -> None:
             continue
         changed = now().but(**dict.fromkeys(_DEPENDANTS.get(name, ())), **{name: value})
         if name == "files":
-            changed = changed.but(reading=_opening(value).reading, settings=settings_for(value))
+            changed = changed.but(read_options=_opening(value).read_options, settings=settings_for(value))
         st.session_state.state = changed
-        if name in READING:
-            _keep_reading()
+        if name in READ_OPTIONS:
+            _keep_read_options()
 
 
 def settings_for(files: str) -> Settings:
@@ -92,21 +92,21 @@ def settings_for(files: str) -> Settings:
     return now().settings
 
 
-def reading_changed() -> bool:
-    return now().reading != _default(now().files).reading
+def read_options_changed() -> bool:
+    return now().read_options != _default(now().files).read_options
 
 
-def reset_reading() -> None:
-    st.session_state.state = now().but(reading=_default(now().files).reading)
-    _keep_reading()
+def reset_read_options() -> None:
+    st.session_state.state = now().but(read_options=_default(now().files).read_options)
+    _keep_read_options()
 
 
-def _keep_reading() -> None:
+def _keep_read_options() -> None:
     values, default = now().values(), _default(now().files).values()
     if collection := workspace.available().get(now().files):
-        changed = {name: values[name] for name in READING if values[name] != default[name]}
+        changed = {name: values[name] for name in READ_OPTIONS if values[name] != default[name]}
         try:
-            collection.store.keep_reading(collection.id, collection.title, changed)
+            collection.store.keep_read_options(collection.id, collection.title, changed)
         except (OSError, CnvizError):
             st.toast("The data folder cannot be written to, so only this page's address keeps that setting.")
 

@@ -97,9 +97,9 @@ class View:
 
 
 def make(collection: collections.Collection, fresh: bool = False) -> View:
-    reading = state.now().reading
-    contents = collections.contents(collection, reading.format, fresh, reading.encoding)
-    return View(contents, replace(reading, words=contents.words), state.now().settings)
+    read_options = state.now().read_options
+    contents = collections.contents(collection, read_options.format, fresh, read_options.encoding)
+    return View(contents, replace(read_options, words=contents.words), state.now().settings)
 
 
 def current() -> View:

@@ -166,7 +166,7 @@ class Store:
             atomic.write(upload / f"{name}{ending}", data)
         return name
 
-    def reading(self, id: str) -> dict[str, Any]:
+    def read_options(self, id: str) -> dict[str, Any]:
         """The ``ReadOptions`` fields that were set for a collection. Raises ``InputError`` if they are damaged."""
         path = self._folder(id) / "reading.json"
         try:
@@ -179,7 +179,7 @@ class Store:
             raise InputError(str(path), None, "it is damaged; set the reading again under How it was read") from None
         return kept
 
-    def keep_reading(self, id: str, title: str, values: dict[str, Any]) -> None:
+    def keep_read_options(self, id: str, title: str, values: dict[str, Any]) -> None:
         atomic.write(self.prepare(id, title) / "reading.json", json.dumps(values, ensure_ascii=False).encode())
 
     def sets_aside(self, id: str) -> bool:
@@ -197,7 +197,7 @@ class Store:
         """What is damaged among the files that describe a collection."""
         found = [self._manifest(id).fault]
         try:
-            self.reading(id)
+            self.read_options(id)
         except InputError as error:
             found.append(error)
         return list(filter(None, found))

@@ -119,10 +119,10 @@ def _against(view: View, chosen: Version, every: dict[int, Version]) -> None:
 
 
 def _view_of(files: str, collection: Collection, view: View) -> View:
-    """Its files are read with its own reading settings."""
-    reading = state.reading_of(files)
-    contents = collections.contents(collection, reading.format, encoding=reading.encoding)
-    return View(contents, replace(reading, words=contents.words), view.settings)
+    """Its files are read with its own read options."""
+    read_options = state.read_options_of(files)
+    contents = collections.contents(collection, read_options.format, encoding=read_options.encoding)
+    return View(contents, replace(read_options, words=contents.words), view.settings)
 
 
 def _compared(first: View, old: Version, view: View, new: Version) -> None:
