@@ -10,7 +10,7 @@ import cnviz
 from cnviz.errors import ChangedError, NeedsWordsError
 from cnviz.lattice import notices
 from cnviz.read_options import Symbols
-from cnviz.readers import reading
+from cnviz.readers import formats
 from cnviz.readers.sources import single
 from cnviz.readers.utterance import utterances
 from tests.fixtures import COMPACT, EVERY, NETWORK, TEXT, TIMED, WORDS_TXT, kaldi_binary, tids
@@ -227,7 +227,7 @@ SEVERAL = {
 @pytest.mark.parametrize("format", SEVERAL)
 @pytest.mark.parametrize("chunk", [1 << 20, 130, 173, 257])
 def test_archives_are_streamed_and_any_utterance_can_be_fetched(format, chunk, monkeypatch, tmp_path):
-    monkeypatch.setattr(reading, "_CHUNK", chunk)
+    monkeypatch.setattr(formats, "_CHUNK", chunk)
     content, ids, sizes = SEVERAL[format]
     assert [(lattice.id, len(lattice)) for lattice in read_all(content, words=WORDS)] == list(
         zip(ids, sizes, strict=True)

@@ -124,7 +124,7 @@ def rules(values: Values) -> Rules | None:
 
 def input_test(sources: Iterable[Source | InputError], values: Values, *more: Source | None) -> Callable[[Path], bool]:
     """Whether a command reads a file, and so must not write it. Of a folder's files it reads only the lattices."""
-    from cnviz.readers.reading import excerpts
+    from cnviz.readers.formats import excerpts
 
     files = [source for source in sources if not isinstance(source, InputError)]
     read = [file.path for file in (*more, *(file.words for file in files)) if file]

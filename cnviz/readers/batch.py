@@ -13,7 +13,7 @@ from cnviz.errors import InputError
 from cnviz.lattice.model import Lattice
 from cnviz.read_options import ReadOptions, Symbols
 from cnviz.readers.excerpt import Excerpt
-from cnviz.readers.reading import FORMATS
+from cnviz.readers.formats import FORMATS
 from cnviz.readers.sources import Source
 from cnviz.readers.symbols import table_for
 from cnviz.readers.utterance import Utterance, utterances

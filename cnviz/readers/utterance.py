@@ -9,7 +9,7 @@ from cnviz.errors import InputError
 from cnviz.lattice.model import Lattice
 from cnviz.read_options import NETWORK_FORMATS, ReadOptions
 from cnviz.readers.excerpt import Excerpt
-from cnviz.readers.reading import FORMATS, excerpts, parse, reread
+from cnviz.readers.formats import FORMATS, excerpts, parse, reread
 from cnviz.readers.sources import PathLike, Source, find
 from cnviz.text import quote
 
