@@ -95,8 +95,8 @@ def test_a_stored_folder_opens_whole(source, data_folder):
             for key, one in contents.utterances.items()
             if contents.reference(one) not in (None, *contents.corpus.references.originals.values())
         }
-        assert set(contents.heard) == {path.stem for path in folder.glob("heard/*/*.slf")}
-        assert all(audio.clip(clip).startswith(b"RIFF") for clip in contents.heard.values())
+        assert set(contents.listened_clips) == {path.stem for path in folder.glob("heard/*/*.slf")}
+        assert all(audio.clip(clip).startswith(b"RIFF") for clip in contents.listened_clips.values())
         if (folder / "lesson.md").exists():
             assert kept.lesson(store, id).text == (folder / "lesson.md").read_text("utf-8")
     if source.name == "format-2":

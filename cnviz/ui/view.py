@@ -53,8 +53,8 @@ class View:
         every, chosen = self.contents.utterances, state.now().utterance
         if chosen in every or (every and not chosen):
             return None
-        unheard = self.contents.unheard
-        return chosen if chosen in unheard else None if every else next(iter(unheard), None)
+        waiting = self.contents.waiting_clips
+        return chosen if chosen in waiting else None if every else next(iter(waiting), None)
 
     @cached_property
     def key(self) -> str:

@@ -32,7 +32,7 @@ class Heard:
 
     @property
     def folder(self) -> Path:
-        return self.store.heard(self.id)
+        return self.store.clip_lattices(self.id)
 
     def request(self) -> ListenRequest | None:
         try:

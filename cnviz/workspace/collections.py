@@ -22,7 +22,7 @@ from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references.model import Reference
 from cnviz.text import listing, readable
-from cnviz.workspace.clips import Heard
+from cnviz.workspace.clips import ClipLattices
 from cnviz.workspace.history import ConflictError, History, Version
 from cnviz.workspace.store import Change, Store
 from cnviz.workspace.watch import Watch
@@ -48,8 +48,8 @@ class Collection:
     """Where the lattices of its clips are kept instead, so that a class listens to them only once."""
 
     @property
-    def heard(self) -> Heard:
-        return Heard(self.teacher or self.store, self.id, self.title)
+    def lattices(self) -> Heard:
+        return ClipLattices(self.teacher or self.store, self.id, self.title)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,30 +74,34 @@ class Contents:
         return {utterance: key for key, utterance in self.utterances.items()}
 
     @cached_property
-    def heard(self) -> dict[str, Source]:
+    def listened_clips(self) -> dict[str, Source]:
         """The clips that have been listened to, by name."""
-        heard = self.collection.heard
-        if not heard.folder.is_dir():
+        lattices = self.collection.clip_lattices
+        if not lattices.folder.is_dir():
             return {}
         listed = set(self.corpus.sources)
-        return {name: clip for name, clip in self.corpus.audio.items() if heard.result(name, clip) in listed}
+        return {name: clip for name, clip in self.corpus.audio.items() if lattices.result(name, clip) in listed}
 
     @cached_property
-    def unheard(self) -> dict[str, Source]:
+    def waiting_clips(self) -> dict[str, Source]:
         """The clips that have no lattice yet, or are to be listened to again."""
         if not self.corpus.audio:
             return {}
-        heard, matched = self.collection.heard, set(map(self.clip_name, self.utterances.values()))
+        lattices, matched = self.collection.clip_lattices, set(map(self.clip_name, self.utterances.values()))
         return {
             name: clip
             for name, clip in self.corpus.audio.items()
-            if (not heard.is_done(clip) if name in self.heard else name not in matched)
+            if (not lattices.is_done(clip) if name in self.listened_clips else name not in matched)
         }
 
     @property
     def coming(self) -> list[str]:
         """The clips that were asked for, and are not utterances yet."""
-        return [name for name in self.unheard if name not in self.heard] if self.collection.heard.request() else []
+        return (
+            [name for name in self.waiting_clips if name not in self.listened_clips]
+            if self.collection.clip_lattices.request()
+            else []
+        )
 
     def clip_name(self, utterance: Utterance) -> str | None:
         file = [utterance.source.name.removesuffix(".slf")] if utterance.source else []
@@ -152,9 +156,9 @@ def contents(
     store = collection.store
     upload = store.upload(collection.id)
     changes = tuple(change for change in store.changes(collection.id) if not change.undone)
-    heard = collection.heard if collection.heard.folder.is_dir() else None
-    layers = _Layers(collection.paths, collection.rules, collection.words, upload, changes, heard)
-    kept = upload, *(change.files for change in changes), heard and heard.folder
+    lattices = collection.clip_lattices if collection.clip_lattices.folder.is_dir() else None
+    layers = _Layers(collection.paths, collection.rules, collection.words, upload, changes, lattices)
+    kept = upload, *(change.files for change in changes), lattices and lattices.folder
     named = filter(None, (*layers.paths, layers.rules, layers.words, *kept))
     stamp = _watch(tuple(map(str, named))).stamp(fresh)
     return _contents(collection, *_combined(layers, stamp, encoding), format, encoding)
@@ -168,7 +172,7 @@ class _Layers(NamedTuple):
     words: str | None
     upload: Path | None
     changes: tuple[Change, ...]
-    heard: Heard | None
+    lattices: ClipLattices | None
 
 
 _watch = lru_cache(maxsize=_OPEN)(Watch)
@@ -179,7 +183,7 @@ _contents = lru_cache(maxsize=_OPEN)(Contents)
 def _combined(
     layers: _Layers, stamp: int, encoding: str | None
 ) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:
-    paths, rules, own_words, upload, changes, heard = layers
+    paths, rules, own_words, upload, changes, lattices = layers
     faults: list[InputError] = []
     found = find(paths, _shared_folder(paths)) if paths else find([upload] if upload else [], upload)
     corpus = _sort(found, faults, encoding, own_rules=not rules)
@@ -200,8 +204,8 @@ def _combined(
             corpus, sources=corpus.sources + part.sources, references=references, audio=corpus.audio | part.audio
         )
         table = next(iter(part.symbol_tables), table)
-    if heard:
-        results = (heard.result(name, clip) for name, clip in corpus.audio.items())
+    if lattices:
+        results = (lattices.result(name, clip) for name, clip in corpus.audio.items())
         corpus = replace(corpus, sources=[*corpus.sources, *filter(None, results)])
     words = None
     try:

@@ -14,7 +14,7 @@ from cnviz.errors import ChangedError, CnvizError, InputError
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.workspace import collections
-from cnviz.workspace.clips import Heard, ListenRequest
+from cnviz.workspace.clips import ClipLattices, ListenRequest
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.jobs import Job
 
@@ -56,14 +56,14 @@ class Listener:
 
     def attend(self, contents: Contents) -> Status:
         """Start or carry on what was asked for these files, and say how it stands."""
-        heard, left = contents.collection.heard, len(contents.unheard)
+        lattices, left = contents.collection.clip_lattices, len(contents.waiting_clips)
         with self._lock:
-            work = self._jobs.get(heard.folder)
+            work = self._jobs.get(lattices.folder)
             if work and not work.job.future.done():
                 return Status(Activity.LISTENING, work.job, work.total)
             request = wanted(contents)
             if not (left and request):
-                self._jobs.pop(heard.folder, None)
+                self._jobs.pop(lattices.folder, None)
                 return Status(Activity.IDLE)
             if request.cancelled:
                 return Status(Activity.CANCELLED, left=left)
@@ -76,7 +76,7 @@ class Listener:
                 return Status(Activity.FAILED, left=left, fault=str(error))
             stopped = threading.Event()
             job = Job(self._listen(contents, rules, request.language, stopped), len)
-            self._jobs[heard.folder] = _Work(job, left, stopped)
+            self._jobs[lattices.folder] = _Work(job, left, stopped)
             return Status(Activity.LISTENING, job, left)
 
     def prepare(self) -> Status:
@@ -117,30 +117,30 @@ class Listener:
 
     def ask(self, contents: Contents, language: str | None, again: Iterable[str] = ()) -> None:
         """Have the clips with no lattice heard, and those named in ``again`` heard anew."""
-        heard = contents.collection.heard
+        lattices = contents.collection.clip_lattices
         with self._lock:
-            self._stop(heard)
+            self._stop(lattices)
             for name in again:
-                heard.mark_again(contents.corpus.audio[name])
-            heard.ask(ListenRequest(language))
+                lattices.mark_again(contents.corpus.audio[name])
+            lattices.ask(ListenRequest(language))
 
     def cancel(self, contents: Contents) -> None:
-        heard = contents.collection.heard
+        lattices = contents.collection.clip_lattices
         with self._lock:
-            self._stop(heard)
-            heard.ask((heard.request() or ListenRequest())._replace(cancelled=True))
+            self._stop(lattices)
+            lattices.ask((lattices.request() or ListenRequest())._replace(cancelled=True))
 
-    def _stop(self, heard: Heard) -> None:
-        if work := self._jobs.pop(heard.folder, None):
+    def _stop(self, lattices: ClipLattices) -> None:
+        if work := self._jobs.pop(lattices.folder, None):
             work.stopped.set()
             work.job.cancel()
 
     def _listen(
         self, contents: Contents, rules: Rules, language: str | None, stopped: threading.Event
     ) -> Generator[str, None, None]:
-        heard = contents.collection.heard
-        for name, clip in contents.unheard.items():
-            if not heard.is_done(clip):
+        lattices = contents.collection.clip_lattices
+        for name, clip in contents.waiting_clips.items():
+            if not lattices.is_done(clip):
                 result: str | InputError
                 try:
                     result = listening.listen_to(clip, rules, language, self.model)
@@ -149,19 +149,19 @@ class Listener:
                 except InputError as error:
                     result = error
                 with self._lock:
-                    if stopped.is_set() or not heard.folder.is_dir():  # or deleted
+                    if stopped.is_set() or not lattices.folder.is_dir():  # or deleted
                         return
-                    heard.keep(clip, result)
+                    lattices.keep(clip, result)
             yield name
 
 
 def wanted(contents: Contents) -> ListenRequest | None:
     """To name nothing but clips on the command line is to ask."""
-    heard = contents.collection.heard
-    if not heard.request() and contents.unheard and not contents.utterances:
+    lattices = contents.collection.clip_lattices
+    if not lattices.request() and contents.waiting_clips and not contents.utterances:
         with suppress(OSError):
-            heard.ask(ListenRequest())
-    return heard.request()
+            lattices.ask(ListenRequest())
+    return lattices.request()
 
 
 def _rules(contents: Contents) -> Rules:

@@ -150,7 +150,7 @@ class Store:
             last = max((int(path.name[:6]) for path in folder.glob("[0-9]" * 6 + "*")), default=0)
             staged.rename(folder / _numbered(last + 1))
 
-    def heard(self, id: str) -> Path:
+    def clip_lattices(self, id: str) -> Path:
         return self._folder(id) / "heard"
 
     def lesson(self, id: str) -> Path:

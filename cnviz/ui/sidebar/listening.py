@@ -94,12 +94,12 @@ def _microphone(view: View | None) -> None:
 
 def _offers(view: View) -> None:
     contents, language = view.contents, state.now().language
-    if contents.unheard and not contents.collection.heard.request():
-        label = f"Listen to {count(len(contents.unheard), 'clip')} with no lattice"
+    if contents.waiting_clips and not contents.collection.clip_lattices.request():
+        label = f"Listen to {count(len(contents.waiting_clips), 'clip')} with no lattice"
         st.button(label, on_click=_ask, args=(contents, language), width="stretch")
-    if contents.heard:
+    if contents.listened_clips:
         hint = "With the rules and the language as they are now. The new lattice replaces the old."
-        if not view.awaited and (name := contents.clip_name(view.utterance)) in contents.heard:
+        if not view.awaited and (name := contents.clip_name(view.utterance)) in contents.listened_clips:
             st.button(
                 "Listen to this clip again",
                 help=hint,
@@ -107,9 +107,11 @@ def _offers(view: View) -> None:
                 args=(contents, language, [name]),
                 width="stretch",
             )
-        if len(contents.heard) > 1:
-            label = f"Listen to all {len(contents.heard):,} again"
-            st.button(label, help=hint, on_click=_ask, args=(contents, language, contents.heard), width="stretch")
+        if len(contents.listened_clips) > 1:
+            label = f"Listen to all {len(contents.listened_clips):,} again"
+            st.button(
+                label, help=hint, on_click=_ask, args=(contents, language, contents.listened_clips), width="stretch"
+            )
 
 
 def _ask(contents: Contents, language: str | None, again: Iterable[str] = ()) -> None:
@@ -139,7 +141,7 @@ def status(view: View) -> None:
         widgets.error(now.fault)
         _resume(waiting, "Try again", contents, state.now().language)
     elif now.activity is Activity.CANCELLED:
-        request = contents.collection.heard.request()
+        request = contents.collection.clip_lattices.request()
         language = state.now().language or (request.language if request else None)
         _resume(f"Listening was cancelled. {waiting}", "Resume", contents, language)
     if view.awaited:
@@ -188,7 +190,7 @@ def _progress(now: Status, view: View) -> None:
     if now.job.future.done() or view.awaited in now.job.items:
         st.session_state.heard_more = True
         progress.redraw()
-    total = len(view.contents.heard | view.contents.unheard)
+    total = len(view.contents.listened_clips | view.contents.waiting_clips)
     ready = max(total - now.left + done, 0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(

@@ -20,7 +20,7 @@ def take(files: Sequence[File], view: View | None) -> Receipt:
     _waiting()[:] = receipt.waiting
     if receipt.opened:
         state.put(files=receipt.opened)
-        st.session_state.landing = workspace.store().heard(receipt.opened).is_dir()
+        st.session_state.landing = workspace.store().clip_lattices(receipt.opened).is_dir()
     elif len(files) > 1 and receipt.faults and not receipt.done:
         receipt.faults[-1] = f"{receipt.faults[-1].rstrip('.')}. None of these files was kept."
     return reported(receipt)

@@ -34,7 +34,7 @@ def create(store: Store, folder: Path, upload: Upload, current: Contents | None,
     if kept_rules:
         collections.history(collection).begin(kept_rules.text, kept_rules.name)
     if not upload.tried:
-        collection.heard.ask(ListenRequest(language))
+        collection.clip_lattices.ask(ListenRequest(language))
     made = collections.contents(collection)
 
     faults = _unreadable(made)

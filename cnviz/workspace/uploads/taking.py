@@ -67,7 +67,11 @@ def _are_new_clips(corpus: Corpus, current: Contents | None) -> bool:
     """Whether there are clips, and none is for a lattice that came with them or that the open files brought."""
     if not corpus.audio or any(isinstance(one, Source) and one.has_lattice_ending for one in corpus.sources):
         return False
-    own = [one for one in current.utterances.values() if current.clip_name(one) not in current.heard] if current else []
+    own = (
+        [one for one in current.utterances.values() if current.clip_name(one) not in current.listened_clips]
+        if current
+        else []
+    )
     return corpus.audio.keys().isdisjoint(name for one in own for name in one.names)
 
 
