@@ -23,7 +23,7 @@ class ListenRequest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Heard:
+class ClipLattices:
     """Each clip has a folder, with its lattice or the reason why it has none."""
 
     store: Store

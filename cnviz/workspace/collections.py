@@ -48,7 +48,7 @@ class Collection:
     """Where the lattices of its clips are kept instead, so that a class listens to them only once."""
 
     @property
-    def lattices(self) -> Heard:
+    def clip_lattices(self) -> ClipLattices:
         return ClipLattices(self.teacher or self.store, self.id, self.title)
 
 
