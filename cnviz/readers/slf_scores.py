@@ -119,8 +119,8 @@ def prefer_own_posteriors(graph: Graph, table: Fields, links: Rows, firsts: Ints
     """With no LM scores, p= is the only trace of the language model. Use it, unless it is junk or a scale is set."""
     if graph.assumed.posteriors != "acoustic" or not table.has(POSTERIOR, links).any():
         return
-    heard = graph.acoustic.any()
-    if heard and options.acoustic_scale is not None:
+    has_acoustic = graph.acoustic.any()
+    if has_acoustic and options.acoustic_scale is not None:
         return
     given = table.numbers(POSTERIOR, links, "the posterior p=")
     if (given <= 0).all() and given.any():
@@ -128,7 +128,7 @@ def prefer_own_posteriors(graph: Graph, table: Fields, links: Rows, firsts: Ints
     if (wrong := (given < 0) | (given == np.inf)).any():
         raise table.fault(table.row(links, wrong), "p= is neither a probability nor, like the others, its log")
     junk = abs(given[np.isin(graph.source, firsts)].sum() - 1) > 0.1 or (given == 1).all()
-    if heard and junk:
+    if has_acoustic and junk:
         return
     given = np.maximum(given, _LEAST_POSTERIOR)
     graph.score = np.log(given / np.bincount(graph.source, given)[graph.source])
