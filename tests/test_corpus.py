@@ -217,7 +217,7 @@ def test_coverage_worked_by_hand(folder):
     # Non-empty: pay, bill and line of 9 words; 8 of the 10 reference words; 8 of the 15 word arcs.
     assert (found.lexicon, found.references, found.lattices) == pytest.approx((100 / 3, 80, 800 / 15))
     assert [phrase.text for phrase in found.idle_phrases] == ["settle", "invoice", "no longer"]
-    assert found.unheard == ["cancel", "invoice", "longer", "no", "settle"]
+    assert found.absent == ["cancel", "invoice", "longer", "no", "settle"]
 
 
 @pytest.fixture

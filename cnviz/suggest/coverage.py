@@ -20,7 +20,7 @@ class Coverage(NamedTuple):
     lattices: float | None
     idle_phrases: list[Phrase]
     idle_rules: list[Rule]
-    unheard: list[str]
+    absent: list[str]
     """Rule words that no lattice holds."""
 
 
@@ -35,8 +35,8 @@ def coverage(evaluation: Evaluation, lexicon: Symbols | None = None) -> Coverage
             fired.update(id(match.phrase) for match in reading.matches)
             fired.add(id(reading.rule))
 
-    heard = {fold(word) for word, times in arcs.items() if times}
-    known = {fold(word) for word, number in lexicon.numbers.items() if number} if lexicon else heard
+    held = {fold(word) for word, times in arcs.items() if times}
+    known = {fold(word) for word, number in lexicon.numbers.items() if number} if lexicon else held
     said = [word for record in evaluation.records for word in record.said or ()]
     return Coverage(
         lexicon=per(sum(map(rules.is_non_empty, known)), len(known), 100),
@@ -44,5 +44,5 @@ def coverage(evaluation: Evaluation, lexicon: Symbols | None = None) -> Coverage
         lattices=per(sum(times for word, times in arcs.items() if rules.is_non_empty(word)), arcs.total(), 100),
         idle_phrases=[phrase for phrase in rules.phrases if id(phrase) not in fired],
         idle_rules=[rule for rule in rules.interpretations if id(rule) not in fired],
-        unheard=sorted(rules.automaton.words - heard),
+        unheard=sorted(rules.automaton.words - held),
     )

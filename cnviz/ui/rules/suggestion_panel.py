@@ -117,7 +117,7 @@ def _coverage(view: View, working: Evaluation) -> None:
     lists = {
         "Phrases that never fire": [(phrase.line, f"{phrase.text}  ({phrase.label})") for phrase in found.idle_phrases],
         "Rules that never win": [(rule.line, f"{rule.when} → {rule.then}") for rule in found.idle_rules],
-        "Rule words that no lattice holds": [(0, word) for word in found.unheard],
+        "Rule words that no lattice holds": [(0, word) for word in found.absent],
     }
     for column, (title, items) in zip(st.columns(3, gap="medium"), lists.items(), strict=True):
         rows = [[text, markup.muted(f"line {line}" if line else "")] for line, text in items[:_LISTED]]
