@@ -21,7 +21,7 @@ with st.container():  # always there, so that the editor below keeps its place a
         st.info("No rules are in use. Upload a rule file in the sidebar, or write one here.")
 
 
-def reading(panel: Callable[[View], object]) -> Callable[[View], None]:
+def needing_rules(panel: Callable[[View], object]) -> Callable[[View], None]:
     """A tab that reads the rules in use."""
 
     def show(view: View) -> None:
@@ -38,9 +38,9 @@ def reading(panel: Callable[[View], object]) -> Callable[[View], None]:
 if not usable and rule_edits.TABS not in st.session_state:
     st.session_state[f"{rule_edits.TABS}-open"] = "Edit"
 panels = {
-    "Why": reading(rule_panels.why),
-    "Suggestions": reading(suggestion_panel.show),
-    "Errors": reading(error_panel.show),
+    "Why": needing_rules(rule_panels.why),
+    "Suggestions": needing_rules(suggestion_panel.show),
+    "Errors": needing_rules(error_panel.show),
     "Edit": rule_editor.editor,
     "History": history_panel.show,
 }

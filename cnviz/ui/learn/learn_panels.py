@@ -141,7 +141,7 @@ def lesson(this: Lesson) -> None:
         tag("div", verdict, prose(this.explanation), classes=f"cn-prose cn-verdict {'cn-yes' if is_right else ''}")
     )
     if this.step is None:
-        finished(this.analysis, "lesson-network")
+        network(this.analysis, "lesson-network")
     else:
         boards.stepper(this.analysis, "lesson-board", this.step)
     if this.rules:
@@ -153,7 +153,7 @@ def draw(analysis: Analysis, key: str) -> None:
     components.clicks(tag("div", drawing(analysis.lattice), classes="cn-scroll"), key)
 
 
-def finished(analysis: Analysis, key: str) -> None:
+def network(analysis: Analysis, key: str) -> None:
     """The network under the analysis's own settings, whatever the sliders of other pages say."""
     settings = analysis.settings
     arcs = board.lattice_data(analysis.lattice, analysis.rules, 4)

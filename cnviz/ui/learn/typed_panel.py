@@ -49,7 +49,7 @@ def show(bar: DeltaGenerator) -> None:
             learn_panels.sheets(analysis)
     with right:
         learn_panels.draw(analysis, "typed-lattice")
-        learn_panels.finished(analysis, "typed-network")
+        learn_panels.network(analysis, "typed-network")
     st.html(strip(analysis, None))
     st.caption(f"Method: {analysis.settings.method}. Choose another in the sidebar of Build.")
 
