@@ -17,7 +17,7 @@ Segments = Iterator[tuple[str, Segment]]
 _ROUNDING = 0.01
 
 
-class Part:
+class JsonObject:
     """A JSON object. Keys match whatever their case and underscores. A wrong value raises ``ValueError``."""
 
     def __init__(self, value: object, name: str = "the reply") -> None:
@@ -36,22 +36,22 @@ class Part:
         """The first of these that it has, or else the first."""
         return next((key for key in keys if key in self), keys[0])
 
-    def part(self, key: str) -> Part:
-        return Part(self.get(key) if key in self else {}, f'"{key}"')
+    def child(self, key: str) -> JsonObject:
+        return JsonObject(self.get(key) if key in self else {}, f'"{key}"')
 
     def items(self, key: str) -> list[Any]:
         if not isinstance(found := self.get(key) if key in self else [], list):
             raise ValueError(f'"{key}" should be a list, not {_shown(found)}')
         return found
 
-    def parts(self, key: str) -> list[Part]:
-        return [Part(one, f'each of "{key}"') for one in self.items(key)]
+    def children(self, key: str) -> list[JsonObject]:
+        return [JsonObject(one, f'each of "{key}"') for one in self.items(key)]
 
-    def peek(self, *keys: str) -> Part:
+    def peek(self, *keys: str) -> JsonObject:
         """For recognising, so it never fails: the object down these keys, taking the first of each list."""
         found = self.get(keys[0])
         found = found[0] if isinstance(found, list) and found else found
-        part = Part(found if isinstance(found, dict) else {})
+        part = JsonObject(found if isinstance(found, dict) else {})
         return part.peek(*keys[1:]) if keys[1:] else part
 
     def text(self, key: str, default: str | None = None) -> str:
@@ -71,8 +71,8 @@ class Part:
 
 
 class Adapter(NamedTuple):
-    recognises: Callable[[Part], object]
-    segments: Callable[[Part], Segments]
+    recognises: Callable[[JsonObject], object]
+    segments: Callable[[JsonObject], Segments]
     """Those of one message. A file may hold a stream of messages."""
     advice: str = ""
     scores: str = "log scores"
@@ -107,7 +107,7 @@ def hypothesis(words: Sequence[ListWord], text: str, score: float | None = None)
     return Hypothesis(words, score) if words else Hypothesis.of(text, score)
 
 
-def ranked_confidence(alternative: Part, rank: int) -> float | None:
+def ranked_confidence(alternative: JsonObject, rank: int) -> float | None:
     """A sentence's confidence is not its probability: rivals can all be near 0.9. So its rank counts too."""
     sure = alternative.confidence()
     return None if sure is None else math.log(max(sure, 1e-6) / rank)

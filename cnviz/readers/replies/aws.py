@@ -7,37 +7,37 @@ from collections import defaultdict
 
 from cnviz.lattice.nbest import Hypothesis, ListWord, Segment, bare
 from cnviz.lattice.timing import counterparts
-from cnviz.readers.replies.adapter import Adapter, Part, Segments
+from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments
 from cnviz.text import fold
 
 _LEAST = 1e-4
 """The smallest confidence that the service prints."""
 
 
-def _recognises(message: Part) -> bool:
+def _recognises(message: JsonObject) -> bool:
     return "transcripts" in message.peek("results") and "items" in message.peek("results")
 
 
-def _segments(message: Part) -> Segments:
-    results = message.part("results")
+def _segments(message: JsonObject) -> Segments:
+    results = message.child("results")
     channels = {
         channel.text("channel_label").removeprefix("ch_"): _words(channel)
-        for channel in results.part("channel_labels").parts("channels")
+        for channel in results.child("channel_labels").children("channels")
     }
     if not results.items("segments"):
         for name, words in (channels or {"": _words(results)}).items():
             yield name, Segment([Hypothesis(words)])
     # A segment does not name its channel, but its words stand in that channel's list.
     heard = {name: {(fold(word.text), word.start, word.end) for word in words} for name, words in channels.items()}
-    for segment in results.parts("segments"):
-        alternatives = list(map(_words, segment.parts("alternatives")))
+    for segment in results.children("segments"):
+        alternatives = list(map(_words, segment.children("alternatives")))
         own = {(fold(word.text), word.start, word.end) for words in alternatives for word in words}
         yield max(heard, key=lambda name: len(own & heard[name]), default=""), Segment(_scored(alternatives))
 
 
-def _words(holder: Part) -> list[ListWord]:
+def _words(holder: JsonObject) -> list[ListWord]:
     words = []
-    for item in holder.parts("items"):
+    for item in holder.children("items"):
         if item.get("type") != "punctuation":
             said = item.peek("alternatives") if "alternatives" in item else item
             times = item.number("start_time"), item.number("end_time")

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from cnviz.lattice.nbest import Segment
-from cnviz.readers.replies.adapter import Adapter, Part, Segments, hypothesis, ranked_confidence
+from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments, hypothesis, ranked_confidence
 
 
-def _recognises(message: Part) -> bool:
+def _recognises(message: JsonObject) -> bool:
     holders = message.peek("channel"), message.peek("results", "channels")
     return any("transcript" in channel.peek("alternatives") for channel in holders)
 
 
-def _segments(message: Part) -> Segments:
-    for place, channel in enumerate(message.part("results").parts("channels")):
+def _segments(message: JsonObject) -> Segments:
+    for place, channel in enumerate(message.child("results").children("channels")):
         yield str(place), _segment(channel)
     if "alternatives" in message.peek("channel") and message.get("is_final") is not False:
-        yield str(next(iter(message.items("channel_index")), 0)), _segment(message.part("channel"))
+        yield str(next(iter(message.items("channel_index")), 0)), _segment(message.child("channel"))
 
 
-def _segment(channel: Part) -> Segment:
+def _segment(channel: JsonObject) -> Segment:
     hypotheses = [
-        hypothesis([word.word() for word in one.parts("words")], one.text("transcript"), ranked_confidence(one, rank))
-        for rank, one in enumerate(channel.parts("alternatives"), 1)
+        hypothesis(
+            [word.word() for word in one.children("words")], one.text("transcript"), ranked_confidence(one, rank)
+        )
+        for rank, one in enumerate(channel.children("alternatives"), 1)
     ]
     return Segment(hypotheses)
 

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from cnviz.lattice.nbest import Hypothesis, Segment
-from cnviz.readers.replies.adapter import Adapter, Part, Segments, hypothesis
+from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments, hypothesis
 
 EXAMPLE = (
     '{"id": "u1", "hypotheses": [{"text": "pay my bill", "score": -0.4}, {"text": "play my bill", "score": -1.6}]}'
 )
 
 
-def _recognises(line: Part) -> bool:
+def _recognises(line: JsonObject) -> bool:
     listed = line.get("hypotheses")
     first = line.peek("hypotheses")
     return isinstance(listed, list) and ("id" in line or "text" in first or "words" in first)
 
 
-def _segments(line: Part) -> Segments:
+def _segments(line: JsonObject) -> Segments:
     if "hypotheses" not in line:
         raise ValueError(f'"hypotheses" is missing. A line looks like {EXAMPLE}')
     hypotheses = list(map(_hypothesis, line.items("hypotheses")))
@@ -26,8 +26,8 @@ def _segments(line: Part) -> Segments:
 
 
 def _hypothesis(value: object) -> Hypothesis:
-    one = Part({"text": value} if isinstance(value, str) else value, "a hypothesis")
-    words = [word.word() for word in one.parts("words")]
+    one = JsonObject({"text": value} if isinstance(value, str) else value, "a hypothesis")
+    words = [word.word() for word in one.children("words")]
     return hypothesis(words, one.text("text", "" if "words" in one else None), one.number("score"))
 
 

@@ -18,7 +18,7 @@ from cnviz.read_options import INPUT_FORMATS, NETWORK_FORMATS, ReadOptions
 from cnviz.readers import slots
 from cnviz.readers.excerpt import Excerpt, Format
 from cnviz.readers.replies import aws, azure, deepgram, google, plain, vosk, watson, whisper
-from cnviz.readers.replies.adapter import Part
+from cnviz.readers.replies.adapter import JsonObject
 
 ADAPTERS = {  # in the order in which they are tried
     "nbest": plain.ADAPTER,
@@ -84,7 +84,7 @@ def _gather(whole: Excerpt, chosen: bool) -> Iterator[Excerpt | InputError]:
     text = source.decode(whole.data)
     messages = _messages(text, source.name)
     first = list(islice(messages, _LOOKED_AT))
-    parts = [Part(one.value) for one in first if isinstance(one.value, dict)]
+    parts = [JsonObject(one.value) for one in first if isinstance(one.value, dict)]
     known = (name for name, adapter in ADAPTERS.items() if any(map(adapter.recognises, parts)))
     if (name := whole.format if chosen else next(known, None)) is None:
         fault = next((one.value for one in first if isinstance(one.value, InputError)), None)
@@ -102,7 +102,7 @@ def _lines(whole: Excerpt, messages: Iterable[_Message]) -> Iterator[Excerpt | I
             yield value
             continue
         try:
-            id = Part(value, "a line").text("id", "").strip() or f"{whole.source.stem}-{place}"
+            id = JsonObject(value, "a line").text("id", "").strip() or f"{whole.source.stem}-{place}"
             yield replace(whole, line=line, id=id, data=json.dumps(value).encode())
         except ValueError as error:
             yield whole.fault(str(error), line)
@@ -116,7 +116,7 @@ def _recordings(whole: Excerpt, messages: Iterable[_Message]) -> Iterator[Excerp
         if isinstance(value, InputError):
             raise value
         try:
-            segments = list(ADAPTERS[whole.format].segments(Part(value)))
+            segments = list(ADAPTERS[whole.format].segments(JsonObject(value)))
         except ValueError as error:
             raise whole.fault(f"as {INPUT_FORMATS[whole.format]}: {error}", line) from None
         earlier, spoken = dict(reached), [one for one in segments if any(said.words for said in one[1].hypotheses)]
@@ -148,7 +148,7 @@ def _parse(excerpt: Excerpt, options: ReadOptions) -> Graph:
         segments = pickle.loads(excerpt.data)  # written by _recordings, never taken from a file
     else:
         try:
-            segments = [segment for _, segment in adapter.segments(Part(json.loads(excerpt.data)))]
+            segments = [segment for _, segment in adapter.segments(JsonObject(json.loads(excerpt.data)))]
         except ValueError as error:
             raise excerpt.fault(f"utterance {excerpt.id}: {error}") from None
     if excerpt.format in NETWORK_FORMATS:

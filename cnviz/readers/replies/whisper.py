@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from cnviz.lattice.nbest import Hypothesis, ListWord, Segment
-from cnviz.readers.replies.adapter import Adapter, Part, Segments, hypothesis, number
+from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments, hypothesis, number
 
 
-def _recognises(message: Part) -> bool:
+def _recognises(message: JsonObject) -> bool:
     segment = message.peek("segments")
     return (
         all(key in segment for key in ("text", "start", "end"))
@@ -17,24 +17,24 @@ def _recognises(message: Part) -> bool:
     )
 
 
-def _segments(message: Part) -> Segments:
+def _segments(message: JsonObject) -> Segments:
     if "transcription" in message:
-        for one in message.parts("transcription"):
-            span = (number(one.part("offsets").get(key), "an offset") / 1000 for key in ("from", "to"))
+        for one in message.children("transcription"):
+            span = (number(one.child("offsets").get(key), "an offset") / 1000 for key in ("from", "to"))
             yield "", Segment([Hypothesis.of(one.text("text"))], *span)
     elif "chunks" in message:
-        for one in message.parts("chunks"):
+        for one in message.children("chunks"):
             times = [None if time is None else number(time, "a timestamp") for time in one.items("timestamp")[:2]]
             yield "", Segment([Hypothesis.of(one.text("text"))], *times)
     else:
-        for one in [message] if message.get("words") or "segments" not in message else message.parts("segments"):
+        for one in [message] if message.get("words") or "segments" not in message else message.children("segments"):
             yield "", Segment([hypothesis(_words(one), one.text("text", ""))], one.number("start"), one.number("end"))
 
 
-def _words(segment: Part) -> list[ListWord]:
+def _words(segment: JsonObject) -> list[ListWord]:
     """WhisperX's "score" is its aligner's, and no confidence. Pieces such as "l" and "'eau" are joined."""
     words: list[ListWord] = []
-    for part in segment.parts("words"):
+    for part in segment.children("words"):
         word = part.word(part.key("word", "text"), sure=part.key("probability", "confidence"))
         if words and words[-1].text.startswith(" ") and word.text[:1] in tuple("'’-.,%"):
             before = words.pop()
