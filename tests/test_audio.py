@@ -57,3 +57,16 @@ def test_a_small_file_that_unpacks_past_the_limit_plays_only_in_part(tmp_path, m
     assert len(samples(audio.clip(single(path), 0, 1))) == RATE
     with pytest.raises(InputError, match="to play it would take over"):
         audio.clip(single(path))
+
+
+@pytest.mark.parametrize("share", [0.6, 0.9])
+@pytest.mark.parametrize("name", KINDS)
+def test_a_clip_that_is_cut_off_is_told_from_a_whole_one(tmp_path, name, share):
+    soundfile.write(path := tmp_path / name, np.random.default_rng(0).uniform(-0.5, 0.5, 6 * RATE), RATE, **KINDS[name])
+    tag = b"ID3\3\0\0\0\0\1\0" + bytes(128) if name.endswith("mp3") else b""
+    path.write_bytes(whole := tag + path.read_bytes())
+    with audio.opened(single(path)) as sound:
+        assert len(sound.read()) == 6 * RATE
+    path.write_bytes(whole[: int(share * len(whole))])
+    with pytest.raises(InputError, match=r"cut off|damaged"), audio.opened(single(path)):
+        pass

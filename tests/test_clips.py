@@ -1,5 +1,6 @@
 """Clips and recordings in the workspace, with no browser. A stand-in hears each clip as the words of its request."""
 
+import io
 import os
 import shutil
 import threading
@@ -7,6 +8,7 @@ from concurrent.futures import wait
 from dataclasses import replace
 
 import pytest
+import soundfile
 
 from cnviz import listening
 from cnviz.errors import CnvizError, InputError
@@ -186,7 +188,7 @@ def test_recordings_gather_under_the_open_rules_and_leave_the_sample_alone(tab, 
     sample, listener = tab.open("sample"), Listener()
     for number in 1, 2:
         receipt = uploads.record(tab.store, ("voice.wav", WAV), sample)
-        assert receipt.clip == f"recording-{number}"
+        assert receipt.utterance == f"recording-{number}"
         listener.ask(tab.open(receipt.opened), None)
         finish(listener, tab)
     assert engine.calls == [(f"recording-{number}.wav", sample.corpus.rules().text) for number in (1, 2)]
@@ -228,3 +230,58 @@ def test_clips_beside_lattices_are_heard_only_if_asked_and_if_they_have_none(tab
     listener.ask(tab.contents, None)
     finish(listener, tab)
     assert heard(tab.contents) == {"a": ["pay"], "b": ["detected"]}
+
+
+@pytest.mark.parametrize(("sample", "name"), [("english", "call-23"), ("sample", "fr-c3-25")])
+def test_a_clip_named_like_a_sample_s_is_heard_and_leaves_the_sample_alone(tab, sample, name):
+    tab.open(sample)
+    tab.upload(clips(name))
+    finish(Listener(), tab)
+    assert (heard(tab.contents), tab.store.changes(sample)) == ({name: ["detected"]}, [])
+
+
+def test_new_sound_for_one_s_own_lattice_says_that_it_replaces_the_old(tab):
+    tab.upload({"a.slf": said("pay"), "b.slf": said("stop"), **clips("a")})
+    assert tab.upload(clips("a", "b")).done == ["Added the audio of 1 utterance", "Replaced the audio of 1 utterance"]
+
+
+def test_single_clips_join_the_open_clips_and_can_be_undone(tab, engine):
+    tab.open(uploads.take(tab.store, [("a.wav", WAV)], None, language="fr").opened)
+    finish(listener := Listener(), tab)
+    receipt = tab.upload({**clips("b"), "refs.csv": "id,reference\nb,stop\n"})
+    assert (receipt.opened, receipt.utterance, receipt.done[0]) == (None, "b", "Added b.wav")
+    finish(listener, tab)
+    assert (heard(tab.contents), engine.clips) == ({"a": ["fr"], "b": ["fr"]}, ["a.wav", "b.wav"])
+    assert tab.contents.reference(tab.contents.utterances["b"]).words == ("stop",)
+    tab.changes()[0].undo()
+    assert list(heard(tab.contents)) == ["a"]
+    assert tab.upload({"more.zip": zipped(**clips("c"))}).opened
+
+
+def test_a_recording_never_takes_the_name_of_an_added_clip(tab):
+    Listener().ask(tab.open(uploads.record(tab.store, ("voice.wav", WAV), None).opened), None)
+    tab.upload(clips("recording-2"))
+    assert uploads.record(tab.store, ("voice.wav", WAV), None).utterance == "recording-3"
+
+
+def silence(frames, rate):
+    soundfile.write(data := io.BytesIO(), [0.0] * frames, rate, format="WAV")
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.wav", WAV[: len(WAV) // 2], "it is cut off: only 50%"),
+        ("a.wav", silence(6010, 10), "longer than the limit of 600 seconds"),
+        ("a.wav", silence(10, 10**9), "sample rate is over the limit"),
+        ("a.m4a", b"\0\0\0\x1cftypM4A \0\0", "cannot open M4A sound; convert it to WAV"),
+    ],
+    ids=["cut", "long", "rate", "memo"],
+)
+def test_a_clip_that_cannot_be_heard_is_refused_at_once_and_never_opened_on(tab, name, data, cause):
+    for files in {name: data}, {"calls.zip": zipped(**{name: data})}:
+        (fault,) = tab.upload(files).faults
+        assert (cause in fault, tab.store.collections()) == (True, [])
+    receipt = tab.upload({name: data, **clips("b")})
+    assert (receipt.utterance or tab.contents.coming[0], [cause in fault for fault in receipt.faults]) == ("b", [True])

@@ -146,7 +146,7 @@ def test_a_partial_table_updates_its_rows_and_can_be_undone(two):
         ({"a.wav": WAV[:44]}, "a.wav: it holds no sound"),
         ({"y.opus": b"OggS"}, "y.opus: it is damaged"),
         ({"none.zip": zipped()}, "none.zip: the zip is empty"),
-        ({"notes.zip": zipped(README="Hello")}, "notes.zip: there is no lattice"),
+        ({"notes.zip": zipped(README="Hello")}, "README: there is no lattice"),
         ({"bad.slf": "VERSION=1.0\nN=9 L=9\n", "a.wav": WAV}, "bad.slf"),
     ],
 )

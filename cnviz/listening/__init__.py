@@ -12,11 +12,12 @@ from cnviz.listening.models import (
     is_installed,
     require_extra,
 )
-from cnviz.listening.sound import LONGEST
+from cnviz.listening.sound import LONGEST, check_clip
 
 __all__ = [
     "DEFAULT_MODEL",
     "LONGEST",
+    "check_clip",
     "download",
     "download_bytes",
     "install_command",

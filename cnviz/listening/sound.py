@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from cnviz.compiled import Floats
 from cnviz.errors import InputError
 from cnviz.readers import audio
 from cnviz.readers.sources import Source
+
+if TYPE_CHECKING:
+    from soundfile import SoundFile
 
 RATE = 16_000
 FRAME = 320
@@ -20,19 +23,31 @@ LONGEST = 600
 _WINDOW = 1500
 """Frames that Whisper hears at once."""
 _MOST_SAMPLES = LONGEST * 48_000 * 2
-_SHORT_WAV = re.compile(r"^data : (\d+) \(should be (\d+)\)", re.MULTILINE)
-"""How libsndfile logs the bytes of sound that a header promises, and those that are there."""
-_UNKNOWN_BYTES = 10**9
-"""A program that writes to a pipe cannot know the length, and promises two or four gigabytes."""
+_HIGHEST_RATE = 768_000
+
+
+def check_clip(source: Source) -> None:
+    """Raises ``InputError`` if its header shows that it cannot be heard."""
+    with audio.opened(source) as file:
+        _check_size(file, file.frames, source.name)
+
+
+def _most_frames(file: SoundFile) -> int:
+    return int(min(LONGEST * file.samplerate, _MOST_SAMPLES // file.channels))
+
+
+def _check_size(file: SoundFile, frames: int, name: str) -> None:
+    if file.samplerate > _HIGHEST_RATE:
+        raise InputError(name, None, f"its sample rate is over the limit of {_HIGHEST_RATE:,} Hz")
+    if (most := _most_frames(file)) < frames < audio.UNKNOWN_FRAMES:
+        raise InputError(name, None, f"it is longer than the limit of {most // file.samplerate} seconds; cut it up")
 
 
 def samples_of(source: Source) -> Floats:
     with audio.opened(source) as file:
-        _check_whole(file.extra_info, source.name)
-        rate, most = file.samplerate, min(LONGEST * file.samplerate, _MOST_SAMPLES // file.channels)
-        channels = file.read(min(file.frames, most + 1), dtype="float32", always_2d=True)
-    if len(channels) > most:
-        raise InputError(source.name, None, f"it is longer than the limit of {most // rate} seconds; cut it up")
+        _check_size(file, file.frames, source.name)
+        rate, channels = file.samplerate, file.read(min(file.frames, _most_frames(file) + 1), "float32", always_2d=True)
+        _check_size(file, len(channels), source.name)
     if not np.isfinite(channels).all():
         raise InputError(source.name, None, "the clip is damaged: some of its samples are not numbers")
     samples, length = channels.mean(axis=1), round(len(channels) * RATE / rate)
@@ -42,14 +57,6 @@ def samples_of(source: Source) -> Floats:
         return samples
     seconds = len(samples) // rate + 1  # whole seconds make the transforms quick and the ratio exact
     return np.fft.irfft(np.fft.rfft(samples, seconds * rate, norm="forward"), seconds * RATE, norm="forward")[:length]
-
-
-def _check_whole(log: str, name: str) -> None:
-    """A header that was worked out in advance may be a few samples off."""
-    if found := _SHORT_WAV.search(log):
-        promised, there = map(int, found.groups())
-        if promised < _UNKNOWN_BYTES and there < 0.99 * promised:
-            raise InputError(name, None, f"it is cut off: only {there / promised:.0%} of its sound is there")
 
 
 def loudness(samples: Floats) -> Floats:

@@ -18,6 +18,7 @@ from cnviz.lattice.assemble import assemble
 from cnviz.lattice.model import Lattice
 from cnviz.read_options import ReadOptions
 from cnviz.readers import (
+    audio,
     ctm,
     fst_text,
     hlconf,
@@ -116,6 +117,8 @@ def excerpts(source: Source, options: ReadOptions, resume: Excerpt | None = None
 def _split(
     source: Source, stream: IO[bytes], options: ReadOptions, resume: Excerpt | None
 ) -> Iterator[Excerpt | InputError]:
+    if source.should_be_lattice and (fault := audio.unsupported(source)):
+        raise fault
     data = stream.read(_CHUNK if source.should_be_lattice else _SPELLED)
     if _needs_decoding(data):
         stream = BytesIO(source.decode(source.read(limits.LATTICE_BYTES)).encode())
@@ -129,7 +132,8 @@ def _split(
         raise InputError(source.name, None, "the file is empty")
     if (name := options.format or name) is None:
         first = data[at:200].strip().split(b"\n")[0].decode(errors="replace")
-        raise InputError(source.name, 1, f"this is no lattice or network: it begins {quote(first, 40)}. {_KNOWN}")
+        looks = "it is not text" if b"\0" in data[:_HEAD] else f"it begins {quote(first, 40)}"
+        raise InputError(source.name, 1, f"this is no lattice or network: {looks}. {_KNOWN}")
     format = FORMATS[name]
     if format.gather:
         data = data[at:] + stream.read(limits.REPLY_BYTES + 1 - len(data) + at)

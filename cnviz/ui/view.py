@@ -51,10 +51,11 @@ class View:
     def awaited(self) -> str | None:
         """The chosen clip, if it has no lattice yet. Pages have nothing to show until it does."""
         every, chosen = self.contents.utterances, state.now().utterance
-        if chosen in every or (every and not chosen):
+        shown = any(one.source for one in every.values()) or (every and not self.contents.coming)
+        if chosen in every or (shown and not chosen):
             return None
         waiting = self.contents.waiting_clips
-        return chosen if chosen in waiting else None if every else next(iter(waiting), None)
+        return chosen if chosen in waiting else None if shown else next(iter(waiting), None)
 
     @cached_property
     def key(self) -> str:

@@ -38,7 +38,7 @@ class _Key(NamedTuple):
 
 
 class Runs:
-    """A run goes on while a tab waits for it. The latest few results outlast their tabs, so that a reload repeats nothing."""
+    """A run goes on while a tab waits for it. The latest results outlast their tabs, so a reload repeats nothing."""
 
     def __init__(self, kept: int = 3) -> None:
         self._alive: WeakValueDictionary[_Key, Run] = WeakValueDictionary()

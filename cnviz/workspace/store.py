@@ -161,7 +161,7 @@ class Store:
         folder = self.prepare(RECORDINGS, "Recordings", uploaded=True)
         with FileLock(folder / "recording.lock"):
             upload = self.upload(RECORDINGS) or folder / "files" / _numbered(1)
-            taken = {path.stem for path in upload.glob("*")}
+            taken = {path.stem for path in (*upload.glob("*"), *folder.glob("changes/*/files/*"))}
             name = next(one for number in count(1) if (one := f"recording-{number}") not in taken)
             atomic.write(upload / f"{name}{ending}", data)
         return name

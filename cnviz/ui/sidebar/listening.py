@@ -76,7 +76,7 @@ def _microphone(view: View | None) -> None:
     def use(files: list[File]) -> None:
         receipt = uploads.reported(record(workspace.store(), files[0], view.contents if view else None))
         if receipt.opened:
-            state.put(files=receipt.opened, utterance=receipt.clip)
+            state.put(files=receipt.opened, utterance=receipt.utterance)
             _ask(collections.contents(workspace.available()[receipt.opened]), state.now().language)
             st.session_state.landing = True
 

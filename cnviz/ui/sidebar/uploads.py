@@ -21,8 +21,8 @@ def take(files: Sequence[File], view: View | None) -> Receipt:
     if receipt.opened:
         state.put(files=receipt.opened)
         st.session_state.landing = workspace.store().clip_lattices(receipt.opened).is_dir()
-    elif len(files) > 1 and receipt.faults and not receipt.done:
-        receipt.faults[-1] = f"{receipt.faults[-1].rstrip('.')}. None of these files was kept."
+    if receipt.utterance:
+        state.put(utterance=receipt.utterance)
     return reported(receipt)
 
 

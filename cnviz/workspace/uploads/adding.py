@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,10 @@ from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance
 from cnviz.text import count, listing
 from cnviz.workspace import collections
+from cnviz.workspace.clips import ListenRequest
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.store import File
-from cnviz.workspace.uploads.receipt import Receipt, Waiting, first_of, reported
+from cnviz.workspace.uploads.receipt import Receipt, reported
 from cnviz.workspace.uploads.upload import (
     ANY_WORDS,
     Upload,
@@ -44,13 +45,8 @@ def use_words(file: File, current: Contents, utterance: Utterance, options: Read
     with reported(receipt), current.collection.store.staged([("words.txt", data)]) as folder:
         table = single(folder / "words.txt")
         utterance.load(replace(options, words=read_symbols(replace(table, name=name))))
-        _change(still_kept(current), f"Took the words from {name}", [("words.txt", data)], receipt)
+        _change(still_kept(current), f"Took the words from {name}", [replace(table, name="words.txt")], receipt)
     return receipt
-
-
-def _wait(upload: Upload, table: Source, is_words: bool) -> None:
-    others = [one for one in upload.receipt.waiting if one.file[0] != table.base]
-    upload.receipt.waiting = [*others, Waiting((table.base, table.read()), is_words)]
 
 
 def _references(upload: Upload, current: Contents) -> _Fitting:
@@ -62,17 +58,17 @@ def _references(upload: Upload, current: Contents) -> _Fitting:
             note += f"; {count(len(rows.rows) - found, 'row')} matched none"
         yield note, [table]
     elif table:
-        _wait(upload, table, is_words=False)
+        upload.receipt.hold(table, is_words=False)
 
 
 def _words(upload: Upload, current: Contents) -> _Fitting:
     """A table joins lattices that lack one. It replaces one only by ``use_words``, since a wrong one reads as well."""
     numbered = [one for one in current.utterances.values() if one.numbered]
-    for table in upload.corpus.symbol_tables:
+    for table in {table.base: table for table in upload.corpus.symbol_tables}.values():
         if _supplies_words(table, numbered[:1], current) or (upload.tried and not numbered):
             yield f"Took the words from {table.base}", [table]
         else:
-            _wait(upload, table, is_words=True)
+            upload.receipt.hold(table, is_words=True)
 
 
 def _supplies_words(table: Source, lattices: list[Utterance], current: Contents) -> bool:
@@ -86,15 +82,16 @@ def _supplies_words(table: Source, lattices: list[Utterance], current: Contents)
 def _audio(upload: Upload, current: Contents) -> _Fitting:
     faults: list[InputError] = []
     clips = usable_clips(upload.corpus, current, faults)
-    upload.receipt.faults += first_of(faults)
-    if clips:
-        yield f"Added the audio of {count(len(clips), 'utterance')}", clips
+    upload.receipt.refuse(faults)
+    again = {clip for name, clip in upload.corpus.audio.items() if name in current.corpus.audio}
+    for verb, replaces in ("Added", False), ("Replaced", True):
+        if some := [clip for clip in clips if (clip in again) == replaces]:
+            yield f"{verb} the audio of {count(len(some), 'utterance')}", some
 
 
 def _networks(upload: Upload, current: Contents) -> _Fitting:
     if upload.tried:
-        unused = set(collections.passed_over(upload.corpus))
-        files = [source for source in upload.corpus.sources if isinstance(source, Source) and source not in unused]
+        files = upload.lattice_files
         yield f"Added the networks of {listing((file.base for file in files), 1)}", files
 
 
@@ -106,14 +103,22 @@ def add(upload: Upload, current: Contents) -> None:
     if rules := upload.corpus.rules():
         name, latest = Path(rules.file).name, collections.rule_version(current)
         collections.history(current.collection).save(latest, rules.text, f"Uploaded {name}", name)
-        upload.receipt.done.append(f"Now using the rules of {name}")
+        upload.receipt.use(f"Now using the rules of {name}", filter(None, [upload.corpus.rule_file]))
     for kind in _KINDS:
         for note, sources in kind(upload, current):
-            files = ((source.member or source.name, source.read(limits.LATTICE_BYTES)) for source in sources)
-            _change(current, note, files, upload.receipt)
+            _change(current, note, sources, upload.receipt)
 
 
-def _change(current: Contents, note: str, files: Iterable[File], receipt: Receipt) -> None:
+def add_clips(upload: Upload, current: Contents, clips: dict[str, Source], language: str | None) -> None:
+    """More clips for a collection of clips, to be listened to as the others were."""
+    lattices = current.collection.clip_lattices
+    _change(current, f"Added {listing(clip.base for clip in clips.values())}", list(clips.values()), upload.receipt)
+    lattices.ask(ListenRequest(language or (lattices.request() or ListenRequest()).language))
+    upload.receipt.utterance = next(iter(clips))
+
+
+def _change(current: Contents, note: str, sources: Sequence[Source], receipt: Receipt) -> None:
     collection = current.collection
+    files = ((source.member or source.name, source.read(limits.LATTICE_BYTES)) for source in sources)
     collection.store.add_change(collection.id, collection.title, note, files)
-    receipt.done.append(note)
+    receipt.use(note, sources)

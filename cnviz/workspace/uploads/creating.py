@@ -15,7 +15,6 @@ from cnviz.workspace.clips import ListenRequest
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.history import Version
 from cnviz.workspace.store import Store
-from cnviz.workspace.uploads.receipt import first_of
 from cnviz.workspace.uploads.upload import (
     ANY_WORDS,
     TRIED,
@@ -28,6 +27,7 @@ from cnviz.workspace.uploads.upload import (
 
 def create(store: Store, folder: Path, upload: Upload, current: Contents | None, language: str | None) -> Contents:
     corpus, receipt = upload.corpus, upload.receipt
+    lattices = upload.lattice_files
     kept_rules = None if corpus.rule_file or not current else _rules_to_carry(current, upload.tried)
     receipt.opened = store.create(_title(store, upload), folder)
     collection = collections.available(store)[receipt.opened]
@@ -43,14 +43,22 @@ def create(store: Store, folder: Path, upload: Upload, current: Contents | None,
         brought.append(f"references for {found:,}")
     elif made.corpus.table:
         faults.append(InputError(made.corpus.table.name, None, "none of its ids is that of an uploaded lattice"))
-    if clips := usable_clips(made.corpus, made, faults):
+    if clips := usable_clips(made.corpus, made, faults, to_hear=not upload.tried):
         brought.append(count(len(clips), "audio clip"))
     if made.corpus.rule_file:
         brought.append(made.corpus.rule_file.base)
     elif kept_rules:
         brought.append(f"still with {kept_rules.name}")
-    receipt.done.append(f"Opened {collection.title} ({', '.join(brought)})")
-    receipt.faults += first_of(faults)
+    used = [*lattices, *clips, made.corpus.table, made.corpus.rule_file, *(file.words for file in lattices)]
+    receipt.use(f"Opened {collection.title} ({', '.join(brought)})", filter(None, used))
+    receipt.refuse(faults)
+    if faults and upload.tried:
+        names = upload.tried[0].utterance.names
+        receipt.utterance = next(
+            (key for key, one in made.utterances.items() if one.source and one.names == names), None
+        )
+    elif faults:
+        receipt.utterance = next((name for name, clip in made.corpus.audio.items() if clip in clips), None)
     return made
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from cnviz import listening
 from cnviz.errors import InputError
 from cnviz.readers import audio
 from cnviz.readers.sources import single
@@ -21,8 +22,8 @@ def record(store: Store, file: File, current: Contents | None) -> Receipt:
         ending = audio.ENDING.search(name)
         if not ending:
             raise InputError(name, None, f"it is not {audio.FORMATS} audio")
-        with audio.opened(replace(single(next(folder.iterdir())), name=name)):
-            receipt.clip, receipt.opened = store.add_recording(data, ending[0]), RECORDINGS
+        listening.check_clip(replace(single(next(folder.iterdir())), name=name))
+        receipt.utterance, receipt.opened = store.add_recording(data, ending[0]), RECORDINGS
         if current and current.collection.id != RECORDINGS:
             _take_over_rules(collections.available(store)[RECORDINGS], current, receipt)
     return receipt

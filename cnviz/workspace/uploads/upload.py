@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from cnviz import listening
 from cnviz.corpus.files import Corpus
 from cnviz.errors import InputError
 from cnviz.read_options import ReadOptions
@@ -12,7 +13,7 @@ from cnviz.readers import audio
 from cnviz.readers.sources import Source
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references.model import References
-from cnviz.workspace.collections import Contents
+from cnviz.workspace.collections import Contents, passed_over
 from cnviz.workspace.uploads.receipt import Receipt
 
 TRIED = 20
@@ -31,6 +32,13 @@ class Upload:
     tried: list[Tried]
     receipt: Receipt
 
+    @property
+    def lattice_files(self) -> list[Source]:
+        """Those that will count as lattices once they are kept, when none is named any longer."""
+        files = [replace(source, named=False) for source in self.corpus.sources if isinstance(source, Source)]
+        unused = set(passed_over(replace(self.corpus, sources=[*files])))
+        return [file for file in files if file not in unused]
+
 
 def try_lattices(corpus: Corpus) -> tuple[list[Tried], list[InputError]]:
     tried, faults = [], []
@@ -44,12 +52,15 @@ def try_lattices(corpus: Corpus) -> tuple[list[Tried], list[InputError]]:
     return tried, faults
 
 
-def clip_faults(corpus: Corpus) -> dict[Source, InputError]:
+def clip_faults(corpus: Corpus, to_hear: bool) -> dict[Source, InputError]:
     faults = {}
     for clip in corpus.audio.values():
         try:
-            with audio.opened(clip):
-                pass
+            if to_hear:
+                listening.check_clip(clip)
+            else:
+                with audio.opened(clip):
+                    pass
         except InputError as error:
             faults[clip] = error
     return faults
@@ -64,8 +75,8 @@ def covered(references: References, contents: Contents) -> int:
     return sum(bool(references.find(*names)) for names in _names(contents))
 
 
-def usable_clips(corpus: Corpus, contents: Contents, faults: list[InputError]) -> list[Source]:
-    known, unusable = {name for names in _names(contents) for name in names}, clip_faults(corpus)
+def usable_clips(corpus: Corpus, contents: Contents, faults: list[InputError], to_hear: bool = False) -> list[Source]:
+    known, unusable = {name for names in _names(contents) for name in names}, clip_faults(corpus, to_hear)
     unknown = f"no utterance of {contents.collection.title} has this name"
     for name, clip in corpus.audio.items():
         if name not in known:
