@@ -117,13 +117,13 @@ def test_shadowed_rules_equal_brute_force():
 )
 def test_why_not(sentence, wanted, missing, forbidding):
     (near,) = nearest_rules(RULES, RULES.read(sentence), wanted)
-    assert (near.missing, near.forbidding) == (missing, forbidding)
+    assert (list(near.missing), [need.label for need in near.unwanted]) == (missing, forbidding)
 
 
 def test_why_not_with_a_plus_in_the_rule_itself():
     rules = parse_rules(text_of(("Drink", "O({Drink}+{Extra})")))
     (near,) = nearest_rules(rules, rules.read("latte"), "O(latte+cream)")
-    assert near.missing == [Need("Extra", "cream")]
+    assert near.missing == (Need("Extra", "cream"),)
 
 
 def test_what_was_found_and_not_used():

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
-from cnviz.lattice.oracle import holds_in_order, lattice_oracle
+from cnviz.lattice.oracle import lattice_oracle
 from cnviz.methods import IN_THE_PAPER, METHODS
 from cnviz.network.oracle import network_oracle
 from cnviz.network.passes import SPLIT
@@ -85,12 +85,6 @@ def test_empty_words_never_change_an_interpretation(words, rng):
 def test_lattice_oracle_equals_enumeration(drawn, reference):
     expected = min(edit_distance(reference, said(drawn[1], path)) for path in paths(drawn[1]))
     assert lattice_oracle(read(slf(*drawn)), reference) == expected
-
-
-@given(lattices, sentences)
-def test_holding_words_in_order_equals_enumeration(drawn, words):
-    walks = (iter(said(drawn[1], path)) for path in paths(drawn[1]))
-    assert holds_in_order(read(slf(*drawn)), words) == any(all(word in walk for word in words) for walk in walks)
 
 
 @given(lattices, sentences, st.sampled_from(RATIOS))

@@ -90,7 +90,6 @@ def test_the_oracles_and_the_rules_take_any_wording(tmp_path):
     said = "the { bill / invoice } (u1)\n(pay) bill (u2)\n(pay) bill (u3)\n"
     evaluation = cnviz.evaluate(corpus(tmp_path, heard, "ref.trn", said), RULES)
     assert [record.lattice.oracle for record in evaluation.records] == [0, 0, 2]
-    assert all(record.lattice.holds_meaning for record in evaluation.records[:2])
     assert evaluation.size("multilevel", evaluation.settings).oracle_wer == pytest.approx(100 * 2 / 6)
     assert evaluation.results("one-best", evaluation.settings).wrong.tolist() == [True, False, True]
 

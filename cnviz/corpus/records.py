@@ -14,7 +14,7 @@ from cnviz.compiled import Flags
 from cnviz.errors import InputError
 from cnviz.exports.record import assumptions, one_line
 from cnviz.lattice.model import Lattice
-from cnviz.lattice.oracle import OTHER_WORD, holds_in_order, lattice_oracle, reference_codes
+from cnviz.lattice.oracle import OTHER_WORD, lattice_oracle, reference_codes
 from cnviz.lattice.words import word_test
 from cnviz.methods import FINISHED, METHODS
 from cnviz.methods.method import Method
@@ -45,11 +45,9 @@ class Scoring(NamedTuple):
 
     said: list[str] | None
     """The reference's words, as they are scored."""
-    meaningful: list[str]
-    """Those of them that are non-empty."""
     markers: frozenset[str]
     alternations: Alternations | None = None
-    """Where the reference may go several ways. ``said`` is then the first, and ``meaningful`` is from them all."""
+    """Where the reference may go several ways. ``said`` is then the first."""
 
     @property
     def longest(self) -> int:
@@ -74,8 +72,6 @@ class LatticeSummary(NamedTuple):
     occurrences: np.ndarray = np.zeros(0)
     """For each label, its arcs; 0 for non-words."""
     oracle: int = 0
-    holds_meaning: bool = True
-    """Whether some path holds all the reference's non-empty words, in order."""
     encoding_assumed: bool = False
 
     @property
@@ -141,9 +137,9 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
 
     guide = _guide(utterance, lattice.vocabulary, lattice.one_best, plan)
     utterance = utterance.without_data()
-    if before and not before.error and before.scoring._replace(meaningful=scoring.meaningful) == scoring:
-        utterance, scoring = before.utterance, scoring._replace(said=before.said)  # equal, and so kept only once
-        summary = before.lattice._replace(holds_meaning=_holds_meaning(lattice, scoring))
+    if before and not before.error and before.scoring == scoring:
+        utterance, scoring = before.utterance, before.scoring  # equal, and so kept only once
+        summary = before.lattice
         networks = dict(before.networks) if before.guide == hash(guide) else {}
     else:
         summary, networks = _summarise_lattice(lattice, scoring), {}
@@ -157,7 +153,7 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
 def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions) -> Scoring:
     reference, rules = plan.references.find(*utterance.names), plan.rules
     if reference is None or reference.words is None:
-        return Scoring(None, [], rules.markers)
+        return Scoring(None, rules.markers)
 
     def scored(words: Iterable[str]) -> list[str]:
         is_word = word_test(options.non_words)
@@ -167,12 +163,7 @@ def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions) -> Scoring:
         scored(reference.words),
         reference.alternations.scored(scored) if reference.alternations else None,
     )
-    return Scoring(
-        said,
-        list(filter(rules.is_non_empty, alternations.vocabulary if alternations else said)),
-        rules.markers,
-        alternations,
-    )
+    return Scoring(said, rules.markers, alternations)
 
 
 def _guide(utterance: Utterance, vocabulary: Sequence[str], one_best: Sequence[str], plan: Plan) -> Guide | None:
@@ -190,14 +181,7 @@ def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
         labels="".join([label.replace("\n", " ") + "\n" for label in lattice.vocabulary]),
         occurrences=lattice.occurrences.astype(np.int32),
         oracle=0 if said is None else min(lattice_oracle(lattice, words, markers) for words in wordings),
-        holds_meaning=_holds_meaning(lattice, scoring),
     )
-
-
-def _holds_meaning(lattice: Lattice, scoring: Scoring) -> bool:
-    non_empty = set(scoring.meaningful)
-    meanings = {tuple(word for word in words if word in non_empty) for words in scoring.wordings(lattice.one_best)}
-    return any(not words or holds_in_order(lattice, words, scoring.markers) for words in meanings)
 
 
 def _needed(lattice: Lattice, guide: Guide | None, scoring: Scoring) -> Flags:

@@ -3,132 +3,161 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cache
 from typing import NamedTuple
 
 from cnviz.explain.why import Need, roles
-from cnviz.network.model import Word, WordClass
-from cnviz.pipeline import Analysis
-from cnviz.rules.automaton import State
-from cnviz.rules.model import Reading, Rules
-from cnviz.text import fold, quote, spoken
+from cnviz.network.model import Network, Word, WordClass
+from cnviz.rules.function_words import FUNCTION_WORDS
+from cnviz.rules.model import Match, Reading, Rules
+from cnviz.text import fold, is_spoken
 
-_BEAM = 100
-
-
-class Loss(NamedTuple):
-    kind: str
-    """``threshold``, ``uncovered``, ``unheard``, ``overlap``, ``pruned``, ``beaten`` or ``absent``."""
-    message: str
-    place: int | None = None
-    """The class to look at."""
+_BEAM, _TRIED = 1000, 20
+"""Unfinished phrases carried from class to class, and finished ones read in their sentence."""
+_TINY = 1e-30
 
 
-def where_lost(analysis: Analysis, need: Need, reference: Sequence[str] | None = None) -> Loss:
-    rules, consensus = analysis.rules, analysis.network.consensus
-    heard = rules.read([word.word for word in consensus])
-    if match := need.found_in(heard):
-        weakest = min((consensus[i] for i in match.positions), key=lambda word: word.posterior)
-        if weakest in analysis.kept:
-            return Loss(
-                "overlap", f"It is heard, but another phrase gives {need.concept} another value.", weakest.place
-            )
-        below = (
-            f"{quote(weakest.word)} has {weakest.posterior:.2f}, under the threshold of {analysis.settings.threshold:g}"
-        )
-        return Loss("threshold", f"Under the threshold: {below}.", weakest.place)
+class Defeat(NamedTuple):
+    """A class whose consensus would have to change."""
 
-    if (
-        reference is not None
-        and not need.found_in(said := rules.read(reference))
-        and (gap := _gap(analysis, need, said))
-    ):
-        return gap
-
-    classes = analysis.network.classes()
-    words_of_phrase = _likeliest_phrase(classes, rules, need)
-    if not words_of_phrase:
-        return Loss("absent", f"Never in the lattice: no path holds a phrase of {need.label}.")
-    return _blame(analysis, classes, words_of_phrase)
+    place: int
+    wanted: Word | None
+    """None where any empty word, or none, would do."""
+    winner: Word | None
+    """None for epsilon."""
+    lead: float
+    """The winner's posterior."""
 
 
-def _gap(analysis: Analysis, need: Need, said: Reading) -> Loss | None:
-    """The rules miss the concept even in the reference. A new phrase helps only if its words were heard."""
-    loose = list(dict.fromkeys(spoken(role.word for role in roles(said) if role.phrase is None)))
-    if not loose:
-        return None
-    lattice = analysis.lattice
-    proposed = {fold(word) for word, arcs in zip(lattice.vocabulary, lattice.occurrences, strict=True) if arcs}
-    heard = [word for word in analysis.network.consensus if fold(word.word) in loose]
-    place = max(heard, key=lambda word: len(word.word)).place if heard else None
-    lost = [word for word in loose if word not in {fold(word.word) for word in heard}]
-    if not lost:
-        return Loss("uncovered", f"Heard, but no phrase of {need.label} covers any of {_quoted(loose)}.", place)
-    parts = [f"No phrase of {need.label} covers any of {_quoted(loose)} in the reference."]
-    if absent := [word for word in lost if word not in proposed]:
-        parts.append(f"The recogniser never proposed {_quoted(absent)}, so a phrase for that cannot help here.")
-    if beaten := [word for word in lost if word in proposed]:
-        parts.append(f"The lattice has {_quoted(beaten)}, but the consensus does not.")
-    return Loss("unheard", " ".join(parts))
+class Uncovered(NamedTuple):
+    """The rules do not find it in what was said, so no hearing would help."""
+
+    words: list[str]
+    """Those that were said and kept, and that would give it if they were a phrase of it."""
 
 
-def _quoted(words: Sequence[str]) -> str:
-    return quote(" ".join(words), 120)
+class UnderThreshold(NamedTuple):
+    word: Word
 
 
-def _leader(group: WordClass) -> tuple[str, float]:
-    best = group.words[0]
-    return (quote(best.word), best.posterior) if best.posterior >= group.epsilon else ("ε (no word)", group.epsilon)
+class Beaten(NamedTuple):
+    """The consensus would give it if these classes went the other way. With none, no such change was found."""
+
+    phrase: Sequence[Word] = ()
+    defeats: Sequence[Defeat] = ()
 
 
-def _silence(group: WordClass, rules: Rules) -> float:
-    """The posterior of the likeliest entry that means nothing."""
-    return max(group.epsilon, next((word.posterior for word in group.words if not rules.is_non_empty(word.word)), 0.0))
+class Absent(NamedTuple):
+    """No reading of the network gives it."""
+
+    only_instead: bool = False
+    """Some do, but each gives up or breaks a phrase that is wanted too."""
 
 
-def _likeliest_phrase(classes: list[WordClass], rules: Rules, need: Need) -> tuple[Word, ...]:
-    """Viterbi over the concept's phrases: the entries that spell one, and stray least from the consensus."""
-    automaton = rules.automaton
-    start = automaton.state(
-        entry for entry, phrase in zip(automaton.entries, rules.phrases, strict=True) if need.met_by(phrase)
-    )
-    begun: dict[State, tuple[float, tuple[Word, ...]]] = {}
-    best: tuple[float, tuple[Word, ...]] = math.inf, ()
+Loss = Uncovered | UnderThreshold | Beaten | Absent
+
+
+def uncovered(heard: Reading, said: Reading) -> Uncovered:
+    """A word inside a phrase that jumps over it would break that phrase, so it is not offered."""
+    inside = {fold(word) for one in heard.matches for word in heard.words[one.positions[0] : one.positions[-1] + 1]}
+    loose = {fold(role.word) for role in roles(said) if role.phrase is None}
+    words = [word for word in dict.fromkeys(map(fold, heard.words)) if word in loose - inside and is_spoken(word)]
+    return Uncovered([word for word in words if word not in FUNCTION_WORDS] or words)
+
+
+def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need] = ()) -> Loss:
+    """For a concept that the kept words lack. ``spared`` are the others that are wanted, and must not pay for it."""
+    consensus = {word.place: word for word in network.consensus}
+    words, reading = _read(consensus, rules)
+    if match := need.found_in(reading):
+        weakest = min((words[i] for i in match.positions), key=lambda word: word.posterior)
+        surer = rules.read([word.word for word in words if word.posterior >= weakest.posterior])
+        if not need.found_in(surer):
+            weakest = min((words[i] for i in reading.non_empty), key=lambda word: word.posterior)
+        return UnderThreshold(weakest)
+
+    kept = {other: match for other in spared if (match := other.found_in(reading))}
+    classes = network.classes()
+    taken = {words[i].place for match in kept.values() for i in match.positions}
+    phrases, is_complete = _phrases(classes, rules, need, taken)
+    for phrase in phrases[:_TRIED]:
+        if mended := _mended(consensus, phrase, rules, need):
+            changed, after = mended
+            if all(other.found_in(after) for other in kept):
+                return Beaten(phrase, list(_defeats(classes, consensus, changed)))
+    if phrases or not is_complete:
+        return Beaten()
+    return Absent(only_instead=bool(taken) and _phrases(classes, rules, need, set()) != ([], True))
+
+
+def _read(row: Mapping[int, Word], rules: Rules) -> tuple[list[Word], Reading]:
+    words = [row[place] for place in sorted(row)]
+    return words, rules.read([word.word for word in words])
+
+
+def _phrases(
+    classes: list[WordClass], rules: Rules, need: Need, taken: Set[int]
+) -> tuple[list[tuple[Word, ...]], bool]:
+    """Viterbi: runs of entries that give a concept on their own, those that stray least from the consensus first.
+
+    None uses or jumps a class that is ``taken``. The second result says whether the search left nothing out.
+    """
+
+    @cache
+    def verdict(spelling: tuple[str, ...]) -> tuple[bool, bool]:
+        """Whether some words are a phrase of the concept, and whether a longer phrase starts with them."""
+        matches = rules.match(spelling)[0]
+        is_whole = bool(matches) and len(matches[0].positions) == len(spelling)
+        return is_whole and need.covers(matches[0].phrase), rules.match(spelling, final=False)[1] == 0
+
+    begun: dict[tuple[str, ...], tuple[float, tuple[Word, ...]]] = {}
+    found, is_complete = [], True
     for group in classes:
-        top = math.log(_leader(group)[1])
-        passing = top - math.log(max(_silence(group, rules), 1e-30)) if begun else 0.0
-        following = {state: (cost + passing, words) for state, (cost, words) in begun.items()}
-        for state, (cost, words) in [(start, (0.0, ())), *begun.items()]:
-            for word in group.words:
-                if (reached := automaton.step(state, fold(word.word))) is not None:
-                    path = cost + top - math.log(max(word.posterior, 1e-300)), (*words, word)
-                    following[reached] = min(path, following.get(reached, path))
-                    best = min(best, path) if reached.ended else best
-        begun = dict(sorted((item for item in following.items() if item[1] < best), key=lambda item: item[1])[:_BEAM])
-    return best[1]
+        if group.place in taken:
+            begun = {}
+            continue
+        telling = [word for word in group.words if rules.is_non_empty(word.word)]
+        if not telling:
+            continue
+        top = math.log(max(group.epsilon, group.words[0].posterior, _TINY))
+        silence = next((word.posterior for word in group.words if word not in telling), 0.0)
+        passing = top - math.log(max(group.epsilon, silence, _TINY))
+        following = {spelling: (cost + passing, words) for spelling, (cost, words) in begun.items()}
+        for word in telling:
+            folded, price = fold(word.word), top - math.log(max(word.posterior, _TINY))
+            for spelling, (cost, words) in [((), (0.0, ())), *begun.items()]:
+                ends, goes_on = verdict(longer := (*spelling, folded))
+                if ends:
+                    found.append((cost + price, (*words, word)))
+                if goes_on:
+                    path = cost + price, (*words, word)
+                    following[longer] = min(path, following.get(longer, path))
+        begun = following
+        if len(begun) > _BEAM:
+            begun, is_complete = dict(sorted(begun.items(), key=lambda item: item[1])[:_BEAM]), False
+    return [words for _, words in sorted(found)], is_complete
 
 
-def _blame(analysis: Analysis, classes: list[WordClass], words: tuple[Word, ...]) -> Loss:
-    """The class that does most to keep the phrase out of the consensus."""
-    chosen, phrase = {word.place: word for word in words}, quote(" ".join(word.word for word in words))
+def _mended(
+    consensus: Mapping[int, Word], phrase: Sequence[Word], rules: Rules, need: Need
+) -> tuple[dict[int, Word], Reading] | None:
+    """The consensus with a phrase put in, less the words that would part it or draw it into another phrase."""
+    own = {word.place: word for word in phrase}
+    between = range(phrase[0].place, phrase[-1].place)
+    row = {at: word for at, word in consensus.items() if at not in between or not rules.is_non_empty(word.word)} | own
+    while True:
+        words, reading = _read(row, rules)
+        if need.found_in(reading):
+            return row, reading
+        rivals: list[Match] = [one for one in reading.matches if any(words[i].place in own for i in one.positions)]
+        drawing = {words[i].place for one in rivals[:1] for i in one.positions} - own.keys()
+        if not drawing:
+            return None
+        row = {at: word for at, word in row.items() if at not in drawing}
 
-    def share(group: WordClass) -> float:
-        needed = chosen[group.place].posterior if group.place in chosen else _silence(group, analysis.rules)
-        return needed / _leader(group)[1]
 
-    group = min(classes[words[0].place : words[-1].place + 1], key=share)
-    leader, lead = _leader(group)
-    if share(group) >= 1 and all(word == classes[word.place].words[0] for word in words):
-        return Loss("overlap", f"{phrase} is heard, but a longer or earlier phrase takes its words.", group.place)
-    if group.place not in chosen:
-        return Loss("beaten", f"Broken up: {leader} ({lead:.2f}) comes between the words of {phrase}.", group.place)
-    word = chosen[group.place]
-    if not analysis.network.survives(analysis.settings.prune_ratio)[group.place]:
-        ratio = f"its ε is {analysis.network.ratio[group.place]:,.0f} times its best word"
-        return Loss(
-            "pruned",
-            f"Pruned: {quote(word.word)} ({word.posterior:.2g}) was in a class that went, as {ratio}.",
-            group.place,
-        )
-    margin = f"{word.posterior:.2g} against {lead:.2f}, by {lead - word.posterior:.2f}"
-    return Loss("beaten", f"Beaten in its class: {quote(word.word)} loses to {leader}, {margin}.", group.place)
+def _defeats(classes: list[WordClass], consensus: Mapping[int, Word], row: Mapping[int, Word]) -> Iterator[Defeat]:
+    for place in sorted(consensus.keys() | row.keys()):
+        if (winner := consensus.get(place)) != row.get(place):
+            yield Defeat(place, row.get(place), winner, winner.posterior if winner else classes[place].epsilon)

@@ -28,13 +28,12 @@ class Need(NamedTuple):
     def label(self) -> str:
         return self.concept if self.value is None else f"{self.concept}={self.value}"
 
-    def met_by(self, phrase: Phrase) -> bool:
-        return phrase.concept == self.concept and (
-            self.value is None or canonical(phrase.gives) == canonical(self.value)
-        )
+    def covers(self, other: Need | Phrase) -> bool:
+        """With no value, it covers any of its concept."""
+        return other.concept == self.concept and (self.value is None or canonical(other.value) == canonical(self.value))
 
     def found_in(self, reading: Reading) -> Match | None:
-        return next((match for match in reading.matches if self.met_by(match.phrase)), None)
+        return next((match for match in reading.matches if self.covers(match.phrase)), None)
 
 
 class Unused(NamedTuple):

@@ -1,25 +1,27 @@
 """The Rules page's explanations, as marked-up text.
 
-A click is ``phrase TEXT`` to add a phrase, ``class N`` to see a class, or ``PAGE UTTERANCE`` to open an utterance.
+A click is ``phrase TEXT`` to add a phrase, perhaps with a tab and the concept that it is for; ``class N`` to see a
+class; or ``PAGE UTTERANCE`` to open an utterance.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from cnviz.explain.losses import Loss, where_lost
-from cnviz.explain.nearest import nearest_rules
+from cnviz.explain.causes import CAUSES, WhyNot
+from cnviz.explain.losses import Absent, Beaten, Defeat, Uncovered, UnderThreshold
+from cnviz.explain.nearest import NearRule
 from cnviz.explain.why import Need, outranked, passed_over, roles, unused
 from cnviz.figures import markup
 from cnviz.figures.markup import join, link, meaning, muted, section, span, tag
 from cnviz.pipeline import Analysis
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Reading, Rule, Rules
-from cnviz.text import count, fold
+from cnviz.text import count, fold, percent
 
-_WORDS, _RULES, _UNUSED = 200, 3, 5
+_WORDS, _OFFERED, _UNUSED = 200, 12, 5
 _KINDS = {"empty": "empty", "unmatched": "non-empty, unmatched"}
 
 
@@ -28,7 +30,8 @@ def _rule(rule: Rule) -> Markup:
     return join(parts, " ")
 
 
-def why(reading: Reading, rules: Rules, wanted: str | None = None) -> Markup:
+def why(reading: Reading, rules: Rules, wanted: str | None = None, is_wrong: bool = False) -> Markup:
+    """``is_wrong`` says that the reference asks for another result than the utterance gets."""
     words = []
     for role in roles(reading)[:_WORDS]:
         title = (
@@ -50,60 +53,137 @@ def why(reading: Reading, rules: Rules, wanted: str | None = None) -> Markup:
     else:
         cause = "No rule holds for these concepts" if reading.matches else "There is no concept"
         parts.append(tag("p", f"{cause}, so it is rejected."))
-    outcome = tag("p", "→ ", meaning(reading.interpretation, against=wanted), classes="cn-outcome")
+    verdict = span("✗ Wrong", "cn-wrong") if is_wrong else ""
+    outcome = tag("p", "→ ", meaning(reading.interpretation, against=wanted), " ", verdict, classes="cn-outcome")
     return section("", *parts, outcome)
 
 
-def why_not(
-    reading: Reading, rules: Rules, wanted: str, analysis: Analysis | None, transcript: Sequence[str] | None
-) -> Markup:
-    """``analysis`` is where the words came from, unless they were typed. ``transcript`` should give what is wanted."""
-    if canonical(wanted) == canonical(reading.interpretation):
-        if analysis and analysis.rejected:
-            return tag("p", "These words give it, but the first pass rejects the utterance before they are read.")
-        return tag("p", span("✓", "cn-right"), " That is what these words give.")
-    said = None if transcript is None else rules.read(transcript)
+def right(analysis: Analysis) -> Markup:
+    """For an utterance that gets what its reference asks for."""
+    done = "That is what the reference asks for." if analysis.interpretation else "It is rejected, as it should be."
+    return tag("p", span("✓", "cn-right"), " ", done)
 
-    def missing(need: Need, rule: Rule) -> Markup:
-        if (match := need.found_in(reading)) and (reason := passed_over(rules, reading, rule, match.phrase)):
-            return markup.concept(need, rules) + f" was found, but {reason}"
-        loss = (
-            where_lost(analysis, need, transcript)
-            if analysis
-            else Loss("uncovered", "No phrase of it covers these words.")
+
+def why_not(found: WhyNot, analysis: Analysis | None = None, cause: str | None = None) -> Markup:
+    """``analysis`` is where the words came from, unless they were typed. ``cause`` is a key of ``CAUSES``."""
+    heard, said = found.heard, found.said
+    parts = [tag("p", tag("b", f"Cause: {CAUSES[cause]}."))] if cause else []
+    if said:
+        parts.append(markup.note(f"Reference: {' '.join(said.words[:_WORDS]) or 'nothing was said'}"))
+    if canonical(found.wanted) == canonical(heard.interpretation):
+        return section("", *parts, tag("p", _given(analysis)))
+    if heard.interpretation:
+        parts.append(tag("p", "Wanted: ", meaning(found.wanted, against=heard.interpretation)))
+    if found.wanted is None:
+        given = dict.fromkeys(Need(match.phrase.concept, match.phrase.value) for match in heard.matches)
+        reasons = [_present(need, found) + " was found." for need in list(given)[:_UNUSED]]
+    elif found.nearest:
+        parts.append(tag("p", "Nearest: ", _rule(found.nearest[0].rule)))
+        reasons = list(_obstacles(found.nearest[0], found, analysis))
+    else:
+        return section("", *parts, tag("p", "No rule can give this interpretation."))
+    return section("", *parts, tag("ul", *(tag("li", reason) for reason in reasons)))
+
+
+def _given(analysis: Analysis | None) -> str:
+    """For words that give what is wanted."""
+    if analysis and analysis.reading.interpretation and not analysis.interpretation:
+        if analysis.rejected:
+            return "These words give it, but the first pass rejects the utterance before they are read."
+        sure, level = percent(analysis.decision.reading_probability), percent(analysis.settings.reject_below)
+        return f"These words give it, but its probability of {sure} is under the reject level of {level}."
+    return span("✓", "cn-right") + " That is what these words give."
+
+
+def _obstacles(near: NearRule, found: WhyNot, analysis: Analysis | None) -> Iterator[str]:
+    rules, stops = found.rules, {need: rule for rule, need in near.earlier}
+    for need in near.missing:
+        chip = markup.concept(need, rules)
+        if match := need.found_in(found.heard):
+            yield chip + f" was found, but {passed_over(rules, found.heard, near.rule, match.phrase)}"
+            continue
+        effect = f", so {_named(stops[need])} comes first" if need in stops else ""
+        rivals = join((_present(rival, found) for rival in _rivals(need, near, found.heard)), " and ")
+        instead = ", and the words give " + rivals if rivals else ""
+        yield join([chip, " is missing", effect, instead, ". ", _loss(need, found, analysis)])
+    for need in near.unwanted:
+        yield _present(need, found) + (
+            f" lets {_named(stops[need])} come first." if need in stops else " is in the way."
         )
-        see = "" if loss.place is None else link(f"See class {loss.place + 1}", f"class {loss.place + 1}")
-        return markup.concept(need, rules) + f" is missing. {loss.message} " + see
+    for rule, change in near.earlier:
+        if change is None:
+            yield f"Rule {near.rule.number} would have to stand above {_named(rule)}, which holds too."
 
-    def present(name: str) -> Markup:
-        match = (need := Need.of(name)).found_in(reading)
-        words = [reading.words[i] for i in match.positions] if match else []
-        remark = _against_reference(words, said) if said and not need.found_in(said) else ""
-        return markup.concept(need, rules) + (f" (from “{' '.join(words)}”{remark})" if words else "")
 
-    parts = [markup.note(f"Reference: {' '.join(said.words[:_WORDS])}")] if said else []
-    if reading.interpretation:
-        parts.append(tag("p", "Wanted: ", meaning(wanted, against=reading.interpretation)))
-    nearest = nearest_rules(rules, reading, wanted)[:_RULES]
-    for near in nearest:
-        reasons: list[str] = [
-            *(missing(need, near.rule) for need in near.missing),
-            *(present(name) + " forbids it." for name in near.forbidding),
-        ]
-        if not reasons and (winner := reading.rule):
-            extra = sorted((winner.condition.names() - near.rule.condition.names()) & set(reading.facts))
-            because = ", because of " + join(map(present, extra), " and ") if extra else ""
-            reasons.append(join([f"It holds, but rule {winner.number} (line {winner.line}) comes first", because, "."]))
-        parts += [tag("p", _rule(near.rule)), tag("ul", *(tag("li", reason) for reason in reasons))]
-    return section("", *parts, "" if nearest else tag("p", "No rule can give this interpretation."))
+def _named(rule: Rule) -> str:
+    return f"rule {rule.number} (line {rule.line})"
+
+
+def _rivals(need: Need, near: NearRule, heard: Reading) -> list[Need]:
+    """Other values of the concept, which a placeholder could take in its place."""
+    values = dict.fromkeys(Need(one.phrase.concept, one.phrase.value) for one in heard.matches)
+    accounted = (*near.needed, *near.unwanted)
+    same = (one for one in values if need in near.needed and one.concept == need.concept)
+    return [one for one in same if not any(other.covers(one) for other in accounted)]
+
+
+def _loss(need: Need, found: WhyNot, analysis: Analysis | None) -> str:
+    match found.losses[need]:
+        case Uncovered(words):
+            opening = "The rules do not find it in the reference either." if found.said else "No phrase of it is here."
+            offers = join((link(f"“{word}”", f"phrase {word}\t{need.label}") for word in words[:_OFFERED]), ", ")
+            return opening + (" If one of these words means it, click to add it: " + offers + "." if offers else "")
+        case UnderThreshold(word):
+            return f"“{word.word}” has {_figure(word.posterior)}, which is under the threshold. " + _see(word.place)
+        case Beaten(phrase, defeats) if defeats:
+            spelt = " ".join(word.word for word in phrase)
+            is_plain = len(phrase) == 1 and [defeat.wanted for defeat in defeats] == [*phrase]
+            return (
+                ("" if is_plain else f"The network has “{spelt}”, but ") + join(map(_defeat, defeats), ", and ") + "."
+            )
+        case Absent(only_instead=True):
+            return "The network has it only at the cost of another phrase that is wanted."
+        case Absent():
+            return "No reading of the network gives it." + _never_proposed(need, found.said, analysis)
+    return "The consensus does not give it."
+
+
+def _never_proposed(need: Need, said: Reading | None, analysis: Analysis | None) -> str:
+    if not (said and analysis and (match := need.found_in(said))):
+        return ""
+    lattice = analysis.lattice
+    proposed = {fold(word) for word, arcs in zip(lattice.vocabulary, lattice.occurrences, strict=True) if arcs}
+    absent = [f"“{said.words[i]}”" for i in match.positions if fold(said.words[i]) not in proposed]
+    return f" The recogniser never proposed {' or '.join(absent)}." if absent else ""
+
+
+def _defeat(defeat: Defeat) -> Markup:
+    place, wanted, winner, lead = defeat
+    leader = (f"“{winner.word}”" if winner else "no word") + f" ({_figure(lead)})"
+    loss = f"“{wanted.word}” ({_figure(wanted.posterior)}) loses to {leader}" if wanted else f"{leader} gets in its way"
+    return f"{loss} in " + _see(place, "class")
+
+
+def _figure(posterior: float) -> str:
+    return f"{posterior:.3f}" if posterior >= 0.001 else "under 0.001"
+
+
+def _see(place: int, label: str = "See class") -> Markup:
+    return link(f"{label} {place + 1}", f"class {place + 1}")
+
+
+def _present(need: Need, found: WhyNot) -> Markup:
+    match, said = need.found_in(found.heard), found.said
+    words = [found.heard.words[i] for i in match.positions] if match else []
+    remark = _against_reference(words, said) if said and not need.found_in(said) else ""
+    return markup.concept(need, found.rules) + f" (from “{' '.join(words)}”{remark})"
 
 
 def _against_reference(words: Sequence[str], said: Reading) -> str:
     """For words that gave a concept which the reference lacks."""
-    phrases = {fold(role.word): role.phrase for role in roles(said)}
-    if any(fold(word) not in phrases for word in words):
+    own = [role for role in roles(said) if fold(role.word) in map(fold, words)]
+    if {fold(role.word) for role in own} != set(map(fold, words)):
         return ", which is not in the reference"
-    taken = next(filter(None, (phrases[fold(word)] for word in words)), None)
-    return (
-        f", which in the reference is part of {taken.label}" if taken else ", which other words part in the reference"
-    )
+    if len(words) == 1 and own[0].phrase:
+        return f", which in the reference is part of {own[0].phrase.label}"
+    return ", which the reference does not have as a phrase"

@@ -28,28 +28,9 @@ def reference_codes(
 
 def lattice_oracle(lattice: Lattice, reference: Sequence[str], uncounted: Set[str] = frozenset()) -> int:
     """Oracle errors against folded words."""
-    wanted, code = _coded(lattice, reference, uncounted)
-    return fewest_errors(lattice.source, lattice.target, code, lattice.first, lattice.last, wanted)
-
-
-def holds_in_order(lattice: Lattice, words: Sequence[str], uncounted: Set[str] = frozenset()) -> bool:
-    """Whether one path holds all these folded words, in order, with any others between them."""
-    wanted, code = _coded(lattice, words, uncounted)
-    found = np.zeros(len(lattice.time), np.int64)
-    _most_found(lattice.source, lattice.target, code, wanted, found)
-    return bool(found[lattice.last] == len(wanted))
-
-
-def _coded(lattice: Lattice, reference: Sequence[str], uncounted: Set[str]) -> tuple[Ints, Ints]:
     wanted, codes = reference_codes(lattice.vocabulary, reference, uncounted)
-    return wanted, np.where(lattice.is_word, codes, NO_WORD)[lattice.word]
-
-
-@kernel
-def _most_found(source: Ints, target: Ints, code: Ints, wanted: Ints, found: Ints) -> None:
-    for arc in range(len(source)):
-        before = found[source[arc]]
-        found[target[arc]] = max(found[target[arc]], before + (before < len(wanted) and wanted[before] == code[arc]))
+    code = np.where(lattice.is_word, codes, NO_WORD)[lattice.word]
+    return fewest_errors(lattice.source, lattice.target, code, lattice.first, lattice.last, wanted)
 
 
 def fewest_errors(source: Ints, target: Ints, code: Ints, first: int, last: int, wanted: Ints) -> int:

@@ -3,58 +3,49 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from cnviz.decision import NetworkEvidence
 from cnviz.explain.alignment import align
+from cnviz.explain.causes import CAUSES as CAUSES
+from cnviz.explain.causes import WhyNot
 from cnviz.rules.meaning import canonical
 from cnviz.scoring.concepts import NOTHING
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import Results
 from cnviz.text import fold
 
-CAUSES = {
-    "file": "The lattice could not be read",
-    "rules": "The rules fail even on the reference",
-    "lattice": "The words are not in the lattice",
-    "network": "The network chose wrongly",
-    "threshold": "The threshold",
-    "first-pass": "First-pass rejection",
-    "unsure": "Right, but rejected as too unsure",
-}
 REJECTED = "(rejected)"
 
 Groups = dict[tuple[str, ...], list[int]]
 """Utterances, by their place in the evaluation, under some headings; the largest group first."""
 
+_causes: WeakKeyDictionary[Results, dict[str, list[int]]] = WeakKeyDictionary()
+
 
 def causes(evaluation: Evaluation, hypothesis: str | None = None) -> dict[str, list[int]]:
     """Each wrong interpretation under the first cause that applies."""
     results = evaluation.results(hypothesis)
-    unfiltered = evaluation.but(threshold=0.0, reject_below=0.0).results(hypothesis).wrong
+    if results not in _causes:
+        found: dict[str, list[int]] = {name: [] for name in CAUSES}
+        for n in np.flatnonzero(results.wrong).tolist():
+            found[_cause(evaluation, results, n)].append(n)
+        _causes[results] = found
+    return _causes[results]
 
-    def cause(n: int) -> str:
-        record, wanted = evaluation.records[n], evaluation.wanted[n]
-        if record.error:
-            return "file"
-        if (
-            wanted
-            and record.said is not None
-            and not wanted.is_met_by(evaluation.rules.read(record.said).interpretation)
-        ):
-            return "rules"
-        if results.rejected[n]:
-            return "first-pass"
-        if wanted and wanted.is_met_by(results.decision(n).reading.interpretation):
-            return "unsure"
-        if not unfiltered[n]:
-            return "threshold"
-        return "network" if record.lattice.holds_meaning else "lattice"
 
-    found: dict[str, list[int]] = {name: [] for name in CAUSES}
-    for n in np.flatnonzero(results.wrong).tolist():
-        found[cause(n)].append(n)
-    return found
+def _cause(evaluation: Evaluation, results: Results, n: int) -> str:
+    record, wanted, settings = evaluation.records[n], evaluation.wanted[n], evaluation.settings
+    if record.error or wanted is None:
+        return "file"
+    decision = results.decision(n)
+    if isinstance(decision.evidence, NetworkEvidence):
+        network = decision.evidence.network
+    else:  # the 1-best is judged by what its lattice offered
+        network = record.summary(settings.method).network
+    return WhyNot.of(decision, network, wanted.interpretation, record.said).cause(decision, wanted.is_met_by)
 
 
 def cause_of_each(evaluation: Evaluation, hypothesis: str | None = None) -> dict[int, str]:

@@ -58,7 +58,7 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
     values = editing.values(view.rules, concept or "")
     value = choose("Value", values, suggestion.value if suggestion else None) if values else None
     if suggestion:
-        st.caption(widgets.plain(f"{suggestion.label} is suggested: the reference interpretation needs it."))
+        st.caption(widgets.plain(f"{suggestion.label} is suggested: the wanted interpretation needs it."))
     if not (concept and phrase.strip() and (value or not values)):
         st.button("Add", type="primary", disabled=True)
         return

@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
-from cnviz.explain.nearest import nearest_rules
+from cnviz.explain.causes import WhyNot
 from cnviz.explain.why import Need
 from cnviz.figures import diagnosis, doubt, markup
+from cnviz.pipeline import Analysis
+from cnviz.references.aside import set_aside
 from cnviz.rules import editing
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.rules.testing import pinned
-from cnviz.scoring.outcomes import wanted_of
+from cnviz.scoring.outcomes import Wanted, wanted_of
 from cnviz.text import quote
-from cnviz.ui import components, state, widgets
+from cnviz.ui import components, runs, state, widgets
 from cnviz.ui.cache import cached
 from cnviz.ui.rules.rule_edits import add_phrase, history
 from cnviz.ui.view import View
 from cnviz.workspace.history import History, Version
+
+_set_aside = cached(set_aside)
 
 
 def follow(click: str | None, view: View, suggest: Callable[[str], Need | None]) -> None:
     """Act on a click from ``figures.diagnosis``."""
     kind, _, value = (click or "").partition(" ")
     if kind == "phrase":
-        add_phrase(view, value, suggest(value))
+        words, _, label = value.partition("\t")
+        add_phrase(view, words, Need.of(label) if label else suggest(words))
     elif kind == "class":
         state.go("consensus", word_class=int(value))
     elif kind in state.PAGES:
@@ -38,33 +44,53 @@ def follow(click: str | None, view: View, suggest: Callable[[str], Need | None])
 
 def why(view: View) -> None:
     rules, analysis = view.rules, view.analysis
-    hint = "The kept words of this utterance. Type a sentence to try another."
     typed = st.text_input(
-        "Sentence", placeholder=hint, label_visibility="collapsed", icon=":material/keyboard:"
+        "Sentence",
+        key=f"sentence-{view.contents.collection.id}-{view.key}",
+        placeholder="The kept words of this utterance. Type a sentence to try another.",
+        label_visibility="collapsed",
+        icon=":material/keyboard:",
     ).strip()
     reading = rules.read(typed) if typed else analysis.reading
     expected = None if typed else wanted_of(view.reference, rules)
     test = pinned(rules, " ".join(reading.words))
     reference = expected.interpretation if expected else test.wanted if test else None
-    if analysis.rejected and not typed:
-        warning = f"The first pass rejects this utterance: {analysis.rejected}. Below is what its network would give."
-        st.html(markup.notes([warning]))
+    if not typed and (notices := list(_notices(view))):
+        st.html(markup.notes(notices))
     left, right = st.columns([3, 2], gap="large")
     with left:
         above = st.container()  # it marks what differs from the choice below it
         wanted = _wanted(rules, reference, "the reference" if expected else "the test", view.key)
         with above:
-            clicked = components.clicks(diagnosis.why(reading, rules, wanted), "why")
+            is_wrong = bool(expected and not expected.is_met_by(analysis.interpretation))
+            clicked = components.clicks(diagnosis.why(reading, rules, wanted, is_wrong), "why")
             if reading.words:
                 _pins(view, reading, wanted, is_asked=bool(wanted or (expected and not reference)))
-        if wanted:
-            is_reference = expected and canonical(wanted) == canonical(reference)
-            said = view.reference.words if view.reference and is_reference else None
-            html = cached(diagnosis.why_not)(reading, rules, wanted, None if typed else analysis, said)
+        found = WhyNot(rules, reading, wanted, None, None if typed else analysis.network)
+        if expected and view.reference and canonical(wanted) == canonical(reference):
+            found, html = _against_reference(analysis, expected, view.reference.words)
             clicked = components.clicks(html, "why-not") or clicked
+        elif wanted:
+            clicked = components.clicks(diagnosis.why_not(found, None if typed else analysis), "why-not") or clicked
     if not typed:
         right.html(doubt.alternatives(analysis) + doubt.concepts(analysis))
-    follow(clicked, view, lambda _: _lacking(rules, reading, wanted))
+    follow(clicked, view, lambda _: found.gap)
+
+
+def _notices(view: View) -> Iterator[str]:
+    aside = _set_aside(view.contents.corpus.references, runs.sets_aside(view))
+    if view.reference and view.reference.id in aside:
+        yield "This utterance is set aside. Once the rules are edited to suit it, it cannot show that a gain is real."
+    if rejected := view.analysis.rejected:
+        yield f"The first pass rejects this utterance: {rejected}. Below is what its network would give."
+
+
+@cached
+def _against_reference(analysis: Analysis, wanted: Wanted, said: Sequence[str] | None) -> tuple[WhyNot, Markup]:
+    found = WhyNot.of(analysis.decision, analysis.network, wanted.interpretation, said)
+    if wanted.is_met_by(analysis.interpretation):
+        return found, diagnosis.right(analysis)
+    return found, diagnosis.why_not(found, analysis, found.cause(analysis.decision, wanted.is_met_by))
 
 
 def _pins(view: View, reading: Reading, wanted: str | None, is_asked: bool) -> None:
@@ -108,8 +134,3 @@ def _wanted(rules: Rules, reference: str | None, source: str, utterance: str) ->
         placeholder="Choose or type an interpretation",
         accept_new_options=True,
     )
-
-
-def _lacking(rules: Rules, reading: Reading, wanted: str | None) -> Need | None:
-    nearest = nearest_rules(rules, reading, wanted)[:1] if wanted else []
-    return next((need for near in nearest for need in near.missing), None)
