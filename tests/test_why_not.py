@@ -149,6 +149,6 @@ def test_every_claim_on_restaurant_calls():
 
 @needs_shared
 def test_every_claim_on_coffee_orders(tmp_path):
-    for file in [COFFEE / "rules.yaml", COFFEE / "utterances.tsv", *sorted((COFFEE / "lattices").iterdir())[:60]]:
+    for file in [COFFEE / "rules.yaml", COFFEE / "utterances.tsv", *sorted((COFFEE / "lattices").iterdir())[::5]]:
         shutil.copy(file, tmp_path)
     checked(tmp_path, Settings())
