@@ -68,7 +68,7 @@ def test_references_as_people_save_them(tmp_path, text, encoding):
         ("id\treference\n", "no utterance"),
         ("id,interpretation\na,G(A,B)\n", "line 2: 3 cells under 2 headings"),
         ("id\treference\na\tx\n\na\ty\n", "line 4: the id .* comes twice"),
-        ('id\treference\na\t"x\nb\ty\n', "line 2: .*quotation mark"),
+        ('id,reference\na,"x\nb,y\n', "line 2: .*quotation mark"),
     ],
 )
 def test_an_ambiguous_table_is_refused(tmp_path, text, message):
@@ -131,13 +131,13 @@ def test_other_files_are_not_taken_for_references(folder, cli):
         "utt2spk": "u1 ann\nu2 bob\n",
         "durations.txt": "u1 2.0\nu2 2.0\n",
         "speakers.csv": "id,category\nu1,adult\n",
-        "prompts.csv": "name,text\nwelcome,How may I help\n",
     }.items():
         (folder / name).write_text(content)
     cli("evaluate", folder, "--output", folder / "utterances.csv")
     for format in "csv", "text", "ctm":
         (folder / f"built-{format}.txt").write_text(cli("build", folder / "u1.slf", "--format", format).stdout)
     assert open_corpus([folder]).table is None
+    (folder / "prompts.csv").write_text("name,text\nwelcome,How may I help\n")
     (folder / "monday.txt").write_text(KALDI)
     assert open_corpus([folder]).table.base == "monday.txt"
 

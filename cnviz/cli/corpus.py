@@ -11,7 +11,7 @@ import click
 
 from cnviz.cli import options
 from cnviz.cli.results import Complaints
-from cnviz.text import listing
+from cnviz.text import listing, quote
 
 if TYPE_CHECKING:
     from cnviz.corpus.files import Corpus
@@ -19,8 +19,19 @@ if TYPE_CHECKING:
     from cnviz.rules.model import Rules
     from cnviz.scoring.evaluation import Evaluation
 
-references_option = click.option(
-    "--references", metavar="FILE", help="A table, Kaldi text, STM, trn, MLF or CTM.  [default: the corpus's]"
+references_option = options.together(
+    click.option(
+        "--references",
+        metavar="FILE",
+        help="A table, JSON Lines, Kaldi text, STM, trn, MLF or CTM.  [default: the corpus's]",
+    ),
+    click.option(
+        "--column",
+        "columns",
+        metavar="ROLE=HEADING",
+        multiple=True,
+        help="The table's column for id, reference, interpretation, category or split; none for no column.",
+    ),
 )
 arguments = options.together(
     click.argument("paths", nargs=-1, required=True, metavar="CORPUS..."),
@@ -33,8 +44,15 @@ aside_option = click.option("--set-aside", is_flag=True, help="Hold out the utte
 def opened(paths: Sequence[str], values: options.Values) -> Corpus:
     with options.lasting_imports():
         from cnviz.corpus.files import open_corpus
+        from cnviz.references.columns import for_any_table
 
-    return open_corpus(paths, values["references"], own_rules=not values["rules"], encoding=values["encoding"])
+    if wrong := [given for given in values["columns"] if "=" not in given]:
+        raise click.UsageError(f"--column takes ROLE=HEADING, as in interpretation=Goal, not {quote(wrong[0])}")
+    chosen = for_any_table(dict(given.split("=", 1) for given in values["columns"]))
+    corpus = open_corpus(paths, values["references"], None, not values["rules"], values["encoding"], chosen)
+    for note in filter(None, (layout.note for layout in corpus.references.layouts)):
+        click.echo(f"Note: {note}", err=True)
+    return corpus
 
 
 def evaluated(

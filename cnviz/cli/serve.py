@@ -74,7 +74,7 @@ def _serve(config: dict[str, object]) -> None:
 def _check(paths: tuple[str, ...], has_rules: bool, encoding: str | None) -> None:
     from cnviz.corpus.files import open_corpus
 
-    corpus = open_corpus(paths, own_rules=not has_rules, encoding=encoding)
+    corpus = open_corpus(paths, own_rules=not has_rules, encoding=encoding, can_ask=True)
     corpus.rules()
     if not (corpus.sources or corpus.audio):
         raise CnvizError(f"found no lattice in {', '.join(paths)}, and no clip")

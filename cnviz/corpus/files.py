@@ -18,6 +18,7 @@ from cnviz.readers import audio
 from cnviz.readers.sources import PathLike, Source, find, is_words, single
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references import finding
+from cnviz.references.columns import Chosen, ColumnError
 from cnviz.references.model import References, read_references
 from cnviz.rules.loader import parse_rules, rule_text
 from cnviz.rules.model import NO_RULES, Rules
@@ -56,14 +57,26 @@ def open_corpus(
     root: Path | None = None,
     own_rules: bool = True,
     encoding: str | None = None,
+    chosen: Chosen = (),
+    can_ask: bool = False,
 ) -> Corpus:
-    """Sort the files of folders, zips and lists by what they are. Raises ``InputError`` for a bad reference table."""
+    """Sort the files of folders, zips and lists by what they are. Raises ``InputError`` for a bad reference table.
+
+    With ``can_ask``, a table whose columns are unclear gives no rows instead, and its layout has the question.
+    """
     check_encoding(encoding)
-    return sort_files(find(paths, root), single(references) if references else None, own_rules, encoding)
+    return sort_files(
+        find(paths, root), single(references) if references else None, own_rules, encoding, chosen, can_ask
+    )
 
 
 def sort_files(
-    found: list[Source | InputError], table: Source | None = None, own_rules: bool = True, encoding: str | None = None
+    found: list[Source | InputError],
+    table: Source | None = None,
+    own_rules: bool = True,
+    encoding: str | None = None,
+    chosen: Chosen = (),
+    can_ask: bool = False,
 ) -> Corpus:
     files = [source for source in found if isinstance(source, Source) and not source.is_pipe]
 
@@ -73,20 +86,30 @@ def sort_files(
     yaml, clips, symbol_tables = named(_YAML), named(audio.ENDING), list(filter(is_words, files))
     companions = {*yaml, *clips, *symbol_tables}
     others = {source.in_encoding(encoding): source for source in files if source not in companions}
-    tables = finding.reference_tables(list(others))
+    tables = finding.reference_tables(list(others), chosen)
     companions.update(others[source] for source in tables)
     if table:  # a CTM of references would pass for a recogniser's
         companions.update(one for one in files if one.base == table.base and os.path.samefile(one.path, table.path))
-    table = table or finding.choose(tables, "reference table")
+    if table is None and (table := finding.choose(tables, "reference table")):
+        can_ask = can_ask or tables[table] == finding.UNCLEAR  # it may be no table of references at all
     rule_file = finding.choose(finding.rule_files(yaml), "rule file") if own_rules else None
     return Corpus(
         sources=[source for source in found if source not in companions],
-        references=read_references(table.in_encoding(encoding)) if table else References(),
+        references=_references(table.in_encoding(encoding), chosen, can_ask) if table else References(),
         table=table,
         rule_file=rule_file and rule_file.in_encoding(encoding),
         symbol_tables=symbol_tables,
         audio=_by_name(clips),
     )
+
+
+def _references(table: Source, chosen: Chosen, can_ask: bool) -> References:
+    try:
+        return read_references(table, chosen)
+    except ColumnError as error:
+        if not can_ask:
+            raise
+        return References(table.name, layouts=(error.layout,))
 
 
 def list_utterances(corpus: Corpus, options: ReadOptions) -> dict[str, Utterance]:

@@ -16,8 +16,9 @@ from cnviz.readers.ctm import is_reference
 from cnviz.readers.sources import Source
 from cnviz.readers.utterance import utterances
 from cnviz.references import transcripts
-from cnviz.references.model import TABLE, Reference, References
-from cnviz.references.sheets import Row, read_sheet
+from cnviz.references.columns import Chosen
+from cnviz.references.model import Reference, References
+from cnviz.references.sheets import MANIFEST, TABLE, Row, read_sheet, starts_as_manifest
 from cnviz.text import listing
 
 _USUAL = [
@@ -25,7 +26,7 @@ _USUAL = [
     for names in (r"utterances\.(tsv|csv|txt)", r"text(\.txt)?|ref(erences)?\.(txt|tsv|csv)")
 ]
 _TEXT = re.compile(r"([^.]*|text\..*|.*\.(txt|text|tab|refs?|trans|stm|trn|mlf))(\.gz)?", re.IGNORECASE)
-_TELLING = re.compile(r"r[eé]f[eé]rence|(?<![a-z])refs?(?![a-z])|transcri|utterances", re.IGNORECASE)
+_TELLING = re.compile(r"r[eé]f[eé]rence|(?<![a-z])refs?(?![a-z])|transcri|utterances|manifest", re.IGNORECASE)
 _NEVER = re.compile(r"^~\$|read.?me|licen[cs]e|changelog|^(utt|spk|reco)2|^segments$", re.IGNORECASE)
 _RESULTS = re.compile(
     r"hyp|decod|predict|result|output|best|consensus|(?<![a-z])(asr|mbr|out|rec(out)?)(?![a-z])", re.IGNORECASE
@@ -33,8 +34,9 @@ _RESULTS = re.compile(
 _RULE_SECTION = re.compile(r"""^[ \t{]*["']?(concepts|interpretations)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
 _MANY = 100
 """More files than this with one ending are a file an utterance. Of those, only a telling name is looked into."""
-_HEADED, _KALDI_TEXT, _PERHAPS_RESULTS, _UNFIT = range(4)
-"""An unfit file is meant as references. It is taken if there is no other, so that reading it says what is wrong."""
+_HEADED, _KALDI_TEXT, _PERHAPS_RESULTS, _UNMATCHED, _UNFIT, UNCLEAR = range(6)
+"""The last three are taken only if there is no other, so that the user is told: a table whose ids match nothing, one
+that is meant as references and cannot be read, and one that may hold them under headings that cnviz does not know."""
 
 Ranks = dict[Source, int]
 """The files that could serve. The lowest rank is taken."""
@@ -68,7 +70,7 @@ def _has_rule_section(source: Source) -> bool:
         return False
 
 
-def reference_tables(files: list[Source]) -> Ranks:
+def reference_tables(files: list[Source], chosen: Chosen = ()) -> Ranks:
     """Files with the usual names; failing those, tables by their header and Kaldi text files by their ids."""
     usual = {file: rank for rank, name in enumerate(_USUAL) for file in files if name.fullmatch(file.base)}
     usual = {file: rank for file, rank in usual.items() if not _is_export(file)}
@@ -84,13 +86,13 @@ def reference_tables(files: list[Source]) -> Ranks:
         """The ids inside the files. Of many files a sample will do."""
         return {name for file in files[:: 1 + len(files) // _MANY] for name in _names(file)}
 
-    def matches(ids: list[str]) -> bool:
+    def matches(ids: list[str], headed: bool) -> bool:
         table = References(rows={id: Reference(id, "", None, None) for id in ids})
 
         def enough(names: Collection[str]) -> bool:
-            """Half of the table; or, as it may cover a larger corpus, half of the lattices if it is no prose."""
+            """One row under a header. Else half of the lines; or half of the lattices, if the file is no prose."""
             whole = min(len(ids), len(names)) if _look_like_ids(ids) else len(ids)
-            return sum(bool(table.find(name)) for name in names) >= max(1, whole / 2)
+            return sum(bool(table.find(name)) for name in names) >= (1 if headed else max(1, whole / 2))
 
         return enough(stems()) or enough(known())
 
@@ -98,52 +100,68 @@ def reference_tables(files: list[Source]) -> Ranks:
     def alone() -> bool:
         return not any(map(_holds_lattices, files))
 
-    ranks = {file: _rank(file, matches, alone) for file in _worth_reading(files)}
-    unfit = [file for file, rank in ranks.items() if rank == _UNFIT]
-    if len(unfit) > 1:  # such as a transcript of its own for each call
-        ranks.update(dict.fromkeys(unfit))
+    read = _worth_reading(files, chosen)
+    ranks = {file: _rank(file, chosen, matches, alone, len(read) > 1) for file in read}
+    for doubtful in _UNMATCHED, _UNFIT, UNCLEAR:
+        if len(several := [file for file, rank in ranks.items() if rank == doubtful]) > 1:
+            ranks.update(dict.fromkeys(several))  # such as a transcript of its own for each call
     return {file: rank for file, rank in ranks.items() if rank is not None}
 
 
-def _worth_reading(files: list[Source]) -> list[Source]:
+def _worth_reading(files: list[Source], chosen: Chosen) -> list[Source]:
+    endings = TABLE.search, MANIFEST.search, _TEXT.fullmatch
     kinds = {
         file: (PurePath(base).suffix.lower(), bool(_TELLING.search(base)))
         for file in files
-        if (TABLE.search(base := file.base) or _TEXT.fullmatch(base) or _is_reference_ctm(file))
-        and not _NEVER.search(base)
+        if not _NEVER.search(base := file.base) and (any(has(base) for has in endings) or _is_reference_ctm(file))
     }
     counts = Counter(kinds.values())
-    return [file for file, kind in kinds.items() if counts[kind] <= _MANY and not _holds_lattices(file)]
+    few = [file for file, kind in kinds.items() if counts[kind] <= _MANY]
+    few = [file for file in few if not MANIFEST.search(file.base) or starts_as_manifest(file, chosen)]
+    return [file for file in few if not _holds_lattices(file)]
 
 
 def _is_reference_ctm(file: Source) -> bool:
     return file.base.lower().endswith((".ctm", ".ctm.gz")) and is_reference(file)
 
 
-def _rank(file: Source, matches: Callable[[list[str]], bool], alone: Callable[[], bool]) -> int | None:
+def _rank(
+    file: Source, chosen: Chosen, matches: Callable[[list[str], bool], bool], alone: Callable[[], bool], rivals: bool
+) -> int | None:
     """``alone`` tells whether there is no lattice to match ids with, as when references are uploaded later."""
-    telling, tabular = bool(_TELLING.search(file.base)), bool(TABLE.search(file.base))
-    telling = telling or _is_reference_ctm(file) or file.base.lower().endswith((".stm", ".stm.gz"))
-    meant = telling or (tabular and file.named)
+    is_stm, is_manifest = file.base.lower().endswith((".stm", ".stm.gz")), bool(MANIFEST.search(file.base))
+    telling = bool(_TELLING.search(file.base)) or _is_reference_ctm(file) or is_stm
+    meant = telling or (file.named and bool(TABLE.search(file.base)))
     try:
-        header, rows, has_columns = read_sheet(file)
-        found = None if header else transcripts.read(file, rows := list(rows))
-        if found is not None or (header is None and not (tabular or has_columns)):
-            if _RESULTS.search(file.base) or any(cells[:2] == [";;", "cnviz"] for _, cells in rows):
+        header, rows = read_sheet(file, chosen)
+        if (header is None or is_manifest) and _RESULTS.search(file.base):
+            return None
+        if header is None:
+            found = transcripts.read(file, rows := list(rows))
+            if any(cells[:2] == [";;", "cnviz"] for _, cells in rows):
                 return None
             ids = _kaldi_ids(rows, any_words=telling) if found is None else [id for _, id, _ in found]
-            fits = ids and ((telling or found or _look_like_ids(ids)) if alone() else matches(ids))
+            fits = ids and ((telling or found or _look_like_ids(ids)) if alone() else matches(ids, False))
             return (_PERHAPS_RESULTS if found and not telling else _KALDI_TEXT) if fits else None
-        if header and header.gives_results and not alone():
+        if header.gives_results and not alone():
             return None
-        if header and header.gives_references:
-            places = header.candidates["id"]
-            cells = (cell.strip() for _, row in rows for n in places for cell in row[n : n + 1])
-            sure = meant or (tabular and "id" in header.names)
-            return _HEADED if sure or alone() or matches(list(cells)) else None
+        if header.gives_references:
+            cells = [cell.strip() for _, row in rows for n in header.candidates["id"] for cell in row[n : n + 1]]
+            return _HEADED if meant or not rivals or alone() or matches(cells, True) else _UNMATCHED
+        if not meant and TABLE.search(file.base) and header.unknown([cells for _, cells in rows]):
+            return UNCLEAR
     except InputError:
-        pass
+        meant = meant or is_manifest or bool(TABLE.search(file.base) and _starts_as_table(file, chosen))
     return _UNFIT if meant else None
+
+
+def _starts_as_table(file: Source, chosen: Chosen) -> bool:
+    """Whether its header gives references, whatever is wrong below."""
+    try:
+        header = read_sheet(file, chosen).header
+    except InputError:
+        return False
+    return bool(header and header.gives_references)
 
 
 def _kaldi_ids(rows: Iterable[Row], any_words: bool) -> list[str]:

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cnviz.errors import InputError
 from cnviz.exports import spreadsheet
 from cnviz.readers.sources import Source
 from cnviz.references import alternations, transcripts
 from cnviz.references.alternations import Alternations
-from cnviz.references.columns import Header
-from cnviz.references.sheets import WORKBOOK, Row, read_sheet
+from cnviz.references.cells import NOTHING, UNKNOWN, UNREADABLE
+from cnviz.references.columns import ROLES, Chosen, Header, Layout
+from cnviz.references.sheets import Row, read_sheet
 from cnviz.text import fold, quote
 
-TABLE = re.compile(rf"\.[ct]sv(\.gz)?$|{WORKBOOK.pattern}", re.IGNORECASE)
-"""The endings of files that must have a header."""
-_UNKNOWN = "(not given)"
-"""A cell that counts as if its row had no such column."""
+_ENDINGS = re.compile(
+    r"(\.(wave?|flac|mp[34]|m4a|aac|og[ga]|opus|webm|wma|aiff?|amr|au|caf|3gp|mov|sph|raw|pcm"
+    r"|slf|lat|lattice|htk|plf|fst|mesh|sau|jsonl?|ctm|txt|gz))+$"
+)
+"""Those of a recording, a lattice or a reply, by which a row may name its utterance."""
+CORRECTION = "utterances.csv"
+"""The name under which the app keeps a corrected reference."""
 _ASIDE = {
     "test",
     "eval",
@@ -38,6 +42,13 @@ _ASIDE = {
     "x",
     "1",
 }
+_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "category": ("category", str),
+    "reference": ("words", lambda cell: tuple(cell.split())),
+    "interpretation": ("interpretation", str),
+    "split": ("aside", lambda cell: fold(cell) in _ASIDE),
+}
+"""For each of ``ROLES`` but the id, its field of ``Reference`` and how a cell becomes that."""
 
 
 class Reference(NamedTuple):
@@ -51,6 +62,8 @@ class Reference(NamedTuple):
     """Whether it is set aside; None where the table does not say."""
     alternations: Alternations | None = None
     """Where the words may go several ways. ``words`` is then the first."""
+    inferable: bool = True
+    """Whether the rules' reading of the words may stand in for a missing interpretation."""
 
     def saying(self, said: Alternations) -> Reference:
         return self._replace(words=said.first, alternations=said if said.are_open else None)
@@ -72,6 +85,10 @@ class References:
     namesakes: frozenset[str] = frozenset()
     """The files, as ``folder/name``, whose name another has too. A row that names one is for that one alone."""
     encoding_assumed: bool = False
+    layouts: tuple[Layout, ...] = ()
+    """Of each table that went into them."""
+    blanks: dict[str, Sequence[str]] = field(default_factory=dict)
+    """By a row's id, the fields whose cells were left blank."""
 
     def among(self, files: Iterable[str]) -> References:
         """For a corpus with these files."""
@@ -88,7 +105,11 @@ class References:
         )
 
     def updated(self, newer: References) -> References:
-        """With the newer table's rows. Other rows stay, and so does a column that the newer table lacks."""
+        """With the newer table's rows. Other rows stay, and so does what the newer table lacks or leaves blank.
+
+        Where nothing was known before, a blank has its usual sense, unless its whole column is blank.
+        """
+        blanks = Counter(name for names in newer.blanks.values() for name in names)
         rows, originals = dict(self.rows), dict(self.originals)
         categories = {fold(name): name for name in {row.category for row in rows.values()}}
         has_others = not newer.rows.keys() <= rows.keys()
@@ -99,6 +120,12 @@ class References:
                 old = Reference(row.id, "", None, None)
             else:
                 originals.setdefault(old.id, old)
+                unsaid: dict[str, Any] = {
+                    name: None
+                    for name in newer.blanks.get(row.id, ())
+                    if getattr(old, name) is not None or blanks[name] == len(newer.rows)
+                }
+                row = row._replace(**unsaid)
             rows[old.id] = Reference(
                 old.id,
                 categories.get(fold(row.category), row.category) or old.category,
@@ -106,10 +133,10 @@ class References:
                 old.interpretation if row.interpretation is None else row.interpretation,
                 old.aside if row.aside is None else row.aside,
                 old.alternations if row.words is None else row.alternations,
+                old.inferable and row.inferable,
             )
-        return References(
-            newer.file or self.file, rows, originals, self.namesakes, self.encoding_assumed or newer.encoding_assumed
-        )
+        assumed, layouts = self.encoding_assumed or newer.encoding_assumed, self.layouts + newer.layouts
+        return References(newer.file or self.file, rows, originals, self.namesakes, assumed, layouts)
 
     @cached_property
     def _loose(self) -> dict[str, Reference | None]:
@@ -123,19 +150,53 @@ class References:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"(\.(wav|flac|mp3|ogg|oga|opus|sph|slf|lat|gz))+$", "", fold(" ".join(name.split())))
+    return _ENDINGS.sub("", fold(" ".join(name.split())))
 
 
-def read_references(source: Source) -> References:
+def read_references(source: Source, chosen: Chosen = ()) -> References:
+    """Raises ``InputError``, which is a ``ColumnError`` if a choice of columns could put it right."""
+    header, lines = read_sheet(source, chosen)
+    lines = list(lines)
+    if header and _is_correction(source, header, lines):
+        return replace(_gathered(source, _table(replace(header, chosen=()), lines, source.name)[1]), blanks={})
+    if header:
+        layout, entries = _table(header, lines, source.name)
+        return replace(_gathered(source, entries), layouts=(layout,))
+    if (found := transcripts.read(source, lines)) is not None:
+        return _gathered(source, (_Entry(line, Reference(id, "", None, None).saying(said)) for line, id, said in found))
+    return _gathered(source, (_Entry(line, Reference(id, "", tuple(words), None)) for line, (id, *words) in lines))
+
+
+class _Entry(NamedTuple):
+    line: int
+    row: Reference
+    blanks: Sequence[str] = ()
+
+
+def _gathered(source: Source, entries: Iterable[_Entry]) -> References:
     rows: dict[str, Reference] = {}
     spellings: dict[str, str] = {}
-    for line, row in _rows(source):
+    blank_fields = {}
+    for line, row, blanks in entries:
         row = row._replace(category=spellings.setdefault(fold(row.category), row.category))
         if rows.setdefault(row.id, row) != row:
             raise InputError(source.name, line, f"the id {quote(row.id)} comes twice, with different contents")
+        if blanks:
+            blank_fields[row.id] = blanks
     if not rows:
         raise InputError(source.name, None, "it lists no utterance")
-    return References(source.name, rows, encoding_assumed="encoding" in source.assumed)
+    return References(source.name, rows, encoding_assumed="encoding" in source.assumed, blanks=blank_fields)
+
+
+def _is_correction(source: Source, header: Header, lines: list[Row]) -> bool:
+    """Whether it is one row as ``as_table`` writes it. Its blanks are then meant, and its columns beyond doubt."""
+    return (
+        source.base == CORRECTION
+        and sum(bool(cells) for _, cells in lines) == 1
+        and list(header.cells[:3]) == ["id", "category", "reference"]
+        and set(header.cells) <= ROLES.keys()
+        and source.read().startswith(spreadsheet.BOM.encode())
+    )
 
 
 def as_table(references: Iterable[Reference], aside: Set[str] = frozenset()) -> str:
@@ -149,19 +210,8 @@ def as_table(references: Iterable[Reference], aside: Set[str] = frozenset()) -> 
         "split": [None if row.aside is None else "test" if row.aside else "train" for row in rows],
     }
     known = {name: cells for name, cells in columns.items() if name == "reference" or set(cells) != {None}}
-    body = ([_UNKNOWN if cell is None else cell for cell in row] for row in zip(*known.values(), strict=True))
+    body = ([UNKNOWN if cell is None else cell for cell in row] for row in zip(*known.values(), strict=True))
     return spreadsheet.BOM + spreadsheet.rows([list(known), *body])
-
-
-def _rows(source: Source) -> Iterable[tuple[int, Reference]]:
-    header, lines, has_columns = read_sheet(source)
-    if header:
-        return ((line, _with_alternations(row)) for line, row in _table(header, lines, source.name))
-    if (found := transcripts.read(source, lines := list(lines))) is not None:
-        return ((line, Reference(id, "", None, None).saying(said)) for line, id, said in found)
-    if has_columns or TABLE.search(source.base):
-        raise InputError(source.name, 1, "no header row names the columns: id, and reference or interpretation")
-    return _kaldi_text(lines)
 
 
 def _with_alternations(row: Reference) -> Reference:
@@ -172,24 +222,31 @@ def _with_alternations(row: Reference) -> Reference:
     return row
 
 
-def _table(header: Header, lines: Iterable[Row], file: str) -> Iterator[tuple[int, Reference]]:
-    columns = header.columns(file)
-    heading = header.cells[columns["id"]].strip(' "').lower()
-    lines = list(lines)
-    part = columns.get("aside")
-    if part is not None and not any(cells[part].strip() for _, cells in lines if part < len(cells)):
-        columns = {role: at for role, at in columns.items() if at != part}  # an empty column marks nobody
+def _table(header: Header, lines: list[Row], file: str) -> tuple[Layout, list[_Entry]]:
+    layout = header.layout(file, [cells for _, cells in lines])
+    columns = {role: header.headings.index(heading) for role, heading in layout.taken}
+    if (at := columns.get("split")) is not None and not any("".join(cells[at : at + 1]).strip() for _, cells in lines):
+        del columns["split"]  # an empty column marks nobody
+    heading, entries = header.headings[columns["id"]].lower(), []
     for line, cells in lines:
         written = {role: " ".join(cells[at].split()) if at < len(cells) else "" for role, at in columns.items()}
-        row = {role: spreadsheet.text(cell) for role, cell in written.items() if cell != _UNKNOWN or role == "id"}
-        if row["id"] and row["id"].lower() != heading:
-            words = tuple(row["reference"].split()) if "reference" in row else None
-            aside = fold(row["aside"]) in _ASIDE if "aside" in row else None
-            yield line, Reference(row["id"], row.get("category", ""), words, row.get("interpretation"), aside)
-        elif not row["id"] and any(row.values()):
+        for role, cell in written.items():
+            if fault := UNREADABLE.get(cell):
+                raise InputError(file, line, f"the cell under {quote(header.headings[columns[role]])} {fault}")
+        row = {role: spreadsheet.text(cell) for role, cell in written.items() if cell != UNKNOWN}
+        id = row.pop("id", "")
+        if id and id.lower() != heading:
+            entries.append(_entry(line, Reference(id, "", None, None, inferable=not layout.doubtful), row))
+        elif not id and any(row.values()):
             raise InputError(file, line, "this row has no id")
+    return layout, entries
 
 
-def _kaldi_text(lines: Iterable[Row]) -> Iterator[tuple[int, Reference]]:
-    for line, (id, *words) in lines:
-        yield line, Reference(id, "", tuple(words), None)
+def _entry(line: int, empty: Reference, cells: dict[str, str]) -> _Entry:
+    values, blanks = {}, []
+    for role, cell in cells.items():
+        name, read = _FIELDS[role]
+        values[name] = read("" if cell == NOTHING else cell)
+        if not cell and getattr(empty, name) is None:
+            blanks.append(name)
+    return _Entry(line, _with_alternations(empty._replace(**values)), blanks)

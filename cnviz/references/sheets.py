@@ -1,29 +1,31 @@
-"""The header and rows of a table, from delimited text or a workbook."""
+"""The header and rows of a table, from delimited text, JSON Lines or a workbook."""
 
 from __future__ import annotations
 
 import csv
-import io
+import json
 import re
-import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cnviz import limits
 from cnviz.errors import InputError
 from cnviz.readers.sources import Source
 from cnviz.references import transcripts
-from cnviz.references.columns import Header
+from cnviz.references.cells import NESTED, UNKNOWN
+from cnviz.references.columns import WIDEST, Chosen, Header
 from cnviz.text import quote
 
 WORKBOOK = re.compile(r"\.(xls[xm]?|ods)$", re.IGNORECASE)
+TABLE = re.compile(rf"\.[ct]sv(\.gz)?$|{WORKBOOK.pattern}", re.IGNORECASE)
+"""The endings of files that must have a header."""
+MANIFEST = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
 _COLUMNS = re.compile(r"[^\s;,|]*[;,|]\S|[^\t]*\t+[^\t]+\t")
 """A line with a separator in its first word, or with three cells between tabs."""
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _TOP = 50
 """Lines in which the header must come."""
-_WIDEST = 256
-"""Columns that are read of a workbook."""
+_HEADER_LINES, _HEADER_LETTERS = 8, 1 << 14
 
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
@@ -31,90 +33,132 @@ Row = tuple[int, list[str]]
 
 class Sheet(NamedTuple):
     header: Header | None
+    """None for a file that has no columns, such as Kaldi's, with an id and then only words."""
     rows: Iterable[Row]
     """Those under the header, to be read once. With no header, each line's words."""
-    has_columns: bool = True
-    """False for a Kaldi text file, which has an id and then only words."""
 
 
-def read_sheet(source: Source) -> Sheet:
+def read_sheet(source: Source, chosen: Chosen = ()) -> Sheet:
     """Raises ``InputError``, as may reading the rows."""
-    return _workbook(source) if WORKBOOK.search(source.base) else _text(source)
-
-
-def _best(headers: Iterable[Header]) -> Header | None:
-    """A title may look like a header, so one that gives references comes first."""
-    found = [header for header in headers if header.is_header]
-    return next((header for header in found if header.gives_references), found[0] if found else None)
-
-
-def _text(source: Source) -> Sheet:
+    if WORKBOOK.search(source.base):
+        return _workbook(source, chosen)
     text = source.decode(source.read())
     if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(source.name, line, f"this is not plain text: it holds control character {ord(control[0])}")
-    lines = text.split("\n")
-    separators = {
-        Header(line, tuple(written.split(separator, _WIDEST))): separator
-        for line, written in enumerate(lines[:_TOP], 1)
-        for separator in "\t;,|"
-    }
-    if not transcripts.ENDING.search(source.base) and (header := _best(separators)):
-        return Sheet(header, _delimited(lines, header, separators[header], source.name))
-    top = [written.strip() for written in lines[:_TOP] if written.strip()]
-    has_columns = 2 * sum(bool(_COLUMNS.match(written)) for written in top) > len(top)
+    if MANIFEST.search(source.base) or re.match(r'\s*\{\s*"', text):
+        return _manifest(text.split("\n"), source.name, chosen)
+    return _text(text.split("\n"), source, chosen)
+
+
+def _fitness(header: Header) -> tuple[bool, bool, int]:
+    """A title may look like a header, so one that gives references comes first. Of equals, the first is taken."""
+    return header.gives_references, header.names_ids, 0 if header.gives_references else header.width
+
+
+def _text(lines: list[str], source: Source, chosen: Chosen) -> Sheet:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))
+    top = [written[:_HEADER_LETTERS] for written in lines[:_TOP]]
+    separators = {}
+    for at, written in enumerate(top):
+        for separator in filter(written.__contains__, "\t;,|"):
+            reader = _reader(top[at : at + _HEADER_LINES], separator, strict=False)
+            cells = next(reader)[:WIDEST]
+            separators[Header(at + reader.line_num, cells, chosen)] = separator
+    header = max(separators, key=_fitness, default=None)
+    filled = [written.strip() for written in top if written.strip()]
+    has_columns = TABLE.search(source.base) or 2 * sum(bool(_COLUMNS.match(one)) for one in filled) > len(filled)
     words = ((line, written.split()) for line, written in enumerate(lines, 1) if written.strip())
-    return Sheet(None, words, has_columns)
+    if transcripts.ENDING.search(source.base) or not (has_columns or (header and header.names_ids)):
+        return Sheet(None, words)
+    if not (header and header.names_ids) and transcripts.by_content([" ".join(one.split()) for one in filled]):
+        return Sheet(None, words)
+    if header is None:
+        raise InputError(source.name, 1, "no header row names the columns: id, and reference or interpretation")
+    return Sheet(header, _delimited(lines, header, separators[header], source.name))
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
+    ended = (f"{written}\n" for written in lines)
+    return csv.reader(ended, delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
 
 
 def _delimited(lines: list[str], header: Header, separator: str, file: str) -> Iterator[Row]:
-    body = (f"{written}\n" for written in lines[header.line :])
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=separator != "\t", strict=True)
-    csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))
-    line, width = header.line + 1, len(header.cells)
+    body, line, width = lines[header.line :], header.line + 1, len(header.cells)
+    if separator == "\t" and all(written.count("\t") == width - 1 for written in body if written.strip()):
+        # Each line is a whole row, so no quotation mark reaches past its cell. Common Voice's are plain text.
+        yield from ((at, list(map(_unquoted, written.split("\t")))) for at, written in enumerate(body, line))
+        return
+    reader = _reader(body, separator, strict=True)
+    unclosed = "a cell opens with a quotation mark that does not close it"
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
                 cause = f"{len(cells)} cells under {width} headings; put quotes round a cell that holds {separator!r}"
                 raise InputError(file, line, cause)
+            if separator == "\t" and any("\n" in cell and "\t" in cell for cell in cells):
+                raise InputError(file, line, unclosed)
             yield line, cells
             line = header.line + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(file, line, f"a cell opens with a quotation mark that does not close it ({error})") from None
+        raise InputError(file, line, f"{unclosed} ({error})") from None
 
 
-def _workbook(source: Source) -> Sheet:
-    found = {}
-    for title, rows in _worksheets(source).items():
-        if header := _best(Header(*row) for row in rows[:_TOP]):
-            found[title] = Sheet(header, [row for row in rows if row[0] > header.line])
-    titles = [title for title, sheet in found.items() if sheet.header and sheet.header.gives_references]
-    if len(titles) > 1:
-        cause = f"the sheets {quote(titles[0])} and {quote(titles[1])} both hold references; keep one"
-        raise InputError(source.name, None, cause)
-    return found[titles[0]] if titles else next(iter(found.values()), Sheet(None, []))
+def _unquoted(cell: str) -> str:
+    return quoted[1].replace('""', '"') if cell[:1] == '"' and (quoted := _QUOTED.fullmatch(cell)) else cell
 
 
-def _worksheets(source: Source) -> dict[str, list[Row]]:
-    from openpyxl import load_workbook
-
-    data = io.BytesIO(source.read())
+def starts_as_manifest(source: Source, chosen: Chosen) -> bool:
+    """Whether its first line alone gives a reference. It is quick, as most JSON files are a recogniser's replies."""
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > limits.TEXT_BYTES:
-            raise InputError(source.name, None, f"it unpacks past the limit of {limits.TEXT_BYTES >> 20} MB")
-        sheets = {}
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which are not needed
-            for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs write a wrong size
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                sheets[sheet.title] = [
-                    (line, ["" if cell is None else str(cell) for cell in cells[:_WIDEST]])
-                    for line, cells in rows
-                    if cells
-                ]
-        return sheets
+        with source.open() as stream:
+            start = stream.read(1 << 16)
+        first = start.replace(b"\0", b"").decode(errors="ignore").lstrip("\ufeff \t\r\n").splitlines()[:1]
+        header = _manifest(first, source.name, chosen).header
     except InputError:
-        raise
-    except Exception:  # the library passes on whatever its zip and XML parsers raise
-        cause = "it is no .xlsx workbook, or is damaged or has a password; save it as .xlsx or CSV"
-        raise InputError(source.name, None, cause) from None
+        return False
+    return bool(header and header.gives_references and not header.gives_results)
+
+
+def _manifest(lines: list[str], file: str, chosen: Chosen) -> Sheet:
+    """The keys are the headings."""
+    records = {line: _record(written, file, line) for line, written in enumerate(lines, 1) if written.strip()}
+    keys = list(dict.fromkeys(key for record in records.values() for key in record))[:WIDEST]
+    rows = ((line, [_cell(record.get(key, UNKNOWN)) for key in keys]) for line, record in records.items())
+    return Sheet(Header(min(records, default=1), keys, chosen), rows)
+
+
+def _record(written: str, file: str, line: int) -> dict[str, object]:
+    try:
+        record = json.loads(written, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise InputError(file, line, f"expected one whole JSON object on each line, not {quote(written.strip())}")
+    return record
+
+
+def _cell(value: object) -> str:
+    parts = value if isinstance(value, list) else [] if value is None else [value]
+    if any(isinstance(part, list | dict) for part in parts):
+        return NESTED
+    return " ".join(map(str, parts)).encode(errors="replace").decode()
+
+
+def _workbook(source: Source, chosen: Chosen) -> Sheet:
+    from cnviz.references.workbooks import worksheets
+
+    sheets = worksheets(source)
+    headers = {
+        title: max((Header(*row, chosen) for row in rows[:_TOP]), key=_fitness)
+        for title, rows in sheets.items()
+        if rows
+    }
+    titles = [title for title, header in headers.items() if header.gives_references]
+    if len(titles) > 1:
+        cause = f"the sheets {quote(titles[0])} and {quote(titles[1])} both hold references; hide or delete one"
+        raise InputError(source.name, None, cause)
+    if not headers:
+        return Sheet(None, [])
+    title = max(headers, key=lambda title: _fitness(headers[title]))
+    return Sheet(headers[title], [row for row in sheets[title] if row[0] > headers[title].line])

@@ -34,11 +34,11 @@ def read(source: Source, rows: Sequence[tuple[int, list[str]]]) -> list[Transcri
     """None unless the file's ending or its lines show one of NIST's or HTK's formats. Raises ``InputError``."""
     lines = [(line, " ".join(cells)) for line, cells in rows if not cells[0].startswith(";;")]
     ending = ENDING.search(source.base)
-    format = _by_content([text for _, text in lines[:_TOP]]) if not ending else ending[1].lower()
+    format = by_content([text for _, text in lines[:_TOP]]) if not ending else ending[1].lower()
     return list(_READERS[format](lines, source)) if format else None
 
 
-def _by_content(texts: list[str]) -> str | None:
+def by_content(texts: list[str]) -> str | None:
     """A Kaldi text file may have numbers and parentheses too, but not on every line in these places."""
     if not texts:
         return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from cnviz.corpus.files import Corpus, open_corpus
 from cnviz.corpus.records import Plan, Record
@@ -11,6 +11,7 @@ from cnviz.errors import CnvizError
 from cnviz.methods import IN_THE_PAPER
 from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import PathLike, Source
+from cnviz.references.columns import for_any_table
 from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.settings import Settings
@@ -45,10 +46,19 @@ def evaluate(
     jobs: int | None = None,
     scheduler: str | None = None,
     methods: Iterable[str] = IN_THE_PAPER,
+    columns: Mapping[str, str | None] | None = None,
 ) -> Evaluation:
-    """Evaluate a folder or zip, with its own rules.yaml unless given rules. Broken lattices are in ``failures``."""
+    """Evaluate a folder or zip, with its own rules.yaml unless given rules. Broken lattices are in ``failures``.
+
+    ``columns`` gives the heading of the reference table that holds a role, as in ``{"interpretation": "Goal"}``.
+    """
     corpus, settings = (
-        open_corpus([path], own_rules=rules is None, encoding=options.encoding if options else None),
+        open_corpus(
+            [path],
+            own_rules=rules is None,
+            encoding=options.encoding if options else None,
+            chosen=for_any_table(columns),
+        ),
         settings or Settings(),
     )
     plan = plan_for(corpus, corpus.rules() if rules is None else rules, [*methods, settings.method])

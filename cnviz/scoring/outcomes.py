@@ -50,7 +50,7 @@ def wanted_of(reference: Reference | None, rules: Rules) -> Wanted | None:
         return None
     if reference.interpretation is not None:
         return Wanted(reference.interpretation or None)
-    if reference.words is None:
+    if reference.words is None or not reference.inferable:
         return None
     wordings = reference.alternations.wordings() if reference.alternations else [reference.words]
     readings = [rules.read(words).interpretation for words in wordings]

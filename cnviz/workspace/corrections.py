@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from cnviz.errors import CnvizError, InputError
 from cnviz.readers.sources import single
-from cnviz.references.model import Reference, as_table, read_references
+from cnviz.references.model import CORRECTION, Reference, as_table, read_references
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.uploads import still_kept
-
-_FILE = "utterances.csv"
 
 
 def correct(contents: Contents, key: str, said: str, meant: str | None) -> str | None:
@@ -27,10 +25,10 @@ def correct(contents: Contents, key: str, said: str, meant: str | None) -> str |
         return None
     if old.aside is False or not contents.reference(utterance):
         row = row._replace(aside=False)  # it has been looked at, so the switch must never choose it
-    files = [(_FILE, as_table([row]).encode())]
+    files = [(CORRECTION, as_table([row]).encode())]
     with collection.store.staged(files) as folder:
         try:
-            read_references(single(folder / _FILE))
+            read_references(single(folder / CORRECTION))
         except InputError as error:
             raise CnvizError(f"Nothing was changed: {error.cause}.") from None
     note = f"Corrected the reference of {key}" if contents.reference(utterance) else f"Gave {key} a reference"
