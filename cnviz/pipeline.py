@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from cnviz.decision import Action, Decision, NetworkEvidence, Sentence, decide, favoured
 from cnviz.lattice.model import Lattice
-from cnviz.methods import FINISHED, METHODS
+from cnviz.methods import method_for
 from cnviz.methods.method import Method
 from cnviz.network.builder import NO_CONCEPT, Guide
 from cnviz.network.construction import Construction
@@ -126,10 +126,6 @@ def analyse(lattice: Lattice, rules: Rules | None = None, settings: Settings | N
     method = method_for(lattice, settings.method)
     guide = guide_for(lattice.vocabulary, lattice.one_best, rules) if rules and method.uses_rules else None
     return Analysis(lattice, *method.build(lattice, guide), rules, settings)
-
-
-def method_for(lattice: Lattice, name: str) -> Method:
-    return FINISHED if lattice.finished else METHODS[name]
 
 
 def guide_for(vocabulary: Sequence[str], one_best: Sequence[str], rules: Rules) -> Guide:

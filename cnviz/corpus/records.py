@@ -16,7 +16,7 @@ from cnviz.exports.record import assumptions, one_line
 from cnviz.lattice.model import Lattice
 from cnviz.lattice.oracle import OTHER_WORD, lattice_oracle, reference_codes
 from cnviz.lattice.words import word_test
-from cnviz.methods import FINISHED, METHODS
+from cnviz.methods import method_for, methods_for
 from cnviz.methods.method import Method
 from cnviz.network.builder import Guide
 from cnviz.network.model import Network
@@ -35,9 +35,6 @@ class Plan(NamedTuple):
     references: References
     rules: Rules
     methods: tuple[str, ...]
-
-    def methods_for(self, utterance: Utterance) -> list[Method]:
-        return [FINISHED] if utterance.finished else [METHODS[name] for name in self.methods]
 
 
 class Scoring(NamedTuple):
@@ -111,12 +108,12 @@ class Record:
 
     def summary(self, method: str) -> NetworkSummary:
         """A finished network stands for every method. In a lattice that could not be read, nothing was heard."""
-        return _NOTHING if self.error else self.networks[FINISHED.name if self.utterance.finished else method]
+        return _NOTHING if self.error else self.networks[method_for(self.utterance, method).name]
 
     def answers(self, plan: Plan, options: ReadOptions) -> bool:
         """Whether it already holds what a plan asks for, so that its lattice need not be read again."""
         return (
-            all(method.name in self.networks for method in plan.methods_for(self.utterance))
+            all(method.name in self.networks for method in methods_for(self.utterance, plan.methods))
             and self.scoring == _scoring(self.utterance, plan, options)
             and self.guide == hash(_guide(self.utterance, self.lattice.vocabulary, self.lattice.one_best, plan))
         )
@@ -144,7 +141,7 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
     else:
         summary, networks = _summarise_lattice(lattice, scoring), {}
     needed = _needed(lattice, guide, scoring)
-    for method in plan.methods_for(utterance):
+    for method in methods_for(utterance, plan.methods):
         if method.name not in networks:
             networks[method.name] = _summarise_network(lattice, method, guide, needed)
     return Record(utterance, scoring, summary, networks, hash(guide))

@@ -15,7 +15,7 @@ from cnviz.compiled import Flags, Ints
 from cnviz.corpus.records import Plan, Record
 from cnviz.decision import Evidence, NetworkEvidence, favoured
 from cnviz.errors import CnvizError, InputError
-from cnviz.methods import FINISHED, METHODS
+from cnviz.methods import FINISHED, method_for, methods_for
 from cnviz.methods.method import Method
 from cnviz.network.oracle import network_oracle
 from cnviz.quantities import per
@@ -99,7 +99,7 @@ class Evaluation:
 
     @property
     def methods(self) -> list[Method]:
-        return [FINISHED] if self.finished else [METHODS[name] for name in self.plan.methods]
+        return methods_for(self, self.plan.methods)
 
     @property
     def hypotheses(self) -> list[str]:
@@ -108,7 +108,7 @@ class Evaluation:
     @property
     def chosen(self) -> str:
         """The hypothesis that the settings pick."""
-        return FINISHED.name if self.finished else self.settings.method
+        return method_for(self, self.settings.method).name
 
     @cached_property
     def references(self) -> list[Reference | None]:
@@ -196,7 +196,7 @@ class Evaluation:
 
     def sizes(self, method: str, ratios: tuple[float, ...]) -> list[Size]:
         """At each of some pruning ratios."""
-        key = FINISHED.name if self.finished else method, self.settings.favour, ratios
+        key = method_for(self, method).name, self.settings.favour, ratios
         if key not in self._counts:
             self._counts[key] = np.array([_counts(record, self.rules, *key) for record in self.records], np.int32)
         built, total = ~self.results(ONE_BEST).rejected, self.reference_words.sum()
