@@ -1,6 +1,7 @@
 """Listening. Tests that need the model use whisper-tiny, and skip without the audio extra."""
 
 import itertools
+import json
 import os
 import shutil
 import socket
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -297,3 +299,43 @@ def test_no_network_gets_the_size_and_a_clear_message(tmp_path):
     assert "(293 MB)" in result.stderr
     assert "check the network" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("heads", [None, [[2, 2], [31, 5]]], ids=["none", "stale"])
+def test_a_model_that_transformers_saved_in_shards_is_heard_without_its_own_alignment_heads(tiny, tmp_path, heads):
+    import transformers
+
+    folder = models.folder_of(tiny)
+    network = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
+    network.generation_config.alignment_heads = heads
+    network.save_pretrained(tmp_path, max_shard_size="90MB")
+    transformers.WhisperProcessor.from_pretrained(folder).save_pretrained(tmp_path)
+    assert not {"model.safetensors", "preprocessor_config.json"} & set(os.listdir(tmp_path))
+    words = read(cnviz.listen(CLIP, RULES, "fr", str(tmp_path))).one_best
+    assert {"informations", "abonnement"} <= set(words)
+    (shard := max(tmp_path.glob("model-*"))).unlink()
+    with pytest.raises(cnviz.CnvizError, match=f"it has no {shard.name}"):
+        models.folder_of(str(tmp_path))
+
+
+@needs_extra
+def test_only_a_model_s_own_files_are_fetched(tmp_path, monkeypatch):
+    import huggingface_hub as hub
+
+    shards = {"a": "model-1.safetensors", "b": "model-2.safetensors"}
+    (index := tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    wanted = {"config.json", "generation_config.json", "processor_config.json", "tokenizer.json"}
+    wanted, fetched = wanted | {index.name, *shards.values()}, set()
+
+    def metadata(url):
+        if url.rpartition("/")[2] not in wanted | {"pytorch_model.bin"}:
+            raise hub.errors.RemoteEntryNotFoundError("404", response=Mock())
+        return Mock(size=10)
+
+    monkeypatch.setattr(hub, "get_hf_file_metadata", metadata)
+    monkeypatch.setattr(hub, "hf_hub_download", lambda model, name: fetched.add(name) or tmp_path / name)
+    models.download("nobody/sharded")
+    assert (fetched, models.download_bytes("nobody/sharded")) == (wanted, 70)
+    index.write_text('{"weight_map": {"a": "pytorch_model.bin"}}')
+    with pytest.raises(cnviz.CnvizError, match="other files than safetensors"):
+        models.download("nobody/sharded")

@@ -26,6 +26,15 @@ def _number_type() -> torch.dtype:
     return torch.bfloat16 if able.get("avx512_bf16") else torch.float32
 
 
+def _alignment_heads(listed: list[list[int]], config: Any) -> list[list[int]]:
+    """A distilled model may list none, or its teacher's. OpenAI's package then takes the decoder's last half."""
+    layers = config.decoder_layers
+    every = [[layer, head] for layer in range(layers) for head in range(config.decoder_attention_heads)]
+    return (
+        listed if listed and all(head in every for head in listed) else [one for one in every if one[0] >= layers // 2]
+    )
+
+
 class Whisper:
     def __init__(self, folder: Path) -> None:
         transformers.logging.set_verbosity_error()
@@ -37,7 +46,7 @@ class Whisper:
             self.features = transformers.WhisperFeatureExtractor.from_pretrained(folder, local_files_only=True)
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             settings = json.loads((folder / "generation_config.json").read_bytes())
-            self.alignment_heads: list[list[int]] = settings["alignment_heads"]
+            self.alignment_heads = _alignment_heads(settings.get("alignment_heads") or [], network.config)
         except Exception as error:  # each of the three libraries has its own
             raise CnvizError(f"{folder} does not hold a whole Whisper model ({error!r})") from error
         self.network: Any = network.model.eval().requires_grad_(False)

@@ -78,10 +78,11 @@ def test_companions_can_come_before_their_lattices(page, url):
 
 
 def test_references_for_other_lattices_are_not_added_along_with_audio(page, url):
-    clip = "fr-c3-26.wav", (SAMPLE / "audio" / "fr-c3-25.wav").read_bytes()
-    upload(visit(page, url), ("text", "u no left\n"), clip)
+    clip = "a.wav", (SAMPLE / "audio" / "fr-c3-25.wav").read_bytes()
+    upload(visit(page, url), ("a.slf", slf([0, 1], [(0, 1, "pay", 1)])), ("text", "a pay\n"))
+    upload(page, ("text", "u no left\n"), clip)
     expect(page.get_by_test_id("stAudio")).to_have_count(1)
-    expect(strip(page)).to_contain_text("✓ as the reference")
+    expect(strip(page)).to_contain_text("Referencepay")
     expect(page.get_by_text("not for the open files")).to_be_visible()
     page.get_by_role("button", name="Dismiss").click()
     expect(page.get_by_text("not for the open files")).to_have_count(0)
