@@ -123,6 +123,7 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
 
 
-def percent(probability: float) -> str:
+def percent(probability: float, places: int = 0) -> str:
     """Rounded down, so that one just under a level never reads as the level."""
-    return "<1%" if 0 < probability < 0.01 else f"{int(100 * probability + 1e-7)}%"
+    steps = int(10 ** (places + 2) * probability + 1e-7)
+    return f"<{10**-places:g}%" if probability and not steps else f"{steps / 10**places:.{places}f}%"

@@ -8,11 +8,10 @@ from cnviz.ui.view import View, current
 
 
 def page(view: View) -> None:
-    if not (parts := corpus_panels.parts(view)):
+    if not (found := corpus_panels.evaluation(view)):
         return
-    found = parts.working
     (service_panels.of_100 if found.rules else corpus_panels.verdict)(view, found)
-    corpus_panels.remarks(*parts)
+    corpus_panels.remarks(view, found)
     panels = {
         "Errors": corpus_panels.errors,
         "The paper's tables": corpus_panels.paper_tables,

@@ -90,9 +90,9 @@ def test_runs_with_nothing_in_common_are_refused(tmp_path):
 
 def test_each_version_is_scored_on_both_parts(tmp_path):
     scores = Scores(open_corpus([corpus(tmp_path, *CALLS)]), ReadOptions(), Settings(), set_aside=False)
-    texts = [CLEAR, "concepts: [", RULES_TEXT]
+    texts = [RULES_TEXT, "concepts: [", CLEAR]
     assert list(scores.work_out(texts, [])) == texts
-    assert [scores.rates[text] for text in texts] == [[50, 50], [], [75, 0]]
+    assert [scores.rates[text] for text in texts] == [[75, 0], [], [50, 50]]
 
 
 @pytest.mark.skipif(not COFFEE.exists(), reason="needs the coffee orders")

@@ -1,15 +1,18 @@
 """Each page and each of its tabs, run without a browser."""
 
+import csv
+import gzip
 import html
 import json
 import re
+import time
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import cnviz
 from cnviz.corpus.files import open_corpus
-from cnviz.locations import ENGLISH_SAMPLE, LAUNCH
+from cnviz.locations import ENGLISH_SAMPLE, LAUNCH, SAMPLE
 from cnviz.ui import state
 from cnviz.ui.launch import launch
 from cnviz.ui.rules.rule_edits import TABS as RULE_TABS
@@ -21,10 +24,10 @@ ON_THE_SAMPLE = {
         "What this shows": "each way from left to right",
         "How it was read": "fr-c3-26.slf.gz",
         "Arcs": "l'abonnement",
-        "Graph": "this lattice has 259",
+        "Graph": "this lattice has {arcs}",
         "Download": "The lattice as HTK SLF",
     },
-    "build": {None: "After each step .* Pivot 8 0 8 .* Step 4: empty words .* Info\\(Abonnement\\)"},
+    "build": {None: "After each step .* Pivot {words} 0 {words} .* Step 4: empty words .* Info\\(Abonnement\\)"},
     "consensus": {
         "Methods side by side": "Reference quel est le prix de l'abonnement par mois .* multilevel-no-empty",
         "Every class": "ε ÷ best.*prix",
@@ -32,8 +35,8 @@ ON_THE_SAMPLE = {
     },
     "rules": {
         "Why": "What it could mean des informations sur l'abonnement",
-        "Suggestions": "9 of 80 wrong.*tonalité",
-        "Errors": "9 of 80 scored utterances are wrong.* Precision Recall",
+        "Suggestions": "{wrong} of {rows} wrong.*Said, but not covered",
+        "Errors": "{wrong} of {rows} scored utterances are wrong.* Precision Recall",
         "Edit": "(?=.*concepts:.*Abonnement)(?=.*All 5 tests pass.*No fault found)",
         "History": "any version can be restored",
     },
@@ -68,7 +71,8 @@ def words(block):
 
 
 def run(app):
-    app.run()
+    while app.run().get("progress"):  # on a busy machine, a job can outlast the page's patience
+        time.sleep(0.2)
     assert not app.exception
     assert not app.error
     return app
@@ -96,12 +100,27 @@ def fresh_launch(monkeypatch):
     launch.cache_clear()
 
 
+@pytest.fixture(scope="module")
+def facts():
+    """From the sample's own files. Errors are counted a lattice at a time, with none of the pages' scoring."""
+    with (SAMPLE / "utterances.tsv").open(encoding="utf-8") as table:
+        rows = {row["id"]: row for row in csv.DictReader(table, delimiter="\t")}
+    rules = cnviz.load_rules(SAMPLE / "rules.yaml")
+    given = {one.id: cnviz.analyse(one, rules).interpretation or "" for one in cnviz.read_lattices(SAMPLE)}
+    return {
+        "rows": len(rows),
+        "wrong": sum(given[id] != row["interpretation"] for id, row in rows.items()),
+        "words": len(rows["fr-c3-26"]["reference"].split()),
+        "arcs": gzip.decompress((SAMPLE / "lattices" / "fr-c3-26.slf.gz").read_bytes()).count(b"\nJ="),
+    }
+
+
 @pytest.mark.parametrize("page", state.PAGES)
-def test_every_tab_on_the_sample(page):
+def test_every_tab_on_the_sample(page, facts):
     shown = tabs(opened(page), page)
     assert list(shown) == list(ON_THE_SAMPLE[page])
     for name, pattern in ON_THE_SAMPLE[page].items():
-        assert re.search(pattern, words(shown[name])), name
+        assert re.search(pattern.format(**facts), words(shown[name])), name
 
 
 @pytest.mark.parametrize("kind", ODD)
@@ -143,4 +162,4 @@ def test_the_demo_shows_what_its_guide_says():
         shown[page] = words(run(run(app).switch_page(state.script(page))).main)
     assert re.search("Asks .* £50 .*, or .* £15", shown["consensus"])
     plain, ours = re.search(r"(\d+) with a plain service, (\d+) with this one", guide).groups()
-    assert f"serves {plain} wrongly; the network serves {ours} wrongly" in shown["corpus"]
+    assert re.search(f"best guess serves {plain} wrongly.* The network serves {ours} wrongly", shown["corpus"])

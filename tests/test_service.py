@@ -36,7 +36,6 @@ def test_of_100_calls_worked_by_hand(tmp_path):
     assert list(service.served(evaluation, "one-best").of_100.values()) == [70, 0, 0, 30]
     assert list(service.served(evaluation, "multilevel").of_100.values()) == [50, 45, 0, 5]
     assert service.served(evaluation.under(Settings(reject_below=0.75)), "multilevel").of_100[Fate.REPEAT] == 45
-    assert "serves 30 wrongly; the network serves 5 wrongly, and asks 45" in service.summary(evaluation)
     by_level = service.by_level(evaluation)
     assert [by_level[n] for n in (70, 71, 96, 100)] == pytest.approx(np.array([(0, 30), (45, 5), (50, 0), (100, 0)]))
     assert service.by_threshold(evaluation)[80] == pytest.approx((0, 25))  # "pay" at 0.7 is dropped

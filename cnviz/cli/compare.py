@@ -58,7 +58,7 @@ def _as_text(found: Comparison) -> Iterator[str]:
         rates = ", ".join(filter(None, (tally.rates, tally.certainty)))
         yield f"{name}: {tally.counts}." + (f" {rates}." if rates else "")
     yield from filter(None, [found.warning, *found.remarks])
-    for record, kind, before, after in found.changes:
+    for record, kind, before, after, _ in found.changes:
         yield f"{kind:<8}{record.id}  {before or 'rejected'} → {after or 'rejected'}"
         if one := found.reshaped.get(record.id):
             yield f'        The edit reshaped the network. The class of "{one.word}":'
@@ -80,7 +80,7 @@ def _as_json(found: Comparison) -> dict[str, Any]:
                 "after": after,
                 "reshaped": _reshaped(found.reshaped.get(record.id)),
             }
-            for record, kind, before, after in found.changes
+            for record, kind, before, after, _ in found.changes
         ],
         "only_before": found.only_before,
         "only_after": found.only_after,

@@ -42,14 +42,16 @@ def suggest(paths: tuple[str, ...], format: str, set_aside: bool, **values: Any)
     corpus.finish(evaluation)
 
 
-def _ids(suggestion: Suggestion, kind: str) -> list[str]:
-    return [change.record.id for change in suggestion.of_kind(kind)]
+def _ids(suggestion: Suggestion) -> dict[str, list[str]]:
+    kinds = {kind: suggestion.of_kind(kind) for kind in ("fixed", "broken", "changed")} | {"worse": suggestion.worse}
+    return {kind: [change.record.id for change in some] for kind, some in kinds.items()}
 
 
 def _as_text(suggestion: Suggestion) -> str:
-    proposal, fixed, broken = suggestion.proposal, _ids(suggestion, "fixed"), _ids(suggestion, "broken")
-    lines = [f"{proposal.described()}: {len(fixed):,} fixed, {len(broken):,} broken. {proposal.reason}."]
-    lines += [f"  {kind:<7}{listing(ids)}" for kind, ids in (("fixed", fixed), ("broken", broken)) if ids]
+    proposal, ids = suggestion.proposal, _ids(suggestion)
+    counts = f"{len(ids['fixed']):,} fixed", f"{len(ids['broken']):,} broken", suggestion.also_changed
+    lines = [f"{proposal.described()}: {', '.join(filter(None, counts))}. {proposal.reason}."]
+    lines += [f"  {kind:<8}{listing(some)}" for kind, some in ids.items() if some]
     return "\n".join(lines)
 
 
@@ -60,5 +62,5 @@ def _as_json(suggestion: Suggestion) -> dict[str, Any]:
         "phrase": phrase.text,
         "concept": phrase.concept,
         "value": phrase.value,
-        **{name: _ids(suggestion, name) for name in ("fixed", "broken", "changed")},
+        **_ids(suggestion),
     }

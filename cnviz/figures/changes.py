@@ -46,7 +46,7 @@ def _reshaped(found: Comparison) -> str:
 
 def _listed(found: Comparison, key_of: Callable[[Utterance], str], rem: int) -> Markup:
     rows = []
-    for record, kind, before, after in found.changes[:_LISTED]:
+    for record, kind, before, after, _ in found.changes[:_LISTED]:
         key, said = key_of(record.utterance), " ".join(record.said or ())
         was = meaning(before, against=None if kind == "broken" else after)  # the right one is left unmarked
         what = was + " → " + meaning(after, against=None if kind == "fixed" else before)

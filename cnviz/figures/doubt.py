@@ -14,13 +14,9 @@ from cnviz.figures.markup import Frame, grid, muted, span, tag
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
 from cnviz.rules.meaning import canonical
-from cnviz.text import count
+from cnviz.text import count, percent
 
 _ROWS = 6
-
-
-def _share(probability: float) -> str:
-    return f"{100 * probability:.1f}%" if probability >= 0.0005 else "< 0.1%"
 
 
 def _worded(wording: str | None, interpretation: str | None, classes: str = "") -> Markup:
@@ -38,7 +34,7 @@ def alternative_frames(analysis: Analysis, ratios: Sequence[float]) -> list[Fram
 def _alternatives(analysis: Analysis) -> Markup:
     found, margin = analysis.alternatives, analysis.evidence.alternatives.margin
     rows = [
-        [_worded(one.wording, one.interpretation), markup.bar(one.probability), _share(one.probability)]
+        [_worded(one.wording, one.interpretation), markup.bar(one.probability), percent(one.probability, 1)]
         for one in found[:_ROWS]
     ]
     how = f", estimated to within {margin:.1%}" if margin else ""
@@ -50,7 +46,7 @@ def concepts(analysis: Analysis) -> Markup:
     rules, rows = analysis.rules, []
     for (name, value), probability in analysis.evidence.alternatives.concepts[: _ROWS + 2]:
         chip = markup.concept(Need(name, None if value == name else value), rules)
-        rows.append([chip, markup.bar(probability, concept_colours(rules)[name]), _share(probability)])
+        rows.append([chip, markup.bar(probability, concept_colours(rules)[name]), percent(probability, 1)])
     return markup.section("Its concepts", grid([], rows, [2])) if rows else Markup()
 
 

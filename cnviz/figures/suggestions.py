@@ -30,11 +30,19 @@ def _one(number: int, suggestion: Suggestion, rules: Rules, key_of: Callable[[Ut
         tag("span", f"{verb} ", tag("b", f"“{phrase.text}”"), joint, markup.concept(phrase, rules)),
         span(f"{len(fixed):,} fixed", "cn-right"),
         span(f"{len(broken):,} broken", "cn-wrong" if broken else "cn-muted"),
+        span(suggestion.also_changed, "cn-wrong" if suggestion.worse else "cn-muted")
+        if suggestion.also_changed
+        else "",
         muted(suggestion.proposal.reason),
     )
     rows = []
-    for mark, some in (span("✗", "cn-wrong"), broken), (span("✓", "cn-right"), fixed):
-        for record, _, before, after in some[:_LISTED]:
+    for mark, some in (
+        (span("✗", "cn-wrong"), broken),
+        (span("worse", "cn-wrong"), suggestion.worse),
+        (span("✓", "cn-right"), fixed),
+        (muted("changed"), [change for change in suggestion.of_kind("changed") if not change.worse]),
+    ):
+        for record, _, before, after, _ in some[:_LISTED]:
             key, words = key_of(record.utterance), " ".join(record.said or record.lattice.one_best)
             change = markup.meaning(before, after) + " → " + markup.meaning(after, before)
             rows.append([mark, link(key, f"rules {key}"), words[:120], change])

@@ -7,7 +7,7 @@ from typing import Any
 
 from cnviz.quantities import finite
 from cnviz.report.tables import plain, tables
-from cnviz.report.verdict import remarks, unmatched, verdict
+from cnviz.report.verdict import covered, remarks, unmatched, verdict
 from cnviz.scoring import service
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
@@ -39,6 +39,8 @@ def _choice(choice: Choice) -> dict[str, Any]:
         "cost": choice.cost,
         "one_best_cost": choice.one_best_cost,
         "one_best_confirms": choice.one_best_confirms,
+        "price": choice.price._asdict(),
+        "one_best_price": choice.one_best_price._asdict(),
         "gain": choice.gain.points,
         "interval": [choice.gain.low, choice.gain.high],
     }
@@ -52,6 +54,7 @@ def as_json(evaluation: Evaluation, choice: Choice | None) -> dict[str, Any]:
     without_reference, without_lattice = unmatched(evaluation)
     return {
         "verdict": verdict(evaluation),
+        "covered": covered(evaluation),
         "utterances": len(evaluation.records),
         "settings": _settings(evaluation.settings),
         "service": _service(evaluation) if evaluation.rules else None,

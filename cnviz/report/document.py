@@ -12,7 +12,7 @@ from cnviz.figures.markup import tag
 from cnviz.report import calls, tables
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Table
-from cnviz.report.verdict import remarks, verdict
+from cnviz.report.verdict import covered, remarks, verdict
 from cnviz.scoring import service
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
@@ -64,7 +64,7 @@ def as_text(evaluation: Evaluation, choice: Choice | None) -> str:
         lines.append(service.summary(evaluation))
     if choice:
         lines.append(choice.summary + (f" To use them: {choice.options}" if choice.settings else ""))
-    lines += [*remarks(evaluation), _settings(evaluation)]
+    lines += [covered(evaluation), *remarks(evaluation), _settings(evaluation)]
     curve = [_curve(evaluation)] if evaluation.judged.any() else []
     for table in [*tables.tables(evaluation).values(), *curve]:
         cells = [table.columns, *([tables.shown(cell) for cell in row] for row in table.rows)]
@@ -104,6 +104,7 @@ def as_html(evaluation: Evaluation, choice: Choice | None, name: str) -> str:
     body = tag(
         "body",
         tag("h1", f"cnviz evaluation: {name}"),
+        markup.note(covered(evaluation)),
         *opening,
         tag("h2", "The paper's figures"),
         tag("p", verdict(evaluation)),

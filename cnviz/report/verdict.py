@@ -6,43 +6,48 @@ from pathlib import Path
 
 import numpy as np
 
+from cnviz.compiled import Flags, Ints
 from cnviz.locations import ENGLISH_SAMPLE, SAMPLE
 from cnviz.scoring.errors import disagreements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
-from cnviz.scoring.significance import Difference, paired_bootstrap
+from cnviz.scoring.significance import paired_bootstrap
 from cnviz.text import count, listing
 
 
-def difference(evaluation: Evaluation) -> tuple[str, Difference] | None:
-    """On IER if there is one, else on WER."""
-    ours, theirs = (evaluation.results(name) for name in (evaluation.settings.method, ONE_BEST))
-    if evaluation.in_domain.any():
-        extra, counted = ours.wrong.astype(np.int64) - theirs.wrong, evaluation.judged
-        return "ier", paired_bootstrap(extra[counted], evaluation.in_domain[counted])
-    if evaluation.reference_words.any():
-        extra, counted = ours.word_errors - theirs.word_errors, evaluation.transcribed
-        return "wer", paired_bootstrap(extra[counted], evaluation.reference_words[counted])
-    return None
-
-
 def verdict(evaluation: Evaluation) -> str:
-    total, name = (
-        count(len(evaluation.records), "utterance"),
-        "the network" if evaluation.finished else evaluation.settings.method,
-    )
-    if (found := difference(evaluation)) is None:
+    """On IER if there is one, else on WER."""
+    ours, theirs = evaluation.results(), evaluation.results(ONE_BEST)
+    total = count(len(evaluation.records), "utterance")
+    chances: Flags | Ints
+    if evaluation.in_domain.any():
+        rate, what, scored, chances = "ier", "an interpretation", evaluation.judged, evaluation.in_domain
+        extra = ours.wrong.astype(np.int64) - theirs.wrong
+    elif evaluation.reference_words.any():
+        rate, what, scored, chances = "wer", "a word", evaluation.transcribed, evaluation.reference_words
+        extra = ours.word_errors - theirs.word_errors
+    else:
         networks = "networks" if evaluation.finished else "methods"
         return f"The {networks} and the 1-best disagree on {len(disagreements(evaluation)):,} of {total}."
-    rate, (_, low, high) = found
-    ours, theirs = (getattr(evaluation.score(name), rate) for name in (evaluation.settings.method, ONE_BEST))
-    what = "an interpretation" if rate == "ier" else "a word"
-    opening = f"On {total}, {name} has {what} error rate of {ours:.1f}% against {theirs:.1f}% for the 1-best"
-    if low == high == 0:
+    before, after = (getattr(evaluation.score(name), rate) for name in (ONE_BEST, evaluation.chosen))
+    utterances, name = int(scored.sum()), "the network" if evaluation.finished else evaluation.chosen
+    among = total if scored.all() else f"the {utterances:,} scored of {total}"
+    opening = f"On {among}, {name} has {what} error rate of {after:.1f}% against {before:.1f}% for the 1-best"
+    if not extra.any():
         return f"{opening}. They make the same number of errors on every utterance."
-    utterances = len(evaluation.records)
-    subject = "The difference" if found[1].is_noise(utterances) else "That"
-    return f"{opening}. {subject} is {found[1].judged(utterances)}."
+    return f"{opening}. That is {paired_bootstrap(extra[scored], chances[scored]).judged(utterances, before, after)}."
+
+
+def covered(evaluation: Evaluation) -> str:
+    """Which utterances the figures are of."""
+    total = len(evaluation.records)
+    scored = {
+        "Calls and meanings are scored on the {:,} with a reference meaning.": evaluation.judged.sum(),
+        "Words are scored on the {:,} with a transcript.": evaluation.transcribed.sum(),
+    }
+    fewer = [sentence.format(some) for sentence, some in scored.items() if 0 < some < total]
+    whole = f"These figures cover the whole corpus of {count(total, 'utterance')}."
+    return " ".join([f"The corpus has {count(total, 'utterance')}.", *fewer]) if fewer else whole
 
 
 def remarks(evaluation: Evaluation) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from cnviz.corpus.records import Record
 from cnviz.references.model import References
+from cnviz.rules.interpretation import differing
 from cnviz.rules.meaning import canonical
 from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
@@ -20,6 +21,12 @@ class Change(NamedTuple):
     kind: Kind
     before: str | None
     after: str | None
+    worse: bool = False
+    """Whether it was wrong already, and is now more so: given in place of a rejection, or with more wrong parts."""
+
+    @property
+    def gain(self) -> int:
+        return (self.kind == "fixed") - (self.kind == "broken") - self.worse
 
 
 class Pair(NamedTuple):
@@ -57,16 +64,14 @@ def pairs(before: Evaluation, after: Evaluation) -> Iterator[Pair]:
         if (n := earlier.get(id)) is not None:
             reference, was, now = references.rows.get(id), old[n], new[m]
             wanted = wanted_of(reference, before.rules), wanted_of(reference, after.rules)
-            change = None if _same(was, now) else Change(after.records[m], _kind(was, now, *wanted), was, now)
+            change = None if _same(was, now) else _change(after.records[m], was, now, *wanted)
             yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change)
 
 
 def change_of(before: Evaluation, n: int, was: str | None, now: str | None, rules_now: Rules) -> Change | None:
     if _same(was, now):
         return None
-    return Change(
-        before.records[n], _kind(was, now, before.wanted[n], wanted_of(before.references[n], rules_now)), was, now
-    )
+    return _change(before.records[n], was, now, before.wanted[n], wanted_of(before.references[n], rules_now))
 
 
 def _same(was: str | None, now: str | None) -> bool:
@@ -78,10 +83,19 @@ def _judge(wanted_before: Wanted | None, wanted_now: Wanted | None) -> Wanted | 
     return wanted_now if wanted_now and not wanted_now.inferred else wanted_before
 
 
-def _kind(was: str | None, now: str | None, wanted_before: Wanted | None, wanted_now: Wanted | None) -> Kind:
-    wanted = _judge(wanted_before, wanted_now)
+def _change(
+    record: Record, was: str | None, now: str | None, wanted_before: Wanted | None, wanted_now: Wanted | None
+) -> Change:
+    wanted, change = _judge(wanted_before, wanted_now), Change(record, "changed", was, now)
     if wanted is None:
-        return "changed"
+        return change
     if wanted.inferred and wanted.interpretation is None and wanted_now and now and wanted_now.is_met_by(now):
-        return "changed"  # the transcript meant nothing, and now means this: only a person can say if it should
-    return "broken" if wanted.is_met_by(was) else "fixed" if wanted.is_met_by(now) else "changed"
+        return change  # the transcript meant nothing, and now means this: only a person can say if it should
+    if wanted.is_met_by(was) or wanted.is_met_by(now):
+        return change._replace(kind="broken" if wanted.is_met_by(was) else "fixed")
+    return change._replace(worse=_harm(wanted.interpretation, now) > _harm(wanted.interpretation, was))
+
+
+def _harm(meant: str | None, given: str | None) -> tuple[bool, int]:
+    """A rejection does less than any wrong interpretation."""
+    return given is not None, len(differing(meant, given)) + len(differing(given, meant))

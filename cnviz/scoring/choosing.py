@@ -5,18 +5,19 @@ Acting rightly costs nothing. A confirmation of a wrong interpretation costs a r
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from cnviz.compiled import Flags, Floats, Ints
+from cnviz.compiled import Flags, Ints
 from cnviz.decision import is_below
 from cnviz.explain.bands import bands
 from cnviz.quantities import TOLERANCE
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST, evidence_of
-from cnviz.scoring.significance import Difference, paired_bootstrap
+from cnviz.scoring.significance import Difference, paired_bootstrap, printed_gap
 from cnviz.settings import FAVOURS, THRESHOLDS, Costs, Settings
 
 FEWEST = 20
@@ -24,6 +25,14 @@ FEWEST = 20
 _FOLDS = 10
 _WORD_THRESHOLDS = THRESHOLDS[:-1:10]
 _LEVELS = np.array(THRESHOLDS)
+
+
+class Price(NamedTuple):
+    """How often each of the ``Costs`` is paid."""
+
+    wrong: int
+    confirm: int
+    repeat: int
 
 
 class Choice(NamedTuple):
@@ -38,18 +47,38 @@ class Choice(NamedTuple):
     one_best_confirms: bool
     """Whether the 1-best is cheaper with every interpretation confirmed than with every one acted on."""
     gain: Difference
+    calls: int
+    price: Price
+    """Of all the calls, cross-validated like ``cost``."""
+    one_best_price: Price
 
     @property
     def summary(self) -> str:
+        places = max(0, 1 - math.floor(math.log10(max(self.cost, self.one_best_cost) or 100)))
+
+        def shown(cost: float) -> str:
+            return f"{cost:z,.{places}f}".replace("-", "−")
+
         how = "confirming every call" if self.one_best_confirms else "acting on every call"
-        rival = f"{self.one_best_cost:,.0f} for the 1-best at its cheapest, {how}"
+        both = f"100 calls cost {shown(self.cost)}, against {shown(self.one_best_cost)} for the 1-best at its cheapest"
         if self.settings is None:
-            return f"The 1-best wins. With the network, 100 calls cost {self.cost:,.0f}, against {rival}."
-        saved, low, high = (f"{round(value):,}".replace("-", "−") for value in self.gain)
-        doubt = ", so it may be chance" if round(self.gain.low) <= 0 else ""
+            return f"The 1-best wins. With the network, {both}, {how}. {self._whole_price}"
+        saved = shown(printed_gap(self.cost, self.one_best_cost, places))
         return (
-            f"With {self.described}, 100 calls cost {self.cost:,.0f}, against {rival}. "
-            f"That saves {saved} on calls not used in choosing (95% interval {low} to {high}{doubt})."
+            f"With {self.described}, {both}, {how}. That saves {saved} on calls not used in choosing, which is "
+            f"{(-self.gain).standing(self.calls)} (95% interval {shown(self.gain.low)} to {shown(self.gain.high)}). "
+            f"{self._whole_price}"
+        )
+
+    @property
+    def _whole_price(self) -> str:
+        wrong, confirm, repeat = (
+            f"from {theirs:,} to {ours:,} (at a cost of {cost:,.10g} each)"
+            for theirs, ours, cost in zip(self.one_best_price, self.price, self.costs, strict=True)
+        )
+        return (
+            f"Over all {self.calls:,} scored calls, the network takes wrong actions {wrong}, confirmations {confirm} "
+            f"and repeats {repeat}. A “no” to a confirmation counts as a repeat too."
         )
 
     @property
@@ -114,13 +143,14 @@ def trials(evaluation: Evaluation) -> Trials:
 
 def cheapest(trials: Trials, costs: Costs) -> Choice:
     calls = trials.first_level.shape[1]
-    fold, paid = np.random.default_rng(0).permutation(calls) % _FOLDS, np.zeros(calls)
+    fold, events = np.random.default_rng(0).permutation(calls) % _FOLDS, np.zeros((calls, len(costs)), np.int64)
     for held_out in (fold == number for number in range(_FOLDS)):
         row, confirm, reject = _best(trials.first_level[:, ~held_out], trials.wrong[:, ~held_out], costs)
         level, wrong = trials.first_level[row, held_out], trials.wrong[row, held_out]
-        paid[held_out] = _paid(costs, wrong, level <= confirm, level <= reject)
+        events[held_out] = _events(wrong, level <= confirm, level <= reject)
 
-    rivals = [_paid(costs, trials.one_best_wrong, confirms, trials.one_best_rejected) for confirms in (False, True)]
+    their_events = [_events(trials.one_best_wrong, confirms, trials.one_best_rejected) for confirms in (False, True)]
+    paid, *rivals = (some @ np.array(costs, np.float64) for some in (events, *their_events))
     confirms = bool(rivals[1].sum() < rivals[0].sum())
     gain = paired_bootstrap(rivals[confirms] - paid, np.ones(calls, np.int64))
     row, confirm, reject = _best(trials.first_level, trials.wrong, costs)
@@ -133,12 +163,15 @@ def cheapest(trials: Trials, costs: Costs) -> Choice:
         reject_below=THRESHOLDS[reject],
     )
     ours, theirs = 100 * float(paid.mean()), 100 * float(rivals[confirms].mean())
-    return Choice(costs, settings if gain.points > TOLERANCE else None, ours, theirs, confirms, gain)
+    prices = (Price(*some.sum(axis=0).tolist()) for some in (events, their_events[confirms]))
+    return Choice(costs, settings if gain.points > TOLERANCE else None, ours, theirs, confirms, gain, calls, *prices)
 
 
-def _paid(costs: Costs, wrong: Flags, confirmed: Flags | bool, rejected: Flags | bool) -> Floats:
-    acted = np.where(confirmed, costs.confirm + costs.repeat * wrong, costs.wrong * wrong)
-    return np.where(rejected, costs.repeat, acted)
+def _events(wrong: Flags, confirmed: Flags | bool, rejected: Flags | bool) -> Ints:
+    """A row for each call, with a column for each of the ``Costs`` that it pays."""
+    wrong, confirmed, rejected = np.broadcast_arrays(wrong, confirmed, rejected)
+    asked = confirmed & ~rejected
+    return np.stack([wrong & ~confirmed & ~rejected, asked, rejected | (asked & wrong)], axis=1).astype(np.int64)
 
 
 def _best(first_level: Ints, wrong: Flags, costs: Costs) -> tuple[int, int, int]:
@@ -147,7 +180,7 @@ def _best(first_level: Ints, wrong: Flags, costs: Costs) -> tuple[int, int, int]
     counts = np.array([np.bincount(row, minlength=cells) for row in 2 * first_level + wrong])
     below = counts.reshape(len(counts), -1, 2).cumsum(axis=1)  # right and wrong ones below each level, then all
     accepting, confirming, rejecting = (
-        below @ _paid(costs, kinds, confirmed, rejected)
+        below @ (_events(kinds, confirmed, rejected) @ np.array(costs, np.float64))
         for confirmed, rejected in ((False, False), (True, False), (True, True))
     )
     # Those below the reject level are rejected, those from there to the confirm level confirmed, the rest accepted.

@@ -56,9 +56,9 @@ class Tally(NamedTuple):
 
     @property
     def certainty(self) -> str:
-        if self.difference is None or not (self.fixed or self.broken):
+        if self.difference is None or self.ier_before is None or self.ier_after is None:
             return ""
-        return self.difference.judged(self.scored)
+        return self.difference.judged(self.scored, self.ier_before, self.ier_after) if self.fixed or self.broken else ""
 
 
 class Comparison(NamedTuple):

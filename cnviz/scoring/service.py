@@ -77,20 +77,17 @@ def served(evaluation: Evaluation, hypothesis: str) -> Served:
 
 
 def summary(evaluation: Evaluation) -> str:
-    theirs, ours = (served(evaluation, name) for name in (ONE_BEST, evaluation.settings.method))
+    """What each does, with all that it asks of callers."""
+    judged = evaluation.judged.any()
 
-    def calls(of: Served, fate: Fate) -> str:
-        return str(of.of_100[fate] or ("under 1" if of.utterances[fate] else "none"))
+    def does(hypothesis: str) -> str:
+        found = served(evaluation, hypothesis)
+        calls = {fate: n or ("under 1" if found.utterances[fate] else "none") for fate, n in found.of_100.items()}
+        acts = f"serves {calls[Fate.WRONG]} wrongly" if judged else f"serves {calls[Fate.SERVED]} at once"
+        return f"{acts}, asks {calls[Fate.CONFIRM]} to confirm and {calls[Fate.REPEAT]} to repeat"
 
-    if not evaluation.judged.any():
-        return (
-            f"Of 100 calls, the network acts on {calls(ours, Fate.SERVED)} at once and asks "
-            f"{calls(ours, Fate.CONFIRM)} to confirm. Only references can tell how many are served wrongly."
-        )
-    return (
-        f"Of 100 calls, acting on the recogniser's best guess serves {calls(theirs, Fate.WRONG)} wrongly; "
-        f"the network serves {calls(ours, Fate.WRONG)} wrongly, and asks {calls(ours, Fate.CONFIRM)} to confirm."
-    )
+    both = f"Of 100 calls, the recogniser's best guess {does(ONE_BEST)}. The network {does(evaluation.chosen)}."
+    return both if judged else f"{both} Only references can tell how many are served wrongly."
 
 
 def by_level(evaluation: Evaluation) -> list[Point]:

@@ -20,17 +20,26 @@ class Difference(NamedTuple):
     low: float
     high: float
 
-    @property
-    def worded(self) -> str:
-        return f"{self.points:+.1f} points, 95% interval {self.low:+.1f} to {self.high:+.1f}".replace("-", "−")
+    def __neg__(self) -> Difference:
+        return Difference(-self.points, -self.high, -self.low)
 
-    def is_noise(self, utterances: int) -> bool:
-        return self.low <= 0 <= self.high or utterances < _FEWEST
+    def standing(self, utterances: int) -> str:
+        """For something of which less is better, scored on that many utterances."""
+        if self.low <= 0 <= self.high:
+            return "within noise"
+        if utterances < _FEWEST:
+            return "within noise, on so few utterances"
+        return f"{'better' if self.points < 0 else 'worse'} by more than noise"
 
-    def judged(self, utterances: int) -> str:
-        """For a difference in something of which less is better."""
-        way = "better" if self.points < 0 else "worse"
-        return f"{'within noise' if self.is_noise(utterances) else f'{way} by more than noise'} ({self.worded})"
+    def judged(self, utterances: int, before: float, after: float) -> str:
+        """To stand beside the two rates, printed to one place."""
+        figures = f"{printed_gap(before, after, 1):+.1f} points, 95% interval {self.low:+.1f} to {self.high:+.1f}"
+        return f"{self.standing(utterances)} ({figures.replace('-', '−')})"
+
+
+def printed_gap(before: float, after: float, places: int) -> float:
+    """The second less the first as a reader would find it, from the rounded figures."""
+    return round(after, places) - round(before, places)
 
 
 def paired_bootstrap(extra_errors: Ints | Floats, chances: Ints | Flags) -> Difference:

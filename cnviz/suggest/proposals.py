@@ -18,7 +18,6 @@ from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.model import Phrase, Reading, Rules
 from cnviz.rules.syntax import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import Settings
 from cnviz.text import quote, spoken
 
 _MOST = 200
@@ -78,8 +77,8 @@ class Proposal(NamedTuple):
         return replace(rules, phrases=phrases)
 
 
-def proposals(evaluation: Evaluation, settings: Settings) -> list[Proposal]:
-    rules, results = evaluation.rules, evaluation.results(settings.method, settings)
+def proposals(evaluation: Evaluation) -> list[Proposal]:
+    rules, results = evaluation.rules, evaluation.results()
     support: Counter[Proposal] = Counter()
     giving = cache(partial(rules_giving, rules))
     for n, (record, wanted) in enumerate(zip(evaluation.records, evaluation.wanted, strict=True)):

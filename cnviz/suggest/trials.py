@@ -43,7 +43,18 @@ class Suggestion(NamedTuple):
 
     @property
     def gain(self) -> int:
-        return len(self.of_kind("fixed")) - len(self.of_kind("broken"))
+        return sum(change.gain for change in self.changes)
+
+    @property
+    def worse(self) -> list[Change]:
+        return [change for change in self.changes if change.worse]
+
+    @property
+    def also_changed(self) -> str:
+        """What it does besides fixing and breaking. Empty if nothing."""
+        changed = len(self.of_kind("changed"))
+        worse = f" ({len(self.worse):,} for the worse)" if self.worse else ""
+        return f"{changed:,} changed{worse}" if changed else ""
 
     @property
     def is_worth_offering(self) -> bool:
@@ -52,14 +63,14 @@ class Suggestion(NamedTuple):
             return self.gain > 0
         fixed, words = self.of_kind("fixed"), _words(self.proposal)
         was_said = any(not words.isdisjoint(change.record.said or ()) for change in fixed)
-        return len(fixed) >= 2 * len(self.of_kind("broken")) and (was_said or self.gain > 2)
+        return len(fixed) >= 2 * (len(fixed) - self.gain) and (was_said or self.gain > 2)
 
 
 Tried = list[tuple[Proposal, Change | None]]
 
 
 def suggest(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None) -> list[Suggestion]:
-    """Those that fix more than they break, the most promising first."""
+    """Those that fix more than they break or make worse, the most promising first."""
     return ranked(trials(evaluation, options, jobs))
 
 
@@ -80,11 +91,11 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
                 return []
             if one := change(n, edited, interpretation_of(evaluation.records[n], edited, settings)):
                 found[n] = one
-                gain += (one.kind == "fixed") - (one.kind == "broken")
+                gain += one.gain
         return [found[n] for n in sorted(found)]
 
     screened = []
-    for proposal in proposals(evaluation, settings):
+    for proposal in proposals(evaluation):
         words = _words(proposal)
         if proposal.kind is Kind.HARMFUL or index.has_all(words):
             edited = proposal.applied(rules)

@@ -13,7 +13,6 @@ from cnviz.report import verdict as sentences
 from cnviz.report.table_markup import table_html
 from cnviz.scoring import choosing
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.split import Split
 from cnviz.settings import Settings
 from cnviz.text import count
 from cnviz.ui import controls, runs
@@ -24,22 +23,21 @@ from cnviz.ui.view import View
 _LISTED = 200
 
 
-def parts(view: View) -> Split | None:
-    """None while they are still being worked out."""
-    return runs.parts(view, view.rules, [*IN_THE_PAPER, view.settings.method], "Building the networks")
+def evaluation(view: View) -> Evaluation | None:
+    """Of every utterance, as the command's is. None while it is still being worked out."""
+    found = runs.whole(view, view.rules, [*IN_THE_PAPER, view.settings.method], "Building the networks")
+    return found and found.under(view.settings)
 
 
 def verdict(view: View, found: Evaluation) -> None:
     st.html(markup.lead(cached(sentences.verdict)(found)))
 
 
-def remarks(found: Evaluation, aside: Evaluation | None) -> None:
-    left_out = (
-        [f"{count(len(aside.records), 'utterance')} set aside are left out here. Rules has their score."]
-        if aside
-        else []
-    )
-    if notes := markup.notes([*left_out, *cached(sentences.remarks)(found)]):
+def remarks(view: View, found: Evaluation) -> None:
+    aside = corpus_tables.parts(view, found).aside
+    unlisted = f" The {len(aside.records):,} set aside are counted, but not listed." if aside else ""
+    st.caption(sentences.covered(found) + unlisted)
+    if notes := markup.notes(cached(sentences.remarks)(found)):
         st.html(notes)
     if found.failures:
         with st.expander(f"{count(len(found.failures), 'unreadable lattice')}", expanded=len(found.failures) <= 3):
@@ -67,6 +65,9 @@ def paper_tables(view: View, found: Evaluation) -> None:
 
 
 def errors(view: View, found: Evaluation) -> None:
+    found, aside = corpus_tables.parts(view, found)
+    if aside:
+        st.caption(f"These tables would give away what is set aside, so they cover the other {len(found.records):,}.")
     left, right = st.columns([3, 2], gap="large")
     with left:
         corpus_tables.show(view, found, "causes", "confused_interpretations", "disagreements", "concepts")
@@ -103,4 +104,4 @@ def exports(view: View, found: Evaluation) -> None:
     with st.container(horizontal=True):
         for label, (name, kind, make) in files.items():
             st.download_button(label, make, f"cnviz-{name}", kind, on_click="ignore", icon=":material/download:")
-    st.caption("The report is one file, with its charts, that opens without a network.")
+    st.caption("The report is one file, with its charts, that opens offline. All three list any set aside too.")

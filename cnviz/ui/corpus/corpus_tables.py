@@ -13,10 +13,18 @@ from cnviz.report import tables
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Count
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.ui import components, progress, state, worklist
+from cnviz.scoring.split import Split, split
+from cnviz.settings import Settings
+from cnviz.ui import components, progress, runs, state, worklist
+from cnviz.ui.cache import cached
 from cnviz.ui.view import View
 
 _LISTED = 200
+
+
+def parts(view: View, found: Evaluation) -> Split:
+    """The same two parts are kept whatever the settings."""
+    return cached(split, keep=3)(found.under(Settings()), runs.sets_aside(view)).under(found.settings)
 
 
 def show(view: View, found: Evaluation, *names: str) -> None:
@@ -44,7 +52,11 @@ def _utterances(view: View, found: Evaluation, title: str, which: Count) -> None
         method=hypothesis if hypothesis in METHODS else view.settings.method,
         first_pass=which.first_pass or view.settings.first_pass,
     )
-    unique = list(dict.fromkeys(which.utterances))
+    aside = parts(view, found).aside
+    hidden = set(aside.records if aside else ())
+    unique = [n for n in dict.fromkeys(which.utterances) if found.records[n] not in hidden]
+    if unlisted := len(set(which.utterances)) - len(unique):
+        st.caption(f"Set aside, and so not listed: {unlisted:,}.")
     pages = -(-len(unique) // _LISTED)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
     listed = {n: view.key_of(found.records[n].utterance) for n in unique[(page - 1) * _LISTED : page * _LISTED]}

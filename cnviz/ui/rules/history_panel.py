@@ -58,7 +58,13 @@ def _versions(view: View, every: dict[int, Version]) -> Version:
     listed = st.container(height=400 if len(every) > 5 else "content", border=False)
     if view.contents.corpus.references.rows:
         with st.container():
-            _score(view, scores, tuple(version.text for version in every.values()))
+            _score(view, scores, tuple(version.text for version in reversed(every.values())))
+    if judge := scores.judge:
+        first = min((number for number, version in every.items() if version.text == judge.rules.text), default=1)
+        st.caption(
+            f"Where the references give no meaning, this list judges every version by what version {first or 1} makes "
+            "of the transcript. A comparison judges by the older of its two."
+        )
 
     def caption(version: Version) -> str:
         rates = zip(("IER {:.1f}%", "set aside {:.1f}%"), scores.rates.get(version.text, ()), strict=False)

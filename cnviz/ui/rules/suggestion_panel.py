@@ -85,7 +85,7 @@ def _suggestions(view: View, working: Evaluation) -> None:
     total = len(working.records)
     found = progress.result(_start, working, view.options, total=total, doing="Trying suggestions")
     if found == []:
-        st.caption("No new phrase, and no removal, would fix more than it breaks. Errors shows what is still wrong.")
+        st.caption("No new phrase, and no removal, would fix more than it harms. Errors shows what is still wrong.")
     if not found:
         return
     # Keyed by the version, so that a second click cannot reach the next list.

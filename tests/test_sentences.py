@@ -1,0 +1,146 @@
+"""The sentences that users quote, against figures worked out by hand."""
+
+import json
+
+import pytest
+
+import cnviz
+from cnviz import Costs, ReadOptions, Settings
+from cnviz.corpus.files import open_corpus
+from cnviz.figures import doubt, strip
+from cnviz.report.verdict import covered, verdict
+from cnviz.scoring import service
+from cnviz.workspace.scores import Scores
+from tests.helpers import RULES, RULES_TEXT
+from tests.test_service import INFO, MIXED, PAY, corpus
+from tests.test_suggestions import STOP
+from tests.test_suggestions import corpus as heard
+
+SURE = [(0.995, PAY)]
+WITHOUT_SETTLE = RULES_TEXT.replace("[pay, settle]", "[pay]")
+
+
+def judged(folder, calls):
+    """A threshold of 0.8 drops each doubtful "pay", which turns paying into asking about the bill."""
+    return verdict(corpus(folder, calls).but(threshold=0.8))
+
+
+def test_the_headline_counts_repeats_on_both_sides(tmp_path):
+    calls = [("pay bill", "pay bill", PAY)] * 6 + [("pay bill", "bill", PAY)] + [("pay bill", "hello", PAY)] * 3
+    each = "serves 10 wrongly, asks none to confirm and 30 to repeat"
+    assert service.summary(cnviz.evaluate(heard(tmp_path, *calls))).count(each) == 2
+
+
+def test_the_headline_gives_the_price_of_rejecting(tmp_path):
+    # Of 40 calls, 12 are misheard. The 18 at 0.7 are rejected, and the 2 at 0.95 confirmed.
+    assert service.summary(corpus(tmp_path, MIXED).but(reject_below=0.75, confirm_below=0.96)) == (
+        "Of 100 calls, the recogniser's best guess serves 30 wrongly, asks none to confirm and none to repeat. "
+        "The network serves none wrongly, asks 5 to confirm and 45 to repeat."
+    )
+
+
+def test_a_right_rejection_is_a_question_and_a_false_acceptance_is_not(tmp_path):
+    calls = [("pay bill", "pay bill", PAY)] * 5 + [("hello", "hello", "")] * 2
+    calls += [("hello", "bill", ""), ("pay bill", "hello", PAY), ("pay bill", "bill", PAY)]
+    assert service.by_threshold(cnviz.evaluate(heard(tmp_path, *calls)))[0] == pytest.approx((30, 20))
+
+
+@pytest.mark.parametrize(
+    ("meant", "said"),
+    [
+        (INFO, "0.0% against 25.0% for the 1-best. That is better by more than noise (−25.0 points"),
+        (PAY, "25.0% against 0.0% for the 1-best. That is worse by more than noise (+25.0 points"),
+    ],
+)
+def test_the_verdict_says_which_way(tmp_path, meant, said):
+    assert f"On 40 utterances, the network has an interpretation error rate of {said}" in judged(
+        tmp_path, SURE * 30 + [(0.7, meant)] * 10
+    )
+
+
+@pytest.mark.parametrize(("calls", "said"), [(9, "within noise, on so few utterances"), (10, "better by more")])
+def test_it_takes_ten_utterances_to_beat_noise(tmp_path, calls, said):
+    assert said in judged(tmp_path, [(0.7, INFO)] * calls)
+
+
+def test_the_points_are_the_gap_between_the_printed_rates(tmp_path):
+    said = judged(tmp_path, SURE * 28 + [(0.7, INFO), (0.995, INFO)])
+    assert "3.3% against 6.7% for the 1-best. That is within noise (−3.4 points" in said
+
+
+def test_utterances_with_no_reference_are_no_evidence(tmp_path):
+    corpus(tmp_path, [(0.7, INFO)] * 40)
+    (tmp_path / "utterances.tsv").write_text("id\tinterpretation\n" + "".join(f"u{n}\t{INFO}\n" for n in range(3)))
+    evaluation = cnviz.evaluate(tmp_path, settings=Settings(threshold=0.8))
+    assert verdict(evaluation).startswith("On the 3 scored of 40 utterances,")
+    assert "within noise" in verdict(evaluation)
+    assert "40 utterances. Calls and meanings are scored on the 3 with" in covered(evaluation)
+
+
+@pytest.mark.parametrize("format", ["text", "json", "html"])
+def test_the_command_says_what_it_covers(tmp_path, cli, format):
+    heard(tmp_path, ("bill", "bill", INFO, "dev"), ("bill", "bill", INFO, "test"))
+    assert "cover the whole corpus of 2 utterances" in cli("evaluate", tmp_path, "--format", format).stdout
+
+
+def test_a_comparison_says_which_way(tmp_path):
+    heard(tmp_path, *[("pay bill", "pay bill", PAY), ("settle bill", "settle bill", PAY)] * 10)
+    whole, lacking = (cnviz.evaluate(tmp_path, cnviz.parse_rules(text)) for text in (RULES_TEXT, WITHOUT_SETTLE))
+    assert cnviz.compare(lacking, whole).working.certainty.startswith("better by more than noise (−50.0 points")
+    assert cnviz.compare(whole, lacking).working.certainty.startswith("worse by more than noise (+50.0 points")
+
+
+def test_a_choice_states_its_whole_price(tmp_path, cli):
+    # Confirming all 40 costs 40 + 5 × 4 = 60; confirming the 20 doubtful ones costs 20 + 5 × 4 = 40.
+    evaluation = corpus(tmp_path, SURE * 20 + [(0.7, PAY)] * 15 + [(0.7, INFO)] * 5)
+    said = cnviz.choose(evaluation, costs=Costs(50, 1, 4)).summary
+    assert "100 calls cost 100, against 150 for the 1-best at its cheapest, confirming every call" in said
+    assert "That saves 50 on calls not used in choosing, which is better by more than noise" in said
+    assert (
+        "Over all 40 scored calls, the network takes wrong actions from 0 to 0 (at a cost of 50 each), "
+        "confirmations from 40 to 20 (at a cost of 1 each) and repeats from 5 to 5 (at a cost of 4 each)."
+    ) in said
+    found = json.loads(cli("evaluate", tmp_path, "--format=json", "--costs", 50, 1, 4).stdout)["choice"]
+    assert found["price"] == {"wrong": 0, "confirm": 20, "repeat": 5}
+
+
+def test_a_saving_on_three_calls_may_be_chance(tmp_path):
+    # A resample lacks all three (37 / 40) ** 40 = 4% of the time, so the interval starts at 0.
+    choice = cnviz.choose(corpus(tmp_path, SURE * 37 + [(0.7, INFO)] * 3), costs=Costs(4, 1, 2))
+    assert "saves 30 on calls not used in choosing, which is within noise (95% interval 0 to" in choice.summary
+    assert "wrong actions from 3 to 0" in choice.summary
+    for ours, theirs, saved in (163.4, 181.6, "19"), (0.164, 0.316, "0.16"):
+        assert f"That saves {saved} on" in choice._replace(cost=ours, one_best_cost=theirs).summary
+
+
+def rates(folder, *texts):
+    scores = Scores(open_corpus([folder]), ReadOptions(), Settings(), set_aside=False)
+    return [scores.rates[text] for text in scores.work_out(texts, [])]
+
+
+def test_a_versions_rate_is_over_the_utterances_with_a_meaning(tmp_path):
+    heard(tmp_path, ("bill", "bill", INFO), ("bill", "bill", INFO), ("hello", "bill", ""), ("hello", "hello", ""))
+    assert rates(tmp_path, RULES_TEXT) == [[50]]
+
+
+def test_no_version_is_its_own_judge(tmp_path):
+    calls = [("settle bill", "settle bill", "")] * 2 + [("settle bill", "bill", ""), ("cancel line", "cancel line", "")]
+    (heard(tmp_path, *calls) / "utterances.tsv").unlink()
+    (tmp_path / "text").write_text("".join(f"u{n} {said}\n" for n, (said, *_) in enumerate(calls)))
+    # By its own reading of the transcripts, the version without "settle" would make no error.
+    assert rates(tmp_path, RULES_TEXT, WITHOUT_SETTLE) == [[25], [75]]
+
+
+@pytest.mark.parametrize(
+    ("fixed", "said"), [(1, ""), (2, 'Add "halt" to Stop: 2 fixed, 0 broken, 1 changed (1 for the worse).')]
+)
+def test_a_rejection_that_becomes_a_wrong_action_counts_against_a_suggestion(tmp_path, cli, fixed, said):
+    heard(tmp_path, *[("halt line", "halt line", STOP)] * fixed, ("pay bill", "halt line", PAY))
+    printed = cli("suggest", tmp_path).stdout
+    assert said in printed and ('"halt" to Stop' in printed) == bool(said)
+
+
+def test_a_probability_just_short_of_certain_is_never_shown_as_certain(tmp_path):
+    corpus(tmp_path, [(0.9996, PAY)])
+    analysis = cnviz.analyse(cnviz.read_lattice(tmp_path / "all.mesh"), RULES, Settings(prune_ratio=1e6))
+    assert "99% sure" in strip.action(analysis.decision) and ">99.9%<" in doubt.alternatives(analysis)
