@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cnviz.workspace.drafts import Draft, Drafts
-from cnviz.workspace.editor import Editor, Request
+from cnviz.workspace.editor import Editor, Submission
 from cnviz.workspace.history import ConflictError, History, Version
 from cnviz.workspace.merge import Conflict, merge
 
@@ -110,7 +110,7 @@ def test_changes_to_different_lines_all_survive(plan):
 
 
 def press_apply(editor, history, draft, replaces=(), **choice):
-    editor.receive(Drafts(history), history.latest(), draft, replaces, Request(draft, **choice))
+    editor.receive(Drafts(history), history.latest(), draft, replaces, Submission(draft, **choice))
 
 
 def test_an_old_draft_is_merged_with_later_edits(history):

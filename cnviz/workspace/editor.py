@@ -18,7 +18,7 @@ from cnviz.workspace.history import Version
 from cnviz.workspace.merge import Conflict, Side
 
 
-class Request(NamedTuple):
+class Submission(NamedTuple):
     """A press of Apply."""
 
     draft: Draft
@@ -47,9 +47,14 @@ class Editor:
     """Faults are shown once Apply has been refused, and not while a line is half typed."""
 
     def receive(
-        self, drafts: Drafts, latest: Version, draft: Draft, replaces: Sequence[str], request: Request | None = None
+        self,
+        drafts: Drafts,
+        latest: Version,
+        draft: Draft,
+        replaces: Sequence[str],
+        submission: Submission | None = None,
     ) -> None:
-        """Keep what was typed and, if asked, apply it. A request is repeated until it is answered."""
+        """Keep what was typed and, if asked, apply it. A submission is repeated until it is answered."""
 
         def rebased(one: Draft) -> Draft:
             if self.applied and self.applied.id in (one.id, *replaces) and one.base == self.applied.base:
@@ -58,11 +63,11 @@ class Editor:
 
         self.offer = None
         try:
-            if request and not (self.answered and self.answered.id == request.draft.id):
-                self.answered, self.refused = request.draft, True
-                prefer = request.prefer if request.seen == latest.number else None
-                drafts.apply(rebased(request.draft), latest, prefer)
-                self.applied, self.refused = request.draft, False
+            if submission and not (self.answered and self.answered.id == submission.draft.id):
+                self.answered, self.refused = submission.draft, True
+                prefer = submission.prefer if submission.seen == latest.number else None
+                drafts.apply(rebased(submission.draft), latest, prefer)
+                self.applied, self.refused = submission.draft, False
         except ClashError as clash:
             self.offer = Offer(Draft(secrets.token_hex(8), clash.text, starting_text(latest)), draft.text)
         except (InputError, OverlapError):

@@ -21,7 +21,7 @@ from cnviz.ui.rules.rule_edits import history, open_tab, show_difference
 from cnviz.ui.view import View
 from cnviz.workspace import collections
 from cnviz.workspace.drafts import Draft, Drafts, starting_text
-from cnviz.workspace.editor import Editor, Offer, Request
+from cnviz.workspace.editor import Editor, Offer, Submission
 from cnviz.workspace.merge import Conflict
 
 _MOST = 5
@@ -137,11 +137,11 @@ def _receive(view: View, message: dict[str, Any] | None) -> None:
     if not message:
         return
     asked = message.get("request")
-    request = Request(Draft(**asked["draft"]), asked["prefer"], asked["seen"]) if asked else None
+    submission = Submission(Draft(**asked["draft"]), asked["prefer"], asked["seen"]) if asked else None
 
     def receive() -> None:
         latest = collections.rule_version(view.contents)
-        _editor(view).receive(Drafts(history(view)), latest, Draft(**message["draft"]), message["replaces"], request)
+        _editor(view).receive(Drafts(history(view)), latest, Draft(**message["draft"]), message["replaces"], submission)
 
     widgets.attempt(receive)
 
