@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+
+from rapidfuzz.distance import Levenshtein
 
 from cnviz.errors import CnvizError, InputError
 from cnviz.rules import lint, syntax, yaml_tree
@@ -14,7 +16,9 @@ from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase, Rules
 from cnviz.rules.testing import pinned
 from cnviz.rules.yaml_tree import Node
-from cnviz.text import fold, quote
+from cnviz.text import count, fold, quote
+
+_DIFF_LINES = 1000
 
 
 def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, file: str = "rules.yaml") -> str:
@@ -39,9 +43,7 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
         after = parse_rules(edited, file).phrases
     except InputError as error:
         raise CnvizError(f"Cannot add {quote(phrase)} to {concept}: {error.cause}") from None
-    if sorted(repr(new[:3]) for new in after) != sorted(
-        [*(repr(old[:3]) for old in before), repr((concept, value, phrase))]
-    ):
+    if Counter(new[:3] for new in after) != Counter([*(old[:3] for old in before), (concept, value, phrase)]):
         raise CnvizError(f"{concept} shares its phrases with another concept through a YAML alias; edit it as text.")
     return edited
 
@@ -52,20 +54,19 @@ def remove_phrase(text: str, phrase: Phrase, file: str = "rules.yaml") -> str:
     for name in "concepts", phrase.concept, *([] if phrase.value is None else [phrase.value]):
         names = [key.text.strip() for key, _ in node.pairs()]
         node = node.pairs()[names.index(spelling(name, names))][1]
-    items = node.listed()
-    at = [item.text for item in items].index(phrase.text)
-    if node.kind == "text":
-        start, end, rest = (
-            node.start,
-            node.end,
-            f"[{', '.join(_scalar(one.text) for one in items if one is not items[at])}]",
-        )
+    item = next(one for one in node.items or [node] if phrase.text in (part.text for part in one.listed()))
+    others = [_scalar(part.text) for part in item.listed()]
+    del others[[part.text for part in item.listed()].index(phrase.text)]
+    if item is node:
+        start, end, rest = node.start, node.end, f"[{', '.join(others)}]"
+    elif others:  # it shares its dash with them
+        start, end, rest = item.start, item.end, f"\n{_indent(text, item)}- ".join(others)
     elif not node.flow:  # its whole line goes
-        start, end, rest = text.rfind("\n", 0, items[at].start), (text + "\n").index("\n", items[at].end - 1), ""
-    elif at:
-        start, end, rest = items[at - 1].end, items[at].end, ""
+        start, end, rest = text.rfind("\n", 0, item.start), (text + "\n").index("\n", item.end - 1), ""
+    elif at := node.items.index(item):
+        start, end, rest = node.items[at - 1].end, item.end, ""
     else:
-        start, end, rest = items[0].start, items[1].start if len(items) > 1 else node.end - 1, ""
+        start, end, rest = item.start, node.items[1].start if len(node.items) > 1 else node.end - 1, ""
     edited, left = text[:start] + rest + text[end:], [one[:3] for one in parse_rules(text, file).phrases]
     left.remove(phrase[:3])
     with suppress(InputError):
@@ -124,10 +125,34 @@ def rivalries(old: Rules, new: Rules) -> list[str]:
     return sentences
 
 
+def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Each run of lines that differs: its start and end among the old, and among the new.
+
+    ``difflib`` would take minutes over a long file with many changes.
+    """
+    old_at = new_at = 0
+    for same in Levenshtein.editops(old, new, score_hint=1).as_matching_blocks():
+        if (old_at, new_at) != (same.a, same.b):
+            yield old_at, same.a, new_at, same.b
+        old_at, new_at = same.a + same.size, same.b + same.size
+
+
 def diff(old: str, new: str) -> str:
-    """A unified diff, each part headed by its line number in the new text."""
-    lines = list(difflib.unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[2:]
-    return "\n".join(re.sub(r"^@@ \S+ \+(\d+).*", r"@ line \1", line) for line in lines)
+    """A unified diff, each part headed by its line number in the new text. A very long one is cut short."""
+    before, after = old.split("\n"), new.split("\n")
+    lines: list[str] = []
+    shown = 0  # lines of the new text
+    for start, end, new_start, new_end in differences(before, after):
+        if not lines or new_start - 1 > shown:
+            shown = max(new_start - 1, 0)
+            lines.append(f"@ line {shown + 1}")
+        lines += [f" {line}" for line in after[shown:new_start]]
+        lines += [f"-{line}" for line in before[start:end]] + [f"+{line}" for line in after[new_start:new_end]]
+        lines += [f" {line}" for line in after[new_end : new_end + 1]]
+        shown = new_end + 1
+    if len(lines) > _DIFF_LINES:
+        lines[_DIFF_LINES:] = [f"@ and {count(len(lines) - _DIFF_LINES, 'more line')}"]
+    return "\n".join(lines)
 
 
 def _scalar(text: str) -> str:
@@ -158,7 +183,11 @@ def _append(text: str, node: Node, item: str) -> str:
     if node.flow:
         at = node.items[-1].end if node.items else node.end - 1
         return f"{text[:at]}{', ' if node.items else ''}{item}{text[at:]}"
-    first_line = text[text.rfind("\n", 0, node.items[0].start) + 1 :]
-    indent = " " * (len(first_line) - len(first_line.lstrip(" ")))
     line_end = (text + "\n").index("\n", node.end - 1)
-    return f"{text[:line_end]}\n{indent}{item}{text[line_end:]}"
+    return f"{text[:line_end]}\n{_indent(text, node.items[0])}{item}{text[line_end:]}"
+
+
+def _indent(text: str, node: Node) -> str:
+    """That of the line on which a node starts."""
+    before = text[text.rfind("\n", 0, node.start) + 1 : node.start]
+    return " " * (len(before) - len(before.lstrip(" ")))

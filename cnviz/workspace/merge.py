@@ -1,10 +1,15 @@
-"""Two edits of one text, made into one. Unlike in diff3, changes to neighbouring lines do not conflict."""
+"""Two edits of one text, made into one. As in diff3, changes that touch are a conflict.
+
+In a rule file a line's meaning depends on the lines above it, so changes also touch across blank lines, comments, and
+lines that one of them has put under another heading.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
+
+from cnviz.rules.editing import differences
 
 Side = Literal["mine", "theirs"]
 
@@ -34,12 +39,13 @@ def merge(base: str | None, mine: str, theirs: str, prefer: Side = "mine") -> Me
 
     With no base there is no telling who changed what, so every difference is a conflict.
     """
-    if base == theirs:
+    if theirs in (base, mine):
         return Merged(mine, [])
     old = (theirs if base is None else base).split("\n")
-    changes = sorted([*_changes(old, theirs, "theirs"), *_changes(old, mine, "mine")], key=lambda one: one[:2])
+    changes = sorted([*_changes(old, theirs, "theirs"), *_changes(old, mine, "mine")])
     lines, conflicts, done, shift = [], [], 0, 0
-    for start, end, group in _overlapping(changes):
+    for group in _touching(old, changes):
+        start, end = group[0].start, max(change.end for change in group)
         my_lines, their_lines = (_changed(old, start, end, group, side) for side in ("mine", "theirs"))
         sides = {change.side for change in group}
         if base is None or (len(sides) == 2 and my_lines != their_lines):
@@ -52,36 +58,28 @@ def merge(base: str | None, mine: str, theirs: str, prefer: Side = "mine") -> Me
 
 def _changes(old: list[str], text: str, side: Side) -> Iterator[_Change]:
     new = text.split("\n")
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if kind == "equal":
-            continue
-        before, after = old[start:end], new[new_start:new_end]
-        if list(map(_name, before)) == list(map(_name, after)):  # the same lines, each reworded
-            yield from (_Change(number, number + 1, [line], side) for number, line in enumerate(after, start))
-        else:
-            yield _Change(start, end, after, side)
+    for start, end, new_start, new_end in differences(old, new):
+        yield _Change(start, end, new[new_start:new_end], side)
 
 
-def _name(line: str) -> str:
-    return line.partition(":")[0]
-
-
-def _overlapping(changes: list[_Change]) -> list[tuple[int, int, list[_Change]]]:
-    """Groups of changes to the same lines, each with its span. Different lines added at one place stay apart."""
-    groups: list[tuple[int, int, list[_Change]]] = []
+def _touching(old: list[str], changes: list[_Change]) -> list[list[_Change]]:
+    groups: list[list[_Change]] = []
+    reach = -1
     for change in changes:
-        if groups and (change.start < groups[-1][1] or _repeats(groups[-1][2][-1], change)):
-            start, end, group = groups.pop()
-            groups.append((start, max(end, change.end), [*group, change]))
-        else:
-            groups.append((change.start, change.end, [change]))
+        if change.start > reach:
+            groups.append([])
+        groups[-1].append(change)
+        before, after = _indents(old[change.start : change.end]), _indents(change.lines)
+        heading = None if before == after else min(before + after)
+        reach = max(reach, change.end)
+        while reach < len(old) and all(heading is not None and one > heading for one in _indents([old[reach]])):
+            reach += 1
     return groups
 
 
-def _repeats(first: _Change, second: _Change) -> bool:
-    """Whether both add, at one place, lines that would then stand twice."""
-    shared = set(first.lines) & set(second.lines)
-    return first.end == second.start and (first[:3] == second[:3] or any(line.strip() for line in shared))
+def _indents(lines: list[str]) -> list[int]:
+    """Of those that are neither blank nor a comment."""
+    return [len(line) - len(line.lstrip()) for line in lines if line.lstrip()[:1] not in ("", "#")]
 
 
 def _changed(old: list[str], start: int, end: int, group: list[_Change], side: Side) -> list[str]:
