@@ -179,12 +179,12 @@ def test_what_was_added_to_a_sample_is_still_there(store):
     assert rows(Tab(store).open("sample")) == {"fr-c3-26": ("", ("bonjour",), None)}
 
 
-def test_an_undo_is_a_restored_version_and_a_damaged_draft_is_kept(store):
+def test_an_undo_gets_a_true_note_and_a_damaged_draft_is_kept(store):
     rules = folder_of(store) / "rules"
     (rules / "000002" / "version.json").write_text('{"name": "a", "note": "Undid: Undid: x", "undo": 1, "origin": ""}')
     (rules / "draft-0f.yaml").write_bytes(b"\xff")
     latest = store.history(ID).latest()
-    assert (latest.note, latest.restored, (rules / "draft-0f.json").read_bytes()) == ("Undid an edit", True, b"\xff")
+    assert (latest.note, (rules / "draft-0f.json").read_bytes()) == ("Undid an edit", b"\xff")
     assert isinstance(Drafts(store.history(ID)).waiting()["0f"], CnvizError)
 
 

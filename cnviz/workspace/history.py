@@ -32,14 +32,14 @@ class Version:
     note: str = ""
     origin: str = ""
     """A digest of the collection's own rule file when this was saved."""
-    restored: bool = False
-    """Whether it brought back an earlier version."""
+    back_to: int | None = None
+    """If Undo made it, the earlier version that it repeats."""
     saved: datetime | None = field(default=None, compare=False)
     fault: InputError | None = None
     """Set if its description is damaged. Its text is still good."""
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -48,9 +48,11 @@ def _described(number: int, facts: Any) -> Version:
     if not all(isinstance(fact, str) for fact in (name, note, origin)):
         raise TypeError
     if note.startswith("Undid: "):  # stored by the first release, where it could name the wrong edit
-        return Version(number, "", name, "Undid an edit", origin, restored=True)
+        return Version(number, "", name, "Undid an edit", origin)
     saved = datetime.fromisoformat(facts["saved"]) if "saved" in facts else None
-    return Version(number, "", name, note, origin, bool(facts.get("restored")), saved)
+    if (back_to := facts.get("back_to")) is not None and not (isinstance(back_to, int) and back_to < number):
+        raise ValueError
+    return Version(number, "", name, note, origin, back_to, saved)
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ class History:
 
     def version(self, number: int) -> Version:
         """Raises ``InputError`` if its text is damaged."""
-        described, digest = self._description(number)
+        described, stored = self._description(number)
         path = self.folder / f"{number:06}" / "rules.yaml"
         try:
             text = path.read_bytes().decode()
-            if _digest(text) not in (digest, described.origin):  # the user's own file is stored even when faulty
+            if digest(text) not in (stored, described.origin):  # the user's own file is stored even when faulty
                 parse_rules(text, described.name)
         except (OSError, ValueError, InputError):
             raise InputError(str(path), None, f"damaged, so version {number} of the rules is left out") from None
@@ -123,8 +125,27 @@ class History:
         old, latest = self.version(number), self.latest()
         if latest and latest.text == old.text:
             return latest
-        copy = Version(0, old.text, old.name, f"Restored version {number}", base.origin, restored=True)
+        copy = Version(0, old.text, old.name, f"Restored version {number}", base.origin)
         return self._add(copy, after=base.number)
+
+    def undoable(self, version: Version) -> tuple[Version, Version] | None:
+        """The last edit that still stands in a version, and the version before that edit. None at the first rules."""
+        for before in self.versions(before=version.number):
+            if version.back_to is None:
+                return version, before
+            if before.number <= version.back_to:
+                version = before
+        return None
+
+    def undo(self, base: Version) -> Version:
+        """Add a version after ``base`` that is one edit further back. Asking twice adds it once."""
+        if not (found := self.undoable(base)):
+            return base
+        (edit, old), latest = found, self.latest()
+        if latest and latest.back_to == old.number:
+            return latest
+        note = f"Undid version {edit.number}" + (f": {edit.note}" if edit.note else "")
+        return self._add(Version(0, old.text, old.name, note, base.origin, old.number), after=base.number)
 
     def _add(self, version: Version, after: int) -> Version:
         number, latest = max(self.numbers(), default=0) + 1, self.latest()
@@ -132,8 +153,8 @@ class History:
             raise ConflictError
         self.prepare()
         final, now = self.folder / f"{number:06}", datetime.now().astimezone()
-        facts = {name: getattr(version, name) for name in ("name", "note", "origin", "restored")}
-        facts |= {"saved": now.isoformat(), "digest": _digest(version.text)}
+        facts = {name: getattr(version, name) for name in ("name", "note", "origin", "back_to")}
+        facts |= {"saved": now.isoformat(), "digest": digest(version.text)}
         with atomic.staging(self.folder) as folder:
             atomic.write(folder / "rules.yaml", version.text.encode())
             atomic.write(folder / "version.json", json.dumps(facts, ensure_ascii=False).encode())

@@ -77,7 +77,7 @@ def _describe_version(path: Path) -> None:
     if "undo" in (facts := _facts(path)):
         del facts["undo"]
         if str(facts.get("note")).startswith("Undid: "):  # what follows can name the wrong edit
-            facts |= {"note": "Undid an edit", "restored": True}
+            facts["note"] = "Undid an edit"
         _write(path, facts)
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import secrets
+import time
 from functools import partial
 
 import streamlit as st
@@ -19,9 +21,11 @@ from cnviz.ui.cache import cached
 from cnviz.ui.rules import rule_effect
 from cnviz.ui.view import View
 from cnviz.workspace import collections
-from cnviz.workspace.history import History
+from cnviz.workspace.history import History, Version
 
 TABS = "rule-tabs"
+_DOUBLE_CLICK = 0.4
+"""Seconds within which a second click on Undo is part of the first."""
 _diff = cached(editing.diff, keep=6)
 
 
@@ -83,6 +87,12 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
         st.rerun()
 
 
+def _undo(past: History, version: Version) -> None:
+    if time.monotonic() - st.session_state.get("undone-at", -math.inf) > _DOUBLE_CLICK:
+        widgets.attempt(lambda: past.undo(version))
+        st.session_state["undone-at"] = time.monotonic()
+
+
 def last_change(view: View) -> None:
     """The note on the latest version, its effect on the corpus, and Undo."""
     past, version = history(view), view.version
@@ -93,14 +103,15 @@ def last_change(view: View) -> None:
         head = st.container(horizontal=True, vertical_alignment="center")
         rule_effect.show(view, previous)  # first, so that a new note never heads the last edit's figures
         head.html(Markup("<b>{}.</b>").format(version.note), width="stretch")
+        edit, _ = past.undoable(version) or (None, None)
         head.button(
             "Undo",
             f"undo-{version.number}",
-            "History has every version." if version.restored else None,
-            widgets.attempt,
-            (partial(past.restore, version, previous.number),),  # Streamlit keeps these for good, so they hold no view
+            widgets.plain(f"Takes back version {edit.number}. {edit.note}") if edit else "These are the first rules.",
+            _undo,
+            (past, version),  # Streamlit keeps these for good, so they hold no view
             icon=":material/undo:",
-            disabled=version.restored,  # so a double click undoes once
+            disabled=not edit,
         )
         if tests := rule_tests.results(view.rules):
             st.html(tests)
