@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cnviz.rules.editing import diff, remove_phrase
+from cnviz.rules.loader import parse_rules
 from cnviz.workspace.drafts import Draft, Drafts
 from cnviz.workspace.editor import Editor, Submission
 from cnviz.workspace.history import ConflictError, History, Version
@@ -39,6 +41,19 @@ def test_restoring_twice_restores_once_and_never_over_an_unseen_edit(history):
     with pytest.raises(ConflictError):
         history.restore(seen, 1)
     assert history.numbers() == [1, 2, 3, 4]
+
+
+def test_undo_goes_back_an_edit_at_a_time_and_skips_what_was_undone(history):
+    seen = history.latest()
+    assert history.undo(seen) == history.undo(seen)
+    assert (history.latest().note, history.latest().text) == ("Undid version 3: third", having(A="two"))
+    history.save(history.latest(), having(A="five"), "fifth")
+    history.restore(history.latest(), 3)
+    texts = [history.undo(history.latest()).text for _ in range(4)]
+    assert texts == [having(A="five"), having(A="two"), BASE, BASE]
+    assert (history.latest().number, history.undoable(history.latest())) == (9, None)
+    with pytest.raises(ConflictError):
+        history.undo(seen)
 
 
 def test_of_many_tabs_saving_at_once_one_wins_and_the_rest_are_told(history):
@@ -81,11 +96,12 @@ def test_the_first_releases_undo_is_read(history):
 @pytest.mark.parametrize(
     ("mine", "theirs", "merged", "conflicts"),
     [
-        ("X b c", "a Y c", "X Y c", []),
-        ("a X b c", "a Y b c", "a Y X b c", []),
+        ("X b c", "a b Y", "X b Y", []),
+        ("X b c", "a Y c", "X b c", [Conflict(1, ["X", "b"], ["a", "Y"])]),
+        ("a X b c", "a Y b c", "a X b c", [Conflict(2, ["X"], ["Y"])]),
         ("a X b c", "a X b c", "a X b c", []),
-        ("a X b c", "a Y c", "a X Y c", []),
-        ("a c", "a b Y", "a Y", []),
+        ("a X b c", "a Y c", "a X b c", [Conflict(2, ["X", "b"], ["Y"])]),
+        ("b c", "a b Y", "b Y", []),
         ("a X c", "a X c Y", "a X c Y", []),
         ("N a X c", "a Y c Z", "N a X c Z", [Conflict(3, ["X"], ["Y"])]),
         ("a c", "a Y c", "a c", [Conflict(2, [], ["Y"])]),
@@ -99,34 +115,99 @@ def test_merges_worked_by_hand(mine, theirs, merged, conflicts):
 
 
 @given(st.lists(st.tuples(st.sampled_from(["mine", "theirs", "nobody"]), st.integers(0, 2)), min_size=1, max_size=9))
-def test_changes_to_different_lines_all_survive(plan):
+def test_changes_that_do_not_touch_all_survive(plan):
     """Each line is left, or replaced by none, one or two lines on one side."""
 
     def text(*sides):
         lines = ([f"{n}.{i}" for i in range(size)] if who in sides else [str(n)] for n, (who, size) in enumerate(plan))
-        return "".join(f"{line}\n" for part in lines for line in part)
+        return "".join(f"{line}\n" for n, part in enumerate(lines) for line in [*part, *(f"{n}{x}" for x in "abcde")])
 
     assert merge(text(), text("mine"), text("theirs")) == (text("mine", "theirs"), [])
+
+
+DRINKS = "concepts:\n  Drink:\n    tea: [tea]\n{}{}{}  Size: [large]\n"
+
+
+@pytest.mark.parametrize("between", ["", "\n", "  # more\n", "    soy: [soy]\n"])
+def test_a_value_never_slips_under_a_heading_from_the_other_edit(between):
+    base = DRINKS.format("", between, "")
+    latte = DRINKS.format("", between, "    latte: [latte]\n")
+    milk = DRINKS.format("  Milk:\n    oat: [oat]\n", between, "")
+    for mine, theirs in (latte, milk), (milk, latte):
+        merged = merge(base, mine, theirs)
+        assert (merged.text, len(merged.conflicts)) == (mine, 1)
+        assert merge(base, mine, theirs, "theirs").text == theirs
+
+
+def test_a_value_follows_its_heading_to_a_new_name():
+    base, latte = DRINKS.format("", "", ""), DRINKS.format("", "", "    latte: [latte]\n")
+    assert merge(base, latte, base.replace("Drink", "Cup")) == (latte.replace("Drink", "Cup"), [])
+
+
+def test_a_diff_gives_each_change_with_a_line_on_either_side():
+    old, new = "\n".join("abcdefghi"), "\n".join("aXcYefgi")
+    assert diff(old, new).split("\n") == [
+        "@ line 1",
+        " a",
+        "-b",
+        "+X",
+        " c",
+        "-d",
+        "+Y",
+        " e",
+        "@ line 7",
+        " g",
+        "-h",
+        " i",
+    ]
+    assert diff("a", "a" + "\nb" * 1500).split("\n")[999:] == ["+b", "@ and 502 more lines"]
+
+
+@pytest.mark.parametrize(
+    ("line", "gone", "left"),
+    [
+        ("pay, settle", "pay", "settle"),
+        ("pay, settle  # both", "settle", "pay  # both"),
+        ("pay, (a|b) c, settle", "pay", '"(a|b) c"\n    - settle'),
+    ],
+)
+def test_a_phrase_is_removed_from_a_line_that_holds_several(line, gone, left):
+    text = "concepts:\n  Pay:\n    - owe\n    - {}\n"
+    phrase = next(one for one in parse_rules(text.format(line)).phrases if one.text == gone)
+    assert remove_phrase(text.format(line), phrase) == text.format(left)
 
 
 def press_apply(editor, history, draft, replaces=(), **choice):
     editor.receive(Drafts(history), history.latest(), draft, replaces, Submission(draft, **choice))
 
 
+def test_a_message_is_an_edit_of_the_text_that_was_sent_which_is_then_not_sent_again(history):
+    editor, latest = Editor(), history.save(history.latest(), "# 😀\n" + BASE, "a face")
+    sent = editor.rules_to_send(latest)
+    assert sent["text"] == latest.text
+    message = {"held": sent["digest"], "draft": {"id": "01", "edit": [3, "\ude01!", len(BASE) + 1]}, "replaces": []}
+    (restarted := Editor()).read(Drafts(history), latest, message)
+    editor.read(Drafts(history), latest, message)
+    assert (editor.draft, restarted.draft) == (Draft("01", "# 😁!\n" + BASE, latest.text), None)
+    assert [one.rules_to_send(latest)["text"] for one in (editor, restarted)] == [None, latest.text]
+
+
 def test_an_old_draft_is_merged_with_later_edits(history):
-    Drafts(history).keep(Draft("01", having(C="c"), BASE))
+    Drafts(history).keep(Draft("01", "# note\n" + BASE, BASE))
     press_apply(Editor(), history, Drafts(history).waiting()["01"]._replace(id="02"), ["01"])
-    assert (history.latest().text, history.latest().note) == (having(A="two", B="three", C="c"), 'Wrote "C: [c]"')
+    assert (history.latest().text, history.latest().note) == ("# note\n" + having(A="two", B="three"), 'Wrote "# note"')
     assert Drafts(history).waiting() == {}
 
 
 @pytest.mark.parametrize(("prefer", "word"), [("mine", "mine"), ("theirs", "three")])
 def test_a_conflict_waits_for_a_choice_about_the_version_seen(history, prefer, word):
-    editor, text, base = Editor(), "# note\n" + having(B="mine"), BASE
+    editor, text, base = Editor(), "# note\n" + having(A="two", B="mine"), BASE
     press_apply(editor, history, Draft("01", text, base))
     press_apply(editor, history, Draft("02", text, base), ["01"], prefer=prefer, seen=2)
     assert (history.latest().number, list(Drafts(history).waiting())) == (3, ["02"])
-    assert editor.conflicts(history.latest()) == [Conflict(4, ["  B: [mine]"], ["  B: [three]"])]
+    assert editor.conflicts(history.latest()) == [
+        Conflict(3, ["  A: [two]", "  B: [mine]"], ["  A: [two]", "  B: [three]"])
+    ]
     press_apply(editor, history, Draft("03", text, base), ["02"], prefer=prefer, seen=3)
     assert history.latest().text == "# note\n" + having(A="two", B=word)
 
@@ -150,8 +231,8 @@ def test_a_fault_keeps_the_draft_and_names_its_line(history):
 def test_edits_that_merge_into_a_fault_are_offered_together(history):
     editor, base = Editor(), history.latest()
     history.save(base, base.text + "  C: [theirs]\n", "edit")
-    press_apply(editor, history, Draft("01", base.text + "  C: [mine]\n", base.text))
-    assert editor.offer.draft.text == base.text + "  C: [theirs]\n  C: [mine]\n"
+    press_apply(editor, history, Draft("01", mine := base.text.replace("  A:", "  C: [mine]\n  A:"), base.text))
+    assert editor.offer.draft.text == mine + "  C: [theirs]\n"
     assert history.latest().number == 4
 
 

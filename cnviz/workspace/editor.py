@@ -1,21 +1,25 @@
 """One tab's editor, as the server sees it.
 
-The browser owns the text, and every message carries all of it with its base. So a new session, after a reload or a
-restart, carries on from the next message.
+The browser owns the text. Each message gives it as one edit of its base, and carries that base too, unless it is a text
+that this session sent. So a new session, after a reload or a restart, carries on from the next message.
 """
 
 from __future__ import annotations
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from cnviz.errors import InputError
-from cnviz.rules.loader import parse_leniently
+from cnviz.rules.loader import parse_leniently, parse_rules
 from cnviz.workspace.drafts import ClashError, Draft, Drafts, OverlapError, starting_text
-from cnviz.workspace.history import Version
+from cnviz.workspace.history import Version, digest
 from cnviz.workspace.merge import Conflict, Side
+
+_SENT = 3
+"""Texts remembered, since a message may cross a newer one on its way."""
 
 
 class Submission(NamedTuple):
@@ -45,6 +49,32 @@ class Editor:
     offer: Offer | None = None
     refused: bool = False
     """Faults are shown once Apply has been refused, and not while a line is half typed."""
+    sent: dict[str, str] = field(default_factory=dict)
+    """The last rules that went to the browser, by digest."""
+    held: str | None = None
+    """The digest of those that it is known to have."""
+
+    def rules_to_send(self, latest: Version) -> dict[str, str | None]:
+        """Their digest, and their text unless the browser has it."""
+        text = starting_text(latest)
+        name = digest(text)
+        self.sent.pop(name, None)
+        self.sent = dict([*self.sent.items(), (name, text)][-_SENT:])
+        return {"digest": name, "text": None if name == self.held else text}
+
+    def read(self, drafts: Drafts, latest: Version, message: dict[str, Any]) -> None:
+        """Receive a message as the browser wrote it. One on a forgotten text is left, and the browser repeats it."""
+        if message["held"] not in self.sent:
+            return
+        self.held = message["held"]
+
+        def unpacked(packed: dict[str, Any]) -> Draft:
+            base = packed.get("base", self.sent[message["held"]])
+            return Draft(packed["id"], _patched(base or "", *packed["edit"]), base)
+
+        asked = message.get("submission")
+        submission = Submission(unpacked(asked["draft"]), asked["prefer"], asked["seen"]) if asked else None
+        self.receive(drafts, latest, unpacked(message["draft"]), message["replaces"], submission)
 
     def receive(
         self,
@@ -84,7 +114,22 @@ class Editor:
         """Those of the draft or, with no draft, of the rules themselves."""
         if self.unapplied and not self.refused:
             return []
-        return parse_leniently(self.unapplied.text if self.unapplied else starting_text(latest), latest.name)[1]
+        return _faults(self.unapplied.text if self.unapplied else starting_text(latest), latest.name)
 
     def conflicts(self, latest: Version) -> list[Conflict]:
         return self.unapplied.merged(latest).conflicts if self.unapplied else []
+
+
+@lru_cache(maxsize=4)
+def _faults(text: str, file: str) -> list[InputError]:
+    try:
+        parse_rules(text, file)  # which has sound rules at hand
+    except InputError:
+        return parse_leniently(text, file)[1]
+    return []
+
+
+def _patched(base: str, head: int, middle: str, tail: int) -> str:
+    """The browser counts in UTF-16, and may cut a character in half."""
+    old, new = (text.encode("utf-16-le", "surrogatepass") for text in (base, middle))
+    return (old[: 2 * head] + new + old[len(old) - 2 * tail :]).decode("utf-16-le", "replace")

@@ -1,7 +1,9 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from cnviz.workspace.drafts import TEMPLATE
 from tests.browser.driver import go, served, settle, slider, tab, upload, visit
 from tests.helpers import RULES_TEXT, SAMPLE, slf
 
@@ -77,9 +79,24 @@ def test_the_first_rules_can_be_typed(page, url):
 def test_long_lines_wrap_and_keep_their_numbers(page, url):
     end_of_line(editing(page, url), 5)
     page.keyboard.insert_text("".join(f"\n  # {'a longer phrase, ' * n}{'x' * 3 * n}" for n in range(40)))
-    wide, width, height = box(kept(page)).evaluate("box => [box.scrollWidth, box.clientWidth, box.scrollHeight]")
+    wide, width = box(kept(page)).evaluate("box => [box.scrollWidth, box.clientWidth]")
     assert wide == width
-    assert page.locator(".numbers").bounding_box()["height"] == height - 8  # the box's padding below
+    press(page, "Backspace", "Shift+ArrowUp", "Shift+ArrowUp", "Enter", "Control+End")
+    last = kept(page).locator(".numbers > *").last
+    expect(last).to_have_text(str(box(page).input_value().count("\n") + 1))
+    below = box(page).evaluate("box => box.getBoundingClientRect().top + box.scrollHeight - box.scrollTop")
+    assert last.bounding_box()["y"] + 20 == pytest.approx(below - 8, abs=1)  # the box's padding
+
+
+def test_each_key_of_a_rule_finds_its_indent(page, url):
+    button(upload(visit(page, url + "/rules"), CALL), "Write the rules").click()
+    box(page).click()
+    press(page, "Control+End")
+    page.keyboard.type(
+        "- when: not Greeting\nthen: A()\nsay: one\n- when: Greeting\nsay: two\nthen: B()\ntests:\nhi: Greet()"
+    )
+    rules = "  - when: not Greeting\n    then: A()\n    say: one\n  - when: Greeting\n    say: two\n    then: B()\n"
+    expect(box(apply(page))).to_have_value(TEMPLATE + rules + "tests:\n  hi: Greet()")
 
 
 def test_the_meanings_that_need_a_rule_are_listed_until_they_have_one(page, url):
@@ -156,9 +173,9 @@ def test_typing_goes_on_through_a_restart(page, data_folder):
 def test_two_tabs_merge_other_lines_and_show_a_conflict(page, url):
     retype(editing(page, url), 2, "Pay: [pay, mine]")
     other = tab(visit(page.context.new_page(), kept(page).url), "Edit")
-    retype(other, 3, "Bill: [bill, theirs]")
+    retype(other, 5, "Line: [line, theirs]")
     apply(other)
-    expect(box(apply(page))).to_have_value(re.compile(r"\[pay, mine\]\n  Bill: \[bill, theirs\]"))
+    expect(box(apply(page))).to_have_value(re.compile(r"\[pay, mine\].*\[line, theirs\]", re.S))
 
     retype(other, 8, "then: Theirs")
     apply(other)
@@ -192,6 +209,21 @@ def test_a_double_click_undoes_once_and_history_redoes(page, url):
     button(page, "Restore version 3").click(click_count=2, delay=150)
     expect(page.get_by_text("Second → Third")).to_be_attached()
     expect(settle(page).get_by_test_id("stMain").get_by_role("radio")).to_have_count(5)
+    for change in "Third → Second", "Second → Pay(Bill)":
+        page.wait_for_timeout(500)  # not a double click
+        page.get_by_role("button", name="Undo").click()
+        expect(page.get_by_text(change).first).to_be_attached()
+        settle(page)
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_leaving_just_after_typing_does_not_set_some_aside(page, url):
+    tab(visit(page, url + "/rules"), "Edit")
+    for delay in 0, 30, 100, 300:
+        box(page).click()
+        page.keyboard.type(" ")
+        page.get_by_test_id("stTopNavLink").filter(has_text="Lattice").click(delay=delay)
+        expect(go(settle(page), "Rules").get_by_label("Set some aside", exact=True)).not_to_be_checked()
 
 
 def test_the_phrase_dialog_warns_and_forgets_what_was_cancelled(page, url):

@@ -5,6 +5,10 @@ const PAUSE_MS = 400;
 const RETRY_MS = 3000;
 const LINE_PX = 20;
 const INDENT = "  ";
+const WIDEST = 8; // columns that a tab, or any other character, can take
+
+// The rules that the server has sent to this tab, by digest. Neither side sends such a text again.
+globalThis.cnvizRules ??= new Map();
 
 const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (n) => n.toString(16)).join("");
 
@@ -14,15 +18,33 @@ function type(box, start, end, text) {
   if (text || start < end) document.execCommand(text ? "insertText" : "delete", false, text);
 }
 
+// How many characters two texts share at the start and at the end, and what the second has between them.
+function difference(old, text) {
+  const most = Math.min(old.length, text.length);
+  let [head, tail] = [0, 0];
+  for (let n = 1 << 23; n; n >>= 1) {
+    if (head + n <= most && old.slice(head, head + n) === text.slice(head, head + n)) head += n;
+  }
+  const ending = (whole, n) => whole.slice(whole.length - tail - n, whole.length - tail);
+  for (let n = 1 << 23; n; n >>= 1) {
+    if (head + tail + n <= most && ending(old, n) === ending(text, n)) tail += n;
+  }
+  return [head, text.slice(head, text.length - tail), tail];
+}
+
+const patched = (old, [head, middle, tail]) => old.slice(0, head) + middle + old.slice(old.length - tail);
+
 // Types only the part that differs, and returns where that starts.
 function rewrite(box, text) {
-  const { value } = box;
-  const most = Math.min(value.length, text.length);
-  let [head, tail] = [0, 0];
-  while (head < most && value[head] === text[head]) head++;
-  while (head + tail < most && value.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  type(box, head, value.length - tail, text.slice(head, text.length - tail));
+  const [head, middle, tail] = difference(box.value, text);
+  type(box, head, box.value.length - tail, middle);
   return head;
+}
+
+function breaks(text, start, end) {
+  let found = 0;
+  for (let at = text.indexOf("\n", start); at >= 0 && at < end; at = text.indexOf("\n", at + 1)) found++;
+  return found;
 }
 
 function show(box, text) {
@@ -36,21 +58,34 @@ function show(box, text) {
   box.scrollTop = scrollTop;
 }
 
-const lineStart = (box) => box.value.slice(0, box.selectionStart).lastIndexOf("\n") + 1;
+const lineStart = (text, at) => text.slice(0, at).lastIndexOf("\n") + 1;
 
-// The next line stands under this one's first word, further in after "Name:", and under the dash after "then:".
+// The next line stands under this one's first word, further in after "Name:", and under the dash after a rule.
 function newLine(box) {
-  const line = box.value.slice(lineStart(box), box.selectionStart);
+  const line = box.value.slice(lineStart(box.value, box.selectionStart), box.selectionStart);
   let indent = line.match(/^ *(- +(?=\S+:))?/)[0].length;
   if (/^[^#]*:\s*(#.*)?$/.test(line)) indent += INDENT.length;
-  else if (/^ +then: /.test(line)) indent = Math.max(0, indent - INDENT.length);
+  else if (/^ +(then|say): /.test(line)) indent = Math.max(0, indent - INDENT.length);
   type(box, box.selectionStart, box.selectionEnd, "\n" + " ".repeat(indent));
+}
+
+// Enter cannot know whether a rule goes on. So among the rules, a key moves to its place as its colon is typed.
+function align(box) {
+  const [start, end] = [lineStart(box.value, box.selectionStart), box.selectionEnd];
+  const key = box.value.slice(start, end).match(/^ *(?:(- +)?(when|then|say)|tests|reject)$/);
+  if (!key || box.selectionStart < end) return;
+  const above = box.value.slice(0, start).split("\n");
+  const rule = above.findLast((line) => /^(\w| *- )/.test(line))?.match(/^( *)(- +)(when|then|say):/);
+  if (!rule) return;
+  const indent = key[1] ? rule[1].length : key[2] ? rule[1].length + rule[2].length : 0;
+  const aligned = " ".repeat(indent) + key[0].trimStart();
+  if (aligned !== key[0]) type(box, start, end, aligned);
 }
 
 function shift(box, outwards) {
   const { selectionStart: from, selectionEnd: to, value } = box;
   if (from === to && !outwards) return type(box, from, to, INDENT);
-  const start = lineStart(box);
+  const start = lineStart(box.value, box.selectionStart);
   const end = (value + "\n").indexOf("\n", Math.max(from, to - 1));
   const old = value.slice(start, end);
   const shifted = outwards ? old.replace(/^ {1,2}/gm, "") : old.replace(/^(?=.)/gm, INDENT);
@@ -61,28 +96,77 @@ function shift(box, outwards) {
   else box.setSelectionRange(start, start + shifted.length);
 }
 
-// Only the rows that differ are touched, so that typing in a long file stays quick.
-function number(gutter, lines, marked) {
-  const rows = [...gutter.children];
-  for (const row of rows.slice(lines.length)) row.remove();
-  lines.forEach((line, i) => {
-    const kind = marked.has(i + 1) ? "mark" : "div";
-    if (rows[i]?.localName === kind && rows[i].dataset.text === line) return;
-    const row = document.createElement(kind);
-    row.textContent = String(i + 1).padStart(5);
-    row.dataset.text = line;
-    if (rows[i]) rows[i].replaceWith(row);
-    else gutter.append(row);
-  });
+// The line numbers. Only those in sight are drawn, so that typing in a long file stays quick.
+class Gutter {
+  constructor(box, rows, ruler) {
+    Object.assign(this, { box, rows, ruler, marked: new Set() });
+    box.onscroll = () => this.draw();
+    new ResizeObserver(() => this.draw()).observe(box);
+  }
+
+  // A line that may wrap is laid out unseen.
+  heightsOf(lines) {
+    const rows = lines.map((line) => {
+      if (line.length * (/[^ -\u024f]/.test(line) ? WIDEST : 1) <= this.columns) return null;
+      return this.ruler.appendChild(Object.assign(document.createElement("div"), { textContent: line }));
+    });
+    const heights = rows.map((row) => row?.offsetHeight ?? LINE_PX);
+    this.ruler.replaceChildren();
+    return heights;
+  }
+
+  // Only the lines that have changed are measured again.
+  measure() {
+    const { value, clientWidth, offsetWidth } = this.box;
+    if (clientWidth !== this.width) {
+      this.ruler.style.width = `${this.box.getBoundingClientRect().width - offsetWidth + clientWidth}px`;
+      Object.assign(this, { width: clientWidth, columns: 0, text: "", heights: [LINE_PX] });
+      this.columns = 1000 / (this.heightsOf(["m".repeat(1000)])[0] / LINE_PX);
+    }
+    if (value === this.text) return;
+    const [head, middle, tail] = difference(this.text, value);
+    const first = breaks(value, 0, head);
+    const last = first + breaks(this.text, head, this.text.length - tail);
+    const end = value.indexOf("\n", head + middle.length);
+    const lines = value.slice(lineStart(value, head), end < 0 ? value.length : end).split("\n");
+    this.heights = this.heights.slice(0, first).concat(this.heightsOf(lines), this.heights.slice(last + 1));
+    this.text = value;
+  }
+
+  draw() {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      if (!this.box.clientWidth) return;
+      this.measure();
+      const { heights, rows } = this;
+      const { scrollTop, clientHeight } = this.box;
+      let [i, top] = [0, -scrollTop];
+      while (top + heights[i] < -LINE_PX) top += heights[i++];
+      rows.style.translate = `0 ${top}px`;
+      rows.replaceChildren();
+      for (; i < heights.length && top < clientHeight; top += heights[i++]) {
+        const row = rows.appendChild(document.createElement(this.marked.has(i + 1) ? "mark" : "div"));
+        row.textContent = i + 1;
+        row.style.height = `${heights[i]}px`;
+      }
+    });
+  }
+
+  reveal(line) {
+    this.measure();
+    const top = this.heights.slice(0, line - 1).reduce((sum, height) => sum + height, -this.box.scrollTop);
+    if (top < 0 || top > this.box.clientHeight - 2 * LINE_PX) this.box.scrollTop += top - 4 * LINE_PX;
+  }
 }
 
 class Editor {
   constructor(root, data) {
     this.part = (name) => root.querySelector(name);
     this.box = this.part("textarea");
-    this.key = `cnviz-draft-${data.collection}`;
-    this.draft = JSON.parse(sessionStorage.getItem(this.key)) ?? { text: data.text, base: data.text, ids: [] };
+    this.key = `cnviz-editor-${data.collection}`;
+    this.draft = this.recall() ?? { text: data.text, base: data.text, ids: [] };
     this.box.value = this.draft.text;
+    this.gutter = new Gutter(this.box, this.part(".numbers"), this.part(".ruler"));
     this.listen();
   }
 
@@ -93,10 +177,8 @@ class Editor {
   listen() {
     const { box, part } = this;
     box.oninput = () => this.typed();
-    box.onscroll = () => {
-      part(".numbers").style.translate = `0 ${-box.scrollTop}px`;
-    };
     box.onblur = () => this.timer && this.send();
+    window.onpagehide = () => box.isConnected && this.remember();
     box.onkeydown = (event) => this.pressed(event);
     // The second half of a double click must not settle a conflict that the first has just brought up.
     const applying = (prefer) => (event) => event.detail < 2 && this.apply(prefer);
@@ -123,6 +205,7 @@ class Editor {
     if (event.key !== "Shift") this.escaped = event.key === "Escape";
     if (event.isComposing || event.altKey) return;
     const command = event.ctrlKey || event.metaKey;
+    if (event.key === ":" && !command) align(this.box);
     if (command && (event.key === "Enter" || event.key === "s")) this.apply();
     else if (event.key === "Enter") newLine(this.box);
     else if (event.key === "Tab" && !leaving && !command) shift(this.box, event.shiftKey);
@@ -147,8 +230,8 @@ class Editor {
 
   apply(prefer = null) {
     const { text, base } = this.draft;
-    this.draft.request = { draft: { id: newId(), text, base }, prefer, seen: this.data.number };
-    this.send(this.draft.request.draft.id);
+    this.draft.submission = { draft: { id: newId(), text, base }, prefer, seen: this.data.number };
+    this.send(this.draft.submission.draft.id);
   }
 
   // `ids` names the copies that the server may hold, the newest last.
@@ -157,20 +240,31 @@ class Editor {
     clearTimeout(this.retry);
     this.retry = setTimeout(() => this.box.isConnected && this.send(newId(), 2 * patience), patience);
     this.timer = clearTimeout(this.timer);
-    const { text, base, ids, request } = this.draft;
+    const { text, base, ids, submission } = this.draft;
     this.draft.ids = [...ids, id];
+    this.remember();
     this.draw();
-    this.post("message", { collection: this.data.collection, draft: { id, text, base }, replaces: ids, request });
+    this.post("message", {
+      held: this.data.digest,
+      draft: this.packed({ id, text, base }),
+      replaces: ids,
+      submission: submission && { ...submission, draft: this.packed(submission.draft) },
+    });
+  }
+
+  packed({ id, text, base }) {
+    const edit = difference(base ?? "", text);
+    return base === this.data.text ? { id, edit } : { id, edit, base };
   }
 
   receive(data, post) {
     const { draft, data: before } = this;
     Object.assign(this, { data, post });
-    let stale = before?.session !== data.session && (this.unapplied || draft.request || draft.ids.length > 0);
-    if (draft.request && draft.request.draft.id === data.answered) {
-      if (data.applied === data.answered) draft.base = draft.request.draft.text;
+    let stale = before?.session !== data.session && (this.unapplied || draft.submission || draft.ids.length > 0);
+    if (draft.submission && draft.submission.draft.id === data.answered) {
+      if (data.applied === data.answered) draft.base = draft.submission.draft.text;
       else this.reveal = true;
-      delete draft.request;
+      delete draft.submission;
     }
     if (data.kept === draft.ids.at(-1)) {
       draft.ids = [data.kept];
@@ -181,36 +275,56 @@ class Editor {
       draft.ids.push(data.offer.id);
       this.open(data.offer.text, data.offer.base);
       stale = this.reveal = true;
-    } else if (!this.unapplied && !draft.request) this.open(data.text, data.text);
+    } else if (!this.unapplied && !draft.submission) this.open(data.text, data.text);
     if (stale) return this.send();
+    this.remember();
     this.draw();
-    const row = this.reveal && this.part(".numbers").children[data.marked[0] - 1];
-    if (row) {
-      const top = row.offsetTop - this.box.scrollTop;
-      if (top < 0 || top > this.box.clientHeight - 2 * LINE_PX) this.box.scrollTop += top - 4 * LINE_PX;
-    }
+    if (this.reveal && data.marked.length) this.gutter.reveal(data.marked[0]);
     this.reveal = false;
   }
 
   draw() {
     const { part, data, draft } = this;
-    number(part(".numbers"), draft.text.split("\n"), new Set(data.marked));
+    this.gutter.marked = new Set(data.marked);
+    this.gutter.draw();
     part(".apply").hidden = data.conflict;
     part(".mine").hidden = part(".theirs").hidden = !data.conflict;
     part(".discard").hidden = !this.unapplied;
     part(".download").textContent = this.unapplied ? "Download the draft" : "Download";
     const kept = !this.timer && data.kept === draft.ids.at(-1);
     const waiting = kept ? `${data.conflict ? "" : "Not applied. "}Draft kept.` : "Not applied.";
-    part(".state").textContent = draft.request ? "Applying…" : this.unapplied ? waiting : data.state;
+    part(".state").textContent = draft.submission ? "Applying…" : this.unapplied ? waiting : data.state;
+  }
+
+  // The base is stored apart, as it is long and seldom changes.
+  remember() {
+    const { text, base, submission, ...rest } = this.draft;
+    const edit = (one) => difference(base ?? "", one);
+    const { id, text: submitted, base: from } = submission?.draft ?? {};
+    const asked = from === base ? { ...submission, draft: { id, edit: edit(submitted) } } : undefined;
     try {
-      sessionStorage.setItem(this.key, JSON.stringify(draft));
+      if (base !== this.stored) sessionStorage.setItem(`${this.key}-base`, JSON.stringify(base));
+      this.stored = base;
+      sessionStorage.setItem(this.key, JSON.stringify({ ...rest, edit: edit(text), asked }));
     } catch {
       sessionStorage.removeItem(this.key); // too long for the browser to hold; the server has its copy
     }
   }
+
+  recall() {
+    const stored = JSON.parse(sessionStorage.getItem(this.key));
+    if (!stored) return null;
+    const { edit, asked, ...rest } = stored;
+    const base = JSON.parse(sessionStorage.getItem(`${this.key}-base`));
+    const whole = (one) => ({ text: patched(base ?? "", one), base });
+    const submission = asked && { ...asked, draft: { id: asked.draft.id, ...whole(asked.draft.edit) } };
+    return { ...rest, ...whole(edit), submission };
+  }
 }
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data: sent, parentElement, setStateValue }) {
+  if (sent.text !== null) cnvizRules.set(sent.digest, sent.text);
+  const data = { ...sent, text: cnvizRules.get(sent.digest) };
   const root = parentElement.querySelector(".editor");
   root.editor ??= new Editor(root, data);
   root.editor.receive(data, setStateValue);

@@ -21,7 +21,7 @@ from cnviz.ui.rules.rule_edits import history, open_tab, show_difference
 from cnviz.ui.view import View
 from cnviz.workspace import collections
 from cnviz.workspace.drafts import Draft, Drafts, starting_text
-from cnviz.workspace.editor import Editor, Offer, Submission
+from cnviz.workspace.editor import Editor, Offer
 from cnviz.workspace.merge import Conflict
 
 _MOST = 5
@@ -59,7 +59,7 @@ def editor(view: View) -> None:
     data = {
         "collection": view.contents.collection.id,
         "session": state.token("tab"),
-        "text": starting_text(version),
+        **tab.rules_to_send(version),
         "name": version.name,
         "number": version.number,
         "state": "These rules are in use." if version.text and not faults else "Not applied.",
@@ -134,16 +134,11 @@ def _show_findings(rules: Rules) -> None:
 
 
 def _receive(view: View, message: dict[str, Any] | None) -> None:
-    if not message:
-        return
-    asked = message.get("request")
-    submission = Submission(Draft(**asked["draft"]), asked["prefer"], asked["seen"]) if asked else None
+    def read() -> None:
+        if message:
+            _editor(view).read(Drafts(history(view)), collections.rule_version(view.contents), message)
 
-    def receive() -> None:
-        latest = collections.rule_version(view.contents)
-        _editor(view).receive(Drafts(history(view)), latest, Draft(**message["draft"]), message["replaces"], submission)
-
-    widgets.attempt(receive)
+    widgets.attempt(read)
 
 
 def _show_conflicts(conflicts: Sequence[Conflict]) -> None:
