@@ -11,7 +11,7 @@ from cnviz.rules.model import Rules
 _COMMONEST = 50
 
 
-def unruled(references: References, rules: Rules, sets_aside: bool) -> list[list[Reference]]:
+def missing_rules(references: References, rules: Rules, sets_aside: bool) -> list[list[Reference]]:
     """The rows of each of the commonest meanings that no rule can give. Those set aside are not looked at."""
     aside = set_aside(references, sets_aside)
     groups: dict[str | None, list[Reference]] = {}

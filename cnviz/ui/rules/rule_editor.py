@@ -13,7 +13,7 @@ from cnviz.errors import InputError
 from cnviz.figures import markup, rule_tests
 from cnviz.rules import lint
 from cnviz.rules.model import Rules
-from cnviz.suggest.missing_rules import unruled
+from cnviz.suggest.missing_rules import missing_rules
 from cnviz.text import count
 from cnviz.ui import components, runs, state, widgets
 from cnviz.ui.cache import cached
@@ -28,7 +28,7 @@ _MOST = 5
 """Faults or drafts shown at a time."""
 _MOST_CONFLICTS, _MOST_FINDINGS = 50, 300
 _warnings = cached(lint.warnings)
-_unruled = cached(unruled)
+_missing_rules = cached(missing_rules)
 
 
 def _editor(view: View) -> Editor:
@@ -85,7 +85,7 @@ def editor(view: View) -> None:
         elif version.text and not faults:
             _show_findings(view.rules)
         _show_drafts(view, tab)
-        _show_unruled(view)
+        _show_missing_rules(view)
         with st.expander("How to write a rule", expanded=True):
             st.markdown(_GUIDE)
 
@@ -111,9 +111,9 @@ I want tea: Order(drink=tea)
 ```"""
 
 
-def _show_unruled(view: View) -> None:
+def _show_missing_rules(view: View) -> None:
     with suppress(InputError):  # the page names the fault
-        groups = _unruled(view.contents.corpus.references, view.rules, runs.sets_aside(view))
+        groups = _missing_rules(view.contents.corpus.references, view.rules, runs.sets_aside(view))
         rows = [
             [group[0].interpretation or "", markup.muted(" ".join(group[0].words or ())), f"{len(group):,}"]
             for group in groups

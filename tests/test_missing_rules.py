@@ -1,7 +1,7 @@
 from cnviz.references.model import Reference, References
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES
-from cnviz.suggest.missing_rules import unruled
+from cnviz.suggest.missing_rules import missing_rules
 
 RULES = """concepts:
   Book: [book]
@@ -15,7 +15,7 @@ TABLE = References("t.csv", {id: Reference(id, "", None, meaning, id == "g") for
 
 
 def ids(rules):
-    return ["".join(row.id for row in rows) for rows in unruled(TABLE, rules, False)]
+    return ["".join(row.id for row in rows) for rows in missing_rules(TABLE, rules, False)]
 
 
 def test_the_commonest_come_first_and_those_set_aside_never():
