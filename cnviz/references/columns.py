@@ -89,6 +89,10 @@ class Layout(NamedTuple):
     headings: tuple[str, ...]
     taken: tuple[tuple[str, str], ...]
     """Each role that has a column, with its heading."""
+    examples: tuple[str, ...]
+    """The start of each column's first cell that holds anything."""
+    is_chosen: bool
+    """Whether the user had a say."""
     passed_over: tuple[str, ...] = ()
     """The other columns that hold anything."""
     doubtful: tuple[str, ...] = ()
@@ -181,7 +185,11 @@ class Header:
     def layout(self, file: str, rows: Sequence[Sequence[str]]) -> Layout:
         """Raises ``ColumnError`` unless there are ids, words or interpretations, and only one column for each role."""
         taken = {role: self.headings[places[0]] for role, places in self.candidates.items() if len(places) == 1}
-        layout = Layout(file, self.headings, tuple(taken.items()))
+        filled = (
+            (row[n].strip() for row in rows if n < len(row) and row[n] != UNKNOWN) for n in range(len(self.cells))
+        )
+        examples = tuple(next(filter(None, cells), "")[:60] for cells in filled)
+        layout = Layout(file, self.headings, tuple(taken.items()), examples, bool(self.choice))
         if fault := self._fault():
             error = ColumnError(file, self.line, f"{fault}; rename the headings, or give --column ROLE=HEADING")
             error.layout = layout._replace(fault=fault)

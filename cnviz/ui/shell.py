@@ -39,7 +39,7 @@ def run(page: st.Page) -> None:
 
     from cnviz.figures.markup import STYLE
     from cnviz.ui import progress, widgets
-    from cnviz.ui.sidebar import listening, panel
+    from cnviz.ui.sidebar import columns, listening, panel
 
     progress.forget_dialog()
     arrived = state.follow_history() or st.session_state.get("page") != page.title
@@ -69,6 +69,7 @@ def run(page: st.Page) -> None:
             for fault in collections.damage(view.contents):
                 widgets.warning(fault)
             if not is_lesson:
+                columns.questions(view)
                 listening.status(view)
         elif state.read_options_changed():
             _offer_defaults()

@@ -20,6 +20,7 @@ from cnviz.read_options import ReadOptions, Symbols
 from cnviz.readers.sources import Source, find, single
 from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance, utterances
+from cnviz.references.columns import Chosen
 from cnviz.references.model import Reference
 from cnviz.text import listing, readable
 from cnviz.workspace.clips import ClipLattices
@@ -46,6 +47,12 @@ class Collection:
     """The utterance to show first."""
     teacher: Store | None = None
     """Where the lattices of its clips are kept instead, so that a class listens to them only once."""
+
+    @property
+    def columns(self) -> Chosen:
+        with suppress(InputError):  # ``damage`` tells of it
+            return self.store.columns(self.id)
+        return ()
 
     @property
     def clip_lattices(self) -> ClipLattices:
@@ -157,7 +164,9 @@ def contents(
     upload = store.upload(collection.id)
     changes = tuple(change for change in store.changes(collection.id) if not change.undone)
     lattices = collection.clip_lattices if collection.clip_lattices.folder.is_dir() else None
-    layers = _Layers(collection.paths, collection.rules, collection.words, upload, changes, lattices)
+    layers = _Layers(
+        collection.paths, collection.rules, collection.words, upload, changes, lattices, collection.columns
+    )
     kept = upload, *(change.files for change in changes), lattices and lattices.folder
     named = filter(None, (*layers.paths, layers.rules, layers.words, *kept))
     stamp = _watch(tuple(map(str, named))).stamp(fresh)
@@ -173,6 +182,7 @@ class _Layers(NamedTuple):
     upload: Path | None
     changes: tuple[Change, ...]
     lattices: ClipLattices | None
+    columns: Chosen
 
 
 _watch = lru_cache(maxsize=_OPEN)(Watch)
@@ -183,17 +193,17 @@ _contents = lru_cache(maxsize=_OPEN)(Contents)
 def _combined(
     layers: _Layers, stamp: int, encoding: str | None
 ) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:
-    paths, rules, own_words, upload, changes, lattices = layers
+    paths, rules, own_words, upload, changes, lattices, columns = layers
     faults: list[InputError] = []
     found = find(paths, _shared_folder(paths)) if paths else find([upload] if upload else [], upload)
-    corpus = _sort(found, faults, encoding, own_rules=not rules)
+    corpus = _sort(found, faults, encoding, columns, own_rules=not rules)
     if rules:
         corpus = replace(corpus, rule_file=(rule_file := Source(Path(rules).name, rules)))
         with suppress(InputError):  # reading it will say what is wrong
             corpus = replace(corpus, rule_file=_as_it_is(rule_file).in_encoding(encoding))
     table = Source(Path(own_words).name, own_words) if own_words else None
     for change in changes:
-        part = _sort(find([change.files], change.files), faults, encoding)
+        part = _sort(find([change.files], change.files), faults, encoding, columns)
         if not change.whole:
             faults += [InputError(file.path, None, "it is damaged; upload it again") for file in passed_over(part)]
         if not part.references.file:
@@ -224,17 +234,21 @@ def _shared_folder(paths: Sequence[str]) -> Path | None:
 
 
 def _sort(
-    found: list[Source | InputError], faults: list[InputError], encoding: str | None, own_rules: bool = True
+    found: list[Source | InputError],
+    faults: list[InputError],
+    encoding: str | None,
+    columns: Chosen,
+    own_rules: bool = True,
 ) -> Corpus:
     """A file that cannot be used costs only itself, and goes into ``faults``."""
     try:
-        return sort_files(found, own_rules=own_rules, encoding=encoding)
+        return sort_files(found, own_rules=own_rules, encoding=encoding, chosen=columns, can_ask=True)
     except InputError as error:
         others = [one for one in found if not (isinstance(one, Source) and one.name == error.file)]
         if len(others) == len(found):
             raise
         faults.append(error)
-        return _sort(others, faults, encoding, own_rules)
+        return _sort(others, faults, encoding, columns, own_rules)
 
 
 def passed_over(corpus: Corpus) -> list[Source]:

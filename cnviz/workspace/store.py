@@ -20,6 +20,7 @@ from filelock import FileLock
 from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.read_options import ReadOptions
+from cnviz.references.columns import Chosen, ColumnChoice
 from cnviz.text import quote
 from cnviz.workspace.history import History
 from cnviz.workspace.migration import migrate
@@ -182,6 +183,28 @@ class Store:
     def keep_read_options(self, id: str, title: str, values: dict[str, Any]) -> None:
         atomic.write(self.prepare(id, title) / "reading.json", json.dumps(values, ensure_ascii=False).encode())
 
+    def columns(self, id: str) -> Chosen:
+        """What the user chose for the columns of its reference tables. Raises ``InputError`` if that is damaged."""
+        path = self._folder(id) / "columns.json"
+        try:
+            return tuple(
+                ColumnChoice(
+                    tuple((role, str(name)) for role, name in one["roles"].items()), tuple(map(str, one["headings"]))
+                )
+                for one in json.loads(path.read_bytes())
+            )
+        except FileNotFoundError:
+            return ()
+        except (OSError, ValueError, AttributeError, TypeError, LookupError):
+            raise InputError(str(path), None, "it is damaged; choose again under Columns") from None
+
+    def keep_columns(self, id: str, title: str, choice: ColumnChoice) -> None:
+        chosen = [choice]
+        with suppress(InputError):
+            chosen += [one for one in self.columns(id) if one.headings != choice.headings]
+        kept = [{"headings": one.headings, "roles": dict(one.roles)} for one in chosen]
+        atomic.write(self.prepare(id, title) / "columns.json", json.dumps(kept, ensure_ascii=False).encode())
+
     def sets_aside(self, id: str) -> bool:
         """Whether a share of its utterances is held out."""
         return (self._open(id) / "set-aside").exists()
@@ -196,10 +219,11 @@ class Store:
     def faults(self, id: str) -> list[InputError]:
         """What is damaged among the files that describe a collection."""
         found = [self._manifest(id).fault]
-        try:
-            self.read_options(id)
-        except InputError as error:
-            found.append(error)
+        for read in self.read_options, self.columns:
+            try:
+                read(id)
+            except InputError as error:
+                found.append(error)
         return list(filter(None, found))
 
     def size(self, id: str) -> int:

@@ -11,7 +11,7 @@ from cnviz.text import quote
 from cnviz.ui import state, widgets, worklist, workspace
 from cnviz.ui import view as views
 from cnviz.ui.rules import reference_editor
-from cnviz.ui.sidebar import listening, uploads
+from cnviz.ui.sidebar import columns, listening, uploads
 from cnviz.ui.view import View
 
 _LISTED = 2000
@@ -44,6 +44,7 @@ def show(selecting: bool, fresh: bool) -> View | None:
         uploads.uploader(view)
         uploads.waiting()
         if view:
+            columns.button(view)
             uploads.changes(view)
         with st.expander("Kept files", key="kept", on_change="rerun"):
             if st.session_state.get("kept"):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cnviz import limits
+from cnviz.corpus.files import sort_files
 from cnviz.errors import CnvizError, InputError
 from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source, single
@@ -51,7 +52,11 @@ def use_words(file: File, current: Contents, utterance: Utterance, options: Read
 
 def _references(upload: Upload, current: Contents) -> _Fitting:
     table, rows = upload.corpus.table, upload.corpus.references
-    if table and (found := covered(rows, current)):
+    if table and (chosen := current.collection.columns):
+        rows = sort_files([], table, chosen=chosen, can_ask=True).references
+    if table and not rows.rows:
+        yield f"Added {table.base}, whose columns are to be chosen", [table]
+    elif table and (found := covered(rows, current)):
         verb = "Updated" if current.corpus.references.rows else "Added"
         note = f"{verb} the references of {count(found, 'utterance')} from {table.base}"
         if len(rows.rows) > found:

@@ -41,6 +41,8 @@ def create(store: Store, folder: Path, upload: Upload, current: Contents | None,
     brought = [count(len(made.utterances) - len(faults), "utterance")] if upload.tried else []
     if made.corpus.table and (found := covered(made.corpus.references, made)):
         brought.append(f"references for {found:,}")
+    elif made.corpus.table and not made.corpus.references.rows:
+        brought.append(f"{made.corpus.table.base}, whose columns are to be chosen")
     elif made.corpus.table:
         faults.append(InputError(made.corpus.table.name, None, "none of its ids is that of an uploaded lattice"))
     if clips := usable_clips(made.corpus, made, faults, to_hear=not upload.tried):

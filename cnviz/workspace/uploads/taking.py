@@ -42,7 +42,7 @@ def take(
     with reported(receipt), store.staged(files) as folder:
         paths = sorted(folder.iterdir())
         names = [one.name if isinstance(one, Source) else one.file for one in find(paths, folder)]
-        corpus = open_corpus(paths, root=folder)
+        corpus = open_corpus(paths, root=folder, can_ask=True)
         corpus.rules()
         for table in corpus.symbol_tables:
             read_symbols(table)
