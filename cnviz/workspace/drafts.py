@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.rules.loader import parse_rules
 from cnviz.text import quote
-from cnviz.workspace import atomic
 from cnviz.workspace.history import History, Version
 from cnviz.workspace.merge import Merged, Side, merge
 
@@ -37,7 +37,7 @@ class Draft(NamedTuple):
     id: str
     text: str
     base: str | None
-    """The text that it started from. The first release did not record it."""
+    """The text that it started from, if that is known."""
 
     def merged(self, latest: Version, prefer: Side = "mine") -> Merged:
         return merge(self.base, self.text, starting_text(latest), prefer)
@@ -63,19 +63,18 @@ class Drafts:
         """Store a draft, if it differs from its base, in place of those that it grew from."""
         if draft.text != draft.base:
             self.history.prepare()
-            atomic.write(self._path(draft.id, "json"), json.dumps({"text": draft.text, "base": draft.base}).encode())
+            atomic.write(self._path(draft.id), json.dumps({"text": draft.text, "base": draft.base}).encode())
         for id in replaces:
             self.drop(id)
 
     def drop(self, id: str) -> None:
-        for kind in "json", "yaml":
-            self._path(id, kind).unlink(missing_ok=True)
+        self._path(id).unlink(missing_ok=True)
 
     def waiting(self) -> dict[str, Draft | InputError]:
         """By id, the newest first. A damaged one is the error that names it."""
         found = []
         for path in self.history.folder.glob("draft-*"):
-            if named := re.fullmatch(r"draft-([0-9a-f]+)\.(json|yaml)", path.name):
+            if named := re.fullmatch(r"draft-([0-9a-f]+)\.json", path.name):
                 with suppress(FileNotFoundError):  # its tab has just replaced it
                     found.append((path.stat().st_mtime, named[1], _read(path, named[1])))
         return {id: draft for _, id, draft in sorted(found, key=lambda one: -one[0])}
@@ -92,16 +91,15 @@ class Drafts:
             raise ClashError(merged.text, fault) from None
         return latest if merged.text == latest.text else self.history.save(latest, merged.text, _note(latest, merged))
 
-    def _path(self, id: str, kind: str) -> Path:
+    def _path(self, id: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{1,64}", id):
             raise CnvizError(f"{quote(id)} is no draft's id")
-        return self.history.folder / f"draft-{id}.{kind}"
+        return self.history.folder / f"draft-{id}.json"
 
 
 def _read(path: Path, id: str) -> Draft | InputError:
     try:
-        content = path.read_bytes().decode()
-        facts = json.loads(content) if path.suffix == ".json" else {"text": content, "base": None}
+        facts = json.loads(path.read_bytes().decode())
         if isinstance(facts["text"], str) and isinstance(facts["base"], str | None):
             return Draft(id, facts["text"], facts["base"])
     except FileNotFoundError:

@@ -11,9 +11,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.rules.loader import parse_rules
-from cnviz.workspace import atomic
 
 
 class ConflictError(CnvizError):
@@ -47,8 +47,6 @@ def _described(number: int, facts: Any) -> Version:
     name, note, origin = facts["name"], facts["note"], facts["origin"]
     if not all(isinstance(fact, str) for fact in (name, note, origin)):
         raise TypeError
-    if note.startswith("Undid: "):  # stored by the first release, where it could name the wrong edit
-        return Version(number, "", name, "Undid an edit", origin)
     saved = datetime.fromisoformat(facts["saved"]) if "saved" in facts else None
     if (back_to := facts.get("back_to")) is not None and not (isinstance(back_to, int) and back_to < number):
         raise ValueError

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import secrets
 import time
-from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
