@@ -16,7 +16,8 @@ from cnviz.text import fold
 
 FIGURE = r"(\d\.\d{3}|under 0\.001)"
 DEFEAT = re.compile(
-    rf"(?:“([^”]+)” \({FIGURE}\) loses to )?(?:“([^”]+)”|no word) \({FIGURE}\)(?: gets in its way)? in class (\d+)"
+    rf"(?:“([^”]+)” \({FIGURE}\) loses to )?"
+    rf"(?:“([^”]+)”|the choice of no word) \({FIGURE}\)(?: gets in its way)? in class (\d+)"
 )
 
 
@@ -144,6 +145,9 @@ def _losses(item, label, analysis, said):
         yield "absent", not in_lattice(lattice, rules, label)
         for word in re.findall("“([^”]+)”", item.partition("never proposed")[2]):
             yield "never proposed", fold(word) not in proposed(lattice)
+    elif "left out of the network" in item:
+        held = {fold(word.word) for group in classes for word in group.words}
+        yield "left out", set(re.findall("“([^”]+)”", item.partition("The lattice has")[2])) <= proposed(lattice) - held
     elif "only at the cost" in item:
         words = {fold(word.word) for group in classes for word in group.words}
         spelt = (one for phrase in rules.phrases if is_one(label, phrase) for one in wordings(phrase.pattern))

@@ -10,6 +10,7 @@ from cnviz.explain.causes import CAUSES, WhyNot
 from cnviz.explain.nearest import nearest_rules
 from cnviz.explain.why import Need
 from cnviz.figures.diagnosis import why_not
+from cnviz.rules.editing import add_phrase
 from cnviz.scoring.errors import causes
 from cnviz.scoring.outcomes import Wanted
 from tests import claims
@@ -32,7 +33,7 @@ interpretations:
 
 
 def page_of(analysis, wanted, said):
-    found = WhyNot.of(analysis.decision, analysis.network, wanted, said)
+    found = WhyNot.of(analysis.decision, analysis.network, analysis.lattice, wanted, said)
     return why_not(found, analysis, found.cause(analysis.decision, Wanted(wanted).is_met_by))
 
 
@@ -76,7 +77,7 @@ SWEET = "Order(drink=latte, sugar=sugar)", "latte sugar"
         (["latte", "uh"], SWEET, {}, "No reading of the network gives it. The recogniser never proposed “sugar”."),
         (["latte", "uh"], (SWEET[0], None), {}, "Cause: The words are not in the lattice"),
         (["latte", {"uh": 0.7, "sugar": 0.3}], SWEET, {}, "“sugar” (0.300) loses to “uh” (0.700) in class 2"),
-        (["latte", {"!NULL": 0.95, "sugar": 0.05}], SWEET, {}, "“sugar” (0.050) loses to no word (0.950) in class 2"),
+        (["latte", {"!NULL": 0.95, "sugar": 0.05}], SWEET, {}, "(0.050) loses to the choice of no word (0.950)"),
         (["latte", {"brown": 0.6, "uh": 0.4}, "sugar"], SWEET, {}, "“brown” (0.600) gets in its way in class 2"),
         (["latte", {"sugar": 0.6, "uh": 0.4}], SWEET, {"threshold": 0.7}, "“sugar” has 0.600, which is under the"),
         (["latte", {"sugar": 0.6, "uh": 0.4}], SWEET, {"reject_below": 0.7}, "60% is under the reject level of 70%"),
@@ -121,6 +122,22 @@ def test_every_claim_on_random_lattices(rules):
     assert all(total[kind, True] for kind in kinds), total
 
 
+def test_the_word_offered_for_a_gap_mends_the_call():
+    rules = cnviz.load_rules(ROOT / "sample_english" / "rules.yaml")
+    lattice = cnviz.read_lattice(next((ROOT / "sample_english" / "lattices").glob("call-06*")))
+    said = ["my", "credit", "card", "was", "stolen", "last", "night"]
+    found = WhyNot.of(
+        (analysis := cnviz.analyse(lattice, rules)).decision,
+        analysis.network,
+        analysis.lattice,
+        "Lock(card=credit)",
+        said,
+    )
+    assert "stolen" in found.losses[found.gap].words
+    edited = parse_rules(add_phrase(rules.text, "stolen", found.gap.concept))
+    assert cnviz.analyse(lattice, edited).interpretation == "Lock(card=credit)"
+
+
 def checked(folder, settings, most=None):
     """The claims about a corpus's errors. Each error's cause must be the one that the lists give."""
     evaluation, total = cnviz.evaluate(folder, settings=settings, methods=[], jobs=1), Counter()
@@ -137,7 +154,9 @@ def checked(folder, settings, most=None):
 
 
 @pytest.mark.parametrize("folder", [SAMPLE, ROOT / "sample_english"], ids=["french", "english"])
-@pytest.mark.parametrize("settings", [Settings(), Settings(threshold=0.6, favour=3, reject_below=0.5)])
+@pytest.mark.parametrize(
+    "settings", [Settings(), Settings(threshold=0.6, favour=3, reject_below=0.5), Settings("mbr", threshold=0.5)]
+)
 def test_every_claim_on_the_samples(folder, settings):
     checked(folder, settings)
 

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import Protocol
 
+from cnviz.compiled import Ints
 from cnviz.decision import Decision, decide
-from cnviz.explain.losses import Absent, Loss, Uncovered, uncovered, where_lost
+from cnviz.explain.losses import Absent, LeftOut, Loss, Uncovered, uncovered, where_lost
 from cnviz.explain.nearest import NearRule, nearest_rules
 from cnviz.explain.why import Need
 from cnviz.network.model import Network
 from cnviz.rules.model import Reading, Rules
+from cnviz.text import fold
 
 CAUSES = {
     "file": "The lattice could not be read",
@@ -22,6 +26,15 @@ CAUSES = {
     "first-pass": "First-pass rejection",
     "unsure": "Right, but rejected as too unsure",
 }
+
+
+class Labelled(Protocol):
+    """A lattice, or what a record keeps of one."""
+
+    @property
+    def vocabulary(self) -> Sequence[str]: ...
+    @property
+    def occurrences(self) -> Ints: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +49,14 @@ class WhyNot:
     """The reading of the reference, if that should give what is wanted."""
     network: Network | None = None
     """Where the words came from, already favoured. None if they were typed."""
+    lattice: Labelled | None = None
 
     @classmethod
-    def of(cls, decision: Decision, network: Network, wanted: str | None, said: Sequence[str] | None) -> WhyNot:
+    def of(
+        cls, decision: Decision, network: Network, lattice: Labelled, wanted: str | None, said: Sequence[str] | None
+    ) -> WhyNot:
         rules = decision.evidence.rules
-        return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), network)
+        return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), network, lattice)
 
     @cached_property
     def nearest(self) -> list[NearRule]:
@@ -75,7 +91,22 @@ class WhyNot:
             if one.label in named or (one.concept in named and all(one.concept != it.concept for it in near.needed))
             if not any(it.covers(one) for it in near.unwanted) and (not self.said or one.found_in(self.said))
         ]
-        return where_lost(self.network, self.rules, need, [*near.needed, *tested])
+        loss = where_lost(self.network, self.rules, need, [*near.needed, *tested])
+        if isinstance(loss, Absent) and self.lattice is not None:
+            return self._in_lattice(need, loss, self.network, self.lattice)
+        return loss
+
+    def _in_lattice(self, need: Need, loss: Absent, network: Network, lattice: Labelled) -> Loss:
+        """Some methods drop unlikely words, so one that the network lacks may still have been proposed."""
+        proposed = set(map(fold, compress(lattice.vocabulary, lattice.occurrences.tolist())))
+        dropped = proposed - {fold(network.vocabulary[word]) for word in set(network.word.tolist())}
+        match = need.found_in(self.said) if self.said else None
+        said = [fold(self.said.words[i]) for i in match.positions] if self.said and match else []
+        never = [word for word in said if word not in proposed]
+        words = [word for word in said if word in dropped and not never] or [
+            word for word in sorted(filter(self.rules.is_non_empty, dropped)) if need.found_in(self.rules.read([word]))
+        ]
+        return LeftOut(words) if words else loss._replace(never_proposed=never)
 
     def _has_no_phrase(self, need: Need) -> bool:
         return not any(map(need.covers, self.rules.phrases))

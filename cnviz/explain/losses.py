@@ -53,9 +53,17 @@ class Absent(NamedTuple):
 
     only_instead: bool = False
     """Some do, but each gives up or breaks a phrase that is wanted too."""
+    never_proposed: Sequence[str] = ()
+    """The words that were said for it, and that no arc has."""
 
 
-Loss = Uncovered | UnderThreshold | Beaten | Absent
+class LeftOut(NamedTuple):
+    """The lattice has its words, but the method kept these out of the network."""
+
+    words: Sequence[str]
+
+
+Loss = Uncovered | UnderThreshold | Beaten | Absent | LeftOut
 
 
 def uncovered(heard: Reading, said: Reading) -> Uncovered:

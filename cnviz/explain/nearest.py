@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from cnviz.explain.why import Need
 from cnviz.rules.conditions import Condition
@@ -19,6 +20,8 @@ _TRIED = 500
 
 Giver = tuple[Rule, dict[str, str | None]]
 """A rule that can give an interpretation, with the values that its placeholders then take."""
+
+_givers: WeakKeyDictionary[Rules, dict[str, list[Giver]]] = WeakKeyDictionary()
 
 
 class NearRule(NamedTuple):
@@ -43,13 +46,17 @@ def nearest_rules(rules: Rules, reading: Reading, wanted: str, said: Reading | N
 
 def rules_giving(rules: Rules, wanted: str) -> list[Giver]:
     """Those whose ``then`` fits. ``nearest_among`` drops any whose ``when`` cannot hold with those values."""
-    found, target = [], canonical(wanted) or ""
+    known, target = _givers.setdefault(rules, {}), canonical(wanted) or ""
+    if target in known:
+        return known[target]
+    found = []
     for rule in rules.interpretations:
         head = fold("".join(rule.then.partition("(")[0].partition("{")[0].split()))
         if not (target.startswith(head) or "=" in head or "+" in head):
             continue
         if (values := could_give(rule.template, wanted, rules.known_values, rules.picks)) is not None:
             found.append((rule, values))
+    known[target] = found
     return found
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup
 
 from cnviz.explain.causes import CAUSES, WhyNot
-from cnviz.explain.losses import Absent, Beaten, Defeat, Uncovered, UnderThreshold
+from cnviz.explain.losses import Absent, Beaten, Defeat, LeftOut, Uncovered, UnderThreshold
 from cnviz.explain.nearest import NearRule
 from cnviz.explain.why import Need, outranked, passed_over, roles, unused
 from cnviz.figures import markup
@@ -31,7 +31,7 @@ def _rule(rule: Rule) -> Markup:
 
 
 def why(reading: Reading, rules: Rules, wanted: str | None = None, is_wrong: bool = False) -> Markup:
-    """``is_wrong`` says that the reference asks for another result than the utterance gets."""
+    """``is_wrong`` says that the reference asks for another result."""
     words = []
     for role in roles(reading)[:_WORDS]:
         title = (
@@ -76,10 +76,12 @@ def why_not(found: WhyNot, analysis: Analysis | None = None, cause: str | None =
         parts.append(tag("p", "Wanted: ", meaning(found.wanted, against=heard.interpretation)))
     if found.wanted is None:
         given = dict.fromkeys(Need(match.phrase.concept, match.phrase.value) for match in heard.matches)
-        reasons = [_present(need, found) + " was found." for need in list(given)[:_UNUSED]]
+        reasons: list[str] = [_present(need, found) + " was found." for need in list(given)[:_UNUSED]]
     elif found.nearest:
-        parts.append(tag("p", "Nearest: ", _rule(found.nearest[0].rule)))
-        reasons = list(_obstacles(found.nearest[0], found, analysis))
+        near = found.nearest[0]
+        is_winner = near.rule is heard.rule  # and so is spelt out above
+        parts.append(tag("p", "Nearest: ", tag("b", f"Rule {near.rule.number}") if is_winner else _rule(near.rule)))
+        reasons = list(_obstacles(near, found))
     else:
         return section("", *parts, tag("p", "No rule can give this interpretation."))
     return section("", *parts, tag("ul", *(tag("li", reason) for reason in reasons)))
@@ -95,7 +97,7 @@ def _given(analysis: Analysis | None) -> str:
     return span("✓", "cn-right") + " That is what these words give."
 
 
-def _obstacles(near: NearRule, found: WhyNot, analysis: Analysis | None) -> Iterator[str]:
+def _obstacles(near: NearRule, found: WhyNot) -> Iterator[str]:
     rules, stops = found.rules, {need: rule for rule, need in near.earlier}
     for need in near.missing:
         chip = markup.concept(need, rules)
@@ -105,7 +107,7 @@ def _obstacles(near: NearRule, found: WhyNot, analysis: Analysis | None) -> Iter
         effect = f", so {_named(stops[need])} comes first" if need in stops else ""
         rivals = join((_present(rival, found) for rival in _rivals(need, near, found.heard)), " and ")
         instead = ", and the words give " + rivals if rivals else ""
-        yield join([chip, " is missing", effect, instead, ". ", _loss(need, found, analysis)])
+        yield join([chip, " is missing", effect, instead, ". ", _loss(need, found)])
     for need in near.unwanted:
         yield _present(need, found) + (
             f" lets {_named(stops[need])} come first." if need in stops else " is in the way."
@@ -127,11 +129,11 @@ def _rivals(need: Need, near: NearRule, heard: Reading) -> list[Need]:
     return [one for one in same if not any(other.covers(one) for other in accounted)]
 
 
-def _loss(need: Need, found: WhyNot, analysis: Analysis | None) -> str:
+def _loss(need: Need, found: WhyNot) -> str:
     match found.losses[need]:
-        case Uncovered(words):
+        case Uncovered(loose):
             opening = "The rules do not find it in the reference either." if found.said else "No phrase of it is here."
-            offers = join((link(f"“{word}”", f"phrase {word}\t{need.label}") for word in words[:_OFFERED]), ", ")
+            offers = join((link(f"“{word}”", f"phrase {word}\t{need.label}") for word in loose[:_OFFERED]), ", ")
             return opening + (" If one of these words means it, click to add it: " + offers + "." if offers else "")
         case UnderThreshold(word):
             return f"“{word.word}” has {_figure(word.posterior)}, which is under the threshold. " + _see(word.place)
@@ -143,23 +145,21 @@ def _loss(need: Need, found: WhyNot, analysis: Analysis | None) -> str:
             )
         case Absent(only_instead=True):
             return "The network has it only at the cost of another phrase that is wanted."
-        case Absent():
-            return "No reading of the network gives it." + _never_proposed(need, found.said, analysis)
+        case Absent(never_proposed=words):
+            unheard = f" The recogniser never proposed {_either(words)}." if words else ""
+            return "No reading of the network gives it." + unheard
+        case LeftOut(words):
+            return f"The lattice has {_either(words)}, which this method left out of the network."
     return "The consensus does not give it."
 
 
-def _never_proposed(need: Need, said: Reading | None, analysis: Analysis | None) -> str:
-    if not (said and analysis and (match := need.found_in(said))):
-        return ""
-    lattice = analysis.lattice
-    proposed = {fold(word) for word, arcs in zip(lattice.vocabulary, lattice.occurrences, strict=True) if arcs}
-    absent = [f"“{said.words[i]}”" for i in match.positions if fold(said.words[i]) not in proposed]
-    return f" The recogniser never proposed {' or '.join(absent)}." if absent else ""
+def _either(words: Sequence[str]) -> str:
+    return " or ".join(f"“{word}”" for word in words)
 
 
 def _defeat(defeat: Defeat) -> Markup:
     place, wanted, winner, lead = defeat
-    leader = (f"“{winner.word}”" if winner else "no word") + f" ({_figure(lead)})"
+    leader = (f"“{winner.word}”" if winner else "the choice of no word") + f" ({_figure(lead)})"
     loss = f"“{wanted.word}” ({_figure(wanted.posterior)}) loses to {leader}" if wanted else f"{leader} gets in its way"
     return f"{loss} in " + _see(place, "class")
 

@@ -45,7 +45,8 @@ def _cause(evaluation: Evaluation, results: Results, n: int) -> str:
         network = decision.evidence.network
     else:  # the 1-best is judged by what its lattice offered
         network = record.summary(settings.method).network
-    return WhyNot.of(decision, network, wanted.interpretation, record.said).cause(decision, wanted.is_met_by)
+    found = WhyNot.of(decision, network, record.lattice, wanted.interpretation, record.said)
+    return found.cause(decision, wanted.is_met_by)
 
 
 def cause_of_each(evaluation: Evaluation, hypothesis: str | None = None) -> dict[int, str]:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum
-from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -80,12 +79,11 @@ class Proposal(NamedTuple):
 def proposals(evaluation: Evaluation) -> list[Proposal]:
     rules, results = evaluation.rules, evaluation.results()
     support: Counter[Proposal] = Counter()
-    giving = cache(partial(rules_giving, rules))
     for n, (record, wanted) in enumerate(zip(evaluation.records, evaluation.wanted, strict=True)):
         if wanted and not wanted.is_met_by(results.interpretations[n]):
             said = None if record.said is None else rules.read(record.said)
             heard = rules.read(spoken(results.decision(n).words))
-            givers = giving(wanted.interpretation) if wanted.interpretation else []
+            givers = rules_giving(rules, wanted.interpretation) if wanted.interpretation else []
             support.update(dict.fromkeys(_additions(rules, givers, said, heard), 1))
             support.update(dict.fromkeys((Proposal(Kind.HARMFUL, phrase) for phrase, _ in heard.matches), 1))
     gaps = {proposal.phrase for proposal in support if proposal.kind is Kind.GAP}

@@ -55,6 +55,8 @@ def why(view: View) -> None:
     expected = None if typed else wanted_of(view.reference, rules)
     test = pinned(rules, " ".join(reading.words))
     reference = expected.interpretation if expected else test.wanted if test else None
+    # Where the rules make nothing of a bare transcript, only a person can say whether a rejection is right.
+    sure = expected if expected and (expected.interpretation or not expected.inferred) else None
     if not typed and (notices := list(_notices(view))):
         st.html(markup.notes(notices))
     left, right = st.columns([3, 2], gap="large")
@@ -62,16 +64,16 @@ def why(view: View) -> None:
         above = st.container()  # it marks what differs from the choice below it
         wanted = _wanted(rules, reference, "the reference" if expected else "the test", view.key)
         with above:
-            is_wrong = bool(expected and not expected.is_met_by(analysis.interpretation))
+            is_wrong = bool(sure and not any(map(sure.is_met_by, (analysis.interpretation, reading.interpretation))))
             clicked = components.clicks(diagnosis.why(reading, rules, wanted, is_wrong), "why")
             if reading.words:
                 _pins(view, reading, wanted, is_asked=bool(wanted or (expected and not reference)))
-        found = WhyNot(rules, reading, wanted, None, None if typed else analysis.network)
-        if expected and view.reference and canonical(wanted) == canonical(reference):
-            found, html = _against_reference(analysis, expected, view.reference.words)
+        if sure and view.reference and canonical(wanted) == canonical(reference):
+            found, html = _against_reference(analysis, sure, view.reference.words)
+        else:
+            found, html = _against_choice(rules, reading, wanted, None if typed else analysis)
+        if html:
             clicked = components.clicks(html, "why-not") or clicked
-        elif wanted:
-            clicked = components.clicks(diagnosis.why_not(found, None if typed else analysis), "why-not") or clicked
     if not typed:
         right.html(doubt.alternatives(analysis) + doubt.concepts(analysis))
     follow(clicked, view, lambda _: found.gap)
@@ -87,10 +89,20 @@ def _notices(view: View) -> Iterator[str]:
 
 @cached
 def _against_reference(analysis: Analysis, wanted: Wanted, said: Sequence[str] | None) -> tuple[WhyNot, Markup]:
-    found = WhyNot.of(analysis.decision, analysis.network, wanted.interpretation, said)
+    found = WhyNot.of(analysis.decision, analysis.network, analysis.lattice, wanted.interpretation, said)
     if wanted.is_met_by(analysis.interpretation):
         return found, diagnosis.right(analysis)
     return found, diagnosis.why_not(found, analysis, found.cause(analysis.decision, wanted.is_met_by))
+
+
+@cached
+def _against_choice(
+    rules: Rules, reading: Reading, wanted: str | None, analysis: Analysis | None
+) -> tuple[WhyNot, Markup]:
+    found = WhyNot(rules, reading, wanted)
+    if analysis:
+        found = WhyNot.of(analysis.decision, analysis.network, analysis.lattice, wanted, None)
+    return found, diagnosis.why_not(found, analysis) if wanted else Markup()
 
 
 def _pins(view: View, reading: Reading, wanted: str | None, is_asked: bool) -> None:
