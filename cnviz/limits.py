@@ -9,6 +9,9 @@ LATTICE_BYTES = 512 << 20
 REPLY_BYTES = 256 << 20
 """Unpacked size of a file of replies, n-best lists or CTM, which is read whole."""
 
+LIST_WORDS = 500_000
+"""Words of one utterance in such a file, over all its hypotheses."""
+
 LINES = 10_000_000
 """Lines in one text lattice."""
 

@@ -27,6 +27,10 @@ INPUT_FORMATS = {
     "google": "Google JSON",
     "azure": "Azure JSON",
     "aws": "Amazon Transcribe JSON",
+    "lex": "Amazon Lex event",
+    "assemblyai": "AssemblyAI JSON",
+    "elevenlabs": "ElevenLabs JSON",
+    "web-speech": "Web Speech JSON",
     "deepgram": "Deepgram JSON",
     "watson": "Watson JSON",
     "watson-network": "Watson word alternatives",
@@ -46,6 +50,12 @@ NON_WORDS = (
     *("[...]", "++...++"),
 )
 """Labels that enter no class. Case counts, and three dots inside a label stand for any text."""
+_WORDLIKE = frozenset(filter(str.isalpha, NON_WORDS))
+
+
+def in_text(non_words: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that hold in a service's text. There "sil" or "NULL" is a word, unless a user picks it out."""
+    return tuple(label for label in non_words if label not in _WORDLIKE) if set(non_words) >= _WORDLIKE else non_words
 
 
 @dataclass(frozen=True, eq=False)

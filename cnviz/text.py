@@ -12,7 +12,6 @@ from io import BytesIO, TextIOWrapper
 
 from cnviz.errors import CnvizError, InputError
 
-PUNCTUATION = '.,;:!?…¿¡"«»“”„'
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _APOSTROPHES = "'’‘ʼ`´′＇׳"
 _HYPHENS = "-‐‑"

@@ -77,6 +77,7 @@ def as_json(analysis: Analysis, trace: bool = False) -> dict[str, Any]:
         "rejected": analysis.rejected,
         "decision": analysis.action,
         "probability": analysis.probability,
+        "measures_doubt": lattice.measures_doubt,
         "alternatives": [
             {"interpretation": one.interpretation, "probability": one.probability} for one in analysis.alternatives
         ],
@@ -132,7 +133,8 @@ def _summary(analysis: Analysis) -> str:
         lines.append(f"  interpretation  {analysis.interpretation or f'(rejected{why})'}")
     if analysis.probability is not None:
         asked = f": {analysis.decision.question}" if analysis.action is Action.CONFIRM else ""
-        lines.append(f"  decision        {analysis.action}, at {analysis.probability:.2f}{asked}")
+        sure = f"at {analysis.probability:.2f}" if analysis.lattice.measures_doubt else "with no measure of doubt"
+        lines.append(f"  decision        {analysis.action}, {sure}{asked}")
     for group in analysis.classes:
         entries = [(word.word, word.posterior) for word in group.words[:4]] + [("ε", group.epsilon)]
         shown = "  ".join(f"{word} {p:.2f}" for word, p in sorted(entries, key=lambda entry: -entry[1]) if p >= 0.005)

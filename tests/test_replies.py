@@ -97,6 +97,13 @@ LONE = {
                        "words": timed((" pay", 1, 2, 0.9), (" bill.", 2, 3, 0.2), sure="probability")}]},
         "word_timestamps",
     ),
+    "assemblyai": (
+        {"status": "completed", "audio_url": "a.wav", "text": "pay bill.", "words": [
+            {"text": word, "start": 1000 * start, "end": 1000 * end, "confidence": sure}
+            for word, start, end, sure in PAY
+        ]},
+        "no alternatives",
+    ),
 }  # fmt: skip
 
 
@@ -140,7 +147,7 @@ def test_google_s_order_counts_and_its_zeros_are_unset():
     best = {"transcript": "go", "confidence": 0.2, "words": words}
     lattice = read(stream({"response": {"results": [{"alternatives": [best, {"transcript": "no", "confidence": 0}]}]}}))
     assert (network(lattice), spans(lattice)) == ([{"go": 0.667, "no": 0.333}], [("go", 0, 0.5)])
-    assert network(read(stream({"results": [{"alternatives": [best]}]}))) == [{"go": 1}]
+    assert network(read(stream({"results": [{"alternatives": [best]}]}))) == [{"go": 0.2}]  # the sentence's
 
 
 def test_google_s_diarisation_streams_channels_and_batches():
@@ -192,27 +199,27 @@ def test_streams_keep_only_final_messages():
 
 def test_what_a_watson_slot_lacks_is_not_epsilon():
     slots = [slot(0, go=0.35, eps=0.3), slot(1, eps=0.9), slot(2, eps=0.6, a=0.1), slot(3, Left=0.5004, left=0.5)]
-    reply = {"results": [{"word_alternatives": slots, "alternatives": ranked("no right")}], "result_index": 0}
+    reply = {"results": [{"word_alternatives": slots, "alternatives": ranked("go left")}], "result_index": 0}
     lattice = read(stream(reply))
     analysis = cnviz.analyse(lattice)
     assert lattice.finished
     assert network(lattice) == [{"go": 0.35}, {"a": 0.1}, {"Left": 1}]
     assert analysis.network.epsilon == pytest.approx([0.3, 0.6, 0])
     assert [word.word for word in analysis.kept] == ["go", "Left"]
-    assert heard(reply, format="watson") == {"call": "no right"}
+    assert heard(reply, format="watson") == {"call": "go left"}
 
 
 def test_whisper_s_relatives():
-    def segment(words):
-        return {"segments": [{"start": 0, "end": 3, "text": " go", "words": words}], "word_segments": words}
+    def segment(words, text=" go"):
+        return {"segments": [{"start": 0, "end": 3, "text": text, "words": words}], "word_segments": words}
 
     aligned = [*timed(("go", 0, 1, 0.1), sure="score"), {"word": "5"}, *timed(("up", 2, 3, 0.1), sure="score")]
-    lattice = read(stream(segment(aligned)))
+    lattice = read(stream(segment(aligned, "go 5 up")))
     assert spans(lattice) == [("go", 0, 1), ("5", 1, 2), ("up", 2, 3)]
     assert network(lattice) == [{"go": 1}, {"5": 1}, {"up": 1}]
     assert network(read(stream(segment([{"text": "go", "start": 0, "end": 1, "confidence": 0.4}])))) == [{"go": 0.4}]
     pieces = timed((" l", 0, 1, 0.5), ("'eau", 1, 2, 0.9), sure="probability")
-    assert network(read(stream(segment(pieces)))) == [{"l'eau": 0.5}]
+    assert network(read(stream(segment(pieces, " l'eau")))) == [{"l'eau": 0.5}]
     cpp = {"transcription": [{"offsets": {"from": 0, "to": 3000}, "text": " go"}]}
     for reply in segment(None), cpp, {"text": " go", "chunks": [{"text": " go", "timestamp": [0, 3]}]}:
         assert spans(read(stream(reply))) == [("go", 0, 3)]

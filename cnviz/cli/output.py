@@ -22,6 +22,9 @@ _SINGLE = {".TextGrid": "a TextGrid", ".html": "a web page"}
 _READ_SINGLY = {".mesh": "SRILM reads one mesh", ".slf": "HTK and SRILM read one lattice"}
 """The files that may hold several utterances for cnviz, but not for the tools that they come from."""
 
+_DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|$)", re.IGNORECASE)
+"""The names that Windows keeps for devices, whatever their ending."""
+
 
 class Output:
     """A file appears only when it is whole, and never in place of an input."""
@@ -93,6 +96,7 @@ class Output:
     def _file_name(self, id: str) -> str:
         """An id comes from a file, so it may hold anything. It never leaves the folder or takes another's name."""
         stem = re.sub(r"[^\w.+=,@-]|^[.-]", "_", id).encode()[:200].decode(errors="ignore")
+        stem = _DEVICE.sub(r"\g<0>_", stem)
         self.names[stem.casefold()] += 1
         copy = self.names[stem.casefold()]
         return (stem if copy == 1 else f"{stem}~{copy}") + self.ending

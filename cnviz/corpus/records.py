@@ -21,7 +21,7 @@ from cnviz.methods.method import Method
 from cnviz.network.builder import Guide
 from cnviz.network.model import Network
 from cnviz.pipeline import guide_for
-from cnviz.read_options import ReadOptions
+from cnviz.read_options import ReadOptions, in_text
 from cnviz.readers.utterance import Utterance
 from cnviz.references.alternations import Alternations
 from cnviz.references.model import References
@@ -70,6 +70,7 @@ class LatticeSummary(NamedTuple):
     """For each label, its arcs; 0 for non-words."""
     oracle: int = 0
     encoding_assumed: bool = False
+    from_text: bool = False
 
     @property
     def vocabulary(self) -> list[str]:
@@ -114,7 +115,7 @@ class Record:
         """Whether it already holds what a plan asks for, so that its lattice need not be read again."""
         return (
             all(method.name in self.networks for method in methods_for(self.utterance, plan.methods))
-            and self.scoring == _scoring(self.utterance, plan, options)
+            and self.scoring == _scoring(self.utterance, plan, options, self.lattice.from_text)
             and self.guide == hash(_guide(self.utterance, self.lattice.vocabulary, self.lattice.one_best, plan))
         )
 
@@ -124,14 +125,15 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
     before = earlier.get(utterance)
     if before and before.answers(plan, options):
         return before
-    scoring = _scoring(utterance, plan, options)
     try:
         lattice = utterance.load(options)
     except InputError as error:
+        scoring = _scoring(utterance, plan, options, from_text=False)
         return Record(
             utterance.without_data(), scoring, LatticeSummary(oracle=len(scoring.closest([])[0])), error=error
         )
 
+    scoring = _scoring(utterance, plan, options, lattice.assumed.from_text)
     guide = _guide(utterance, lattice.vocabulary, lattice.one_best, plan)
     utterance = utterance.without_data()
     if before and not before.error and before.scoring == scoring:
@@ -147,13 +149,13 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
     return Record(utterance, scoring, summary, networks, hash(guide))
 
 
-def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions) -> Scoring:
+def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions, from_text: bool) -> Scoring:
     reference, rules = plan.references.find(*utterance.names), plan.rules
     if reference is None or reference.words is None:
         return Scoring(None, rules.markers)
 
     def scored(words: Iterable[str]) -> list[str]:
-        is_word = word_test(options.non_words)
+        is_word = word_test(in_text(options.non_words) if from_text else options.non_words)
         return spoken((word for word in words if is_word(word) and is_word(bare(word))), rules.markers)
 
     said, alternations = (
@@ -173,6 +175,7 @@ def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
         arcs=len(lattice),
         read_as=sys.intern(one_line(assumptions(lattice)).removeprefix("cnviz ")),
         encoding_assumed=lattice.assumed.encoding_assumed,
+        from_text=lattice.assumed.from_text,
         best_labels=lattice.labels(lattice.best_path),
         one_best=lattice.one_best,
         labels="".join([label.replace("\n", " ") + "\n" for label in lattice.vocabulary]),

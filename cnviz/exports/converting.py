@@ -8,12 +8,12 @@ import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
 from cnviz.errors import InputError
-from cnviz.exports.record import assumptions, one_line, token, word_numbers
+from cnviz.exports.record import assumptions, one_line, token, unmistakable, word_numbers
 from cnviz.lattice import paths
 from cnviz.lattice.graph import NULL
 from cnviz.lattice.model import Lattice
 from cnviz.read_options import NULL_WORDS, Symbols
-from cnviz.readers import kaldi, kaldi_binary, slf_joins
+from cnviz.readers import kaldi, kaldi_binary, own_notes, slf_joins
 from cnviz.readers.symbols import EPSILON
 from cnviz.text import quote
 
@@ -59,19 +59,23 @@ def _one_word_a_node(target: Ints, word: Ints, is_null: Flags) -> tuple[Ints, In
 def to_slf(lattice: Lattice) -> str:
     nodes, source, target = _states(lattice)
     scale, acoustic, language = _two_scores(lattice)
-    labels = [NULL if label in NULL_WORDS else _escape(label) for label in lattice.vocabulary]
+    labels = [
+        NULL if label in NULL_WORDS and not is_word else _escape(label)
+        for label, is_word in zip(lattice.vocabulary, lattice.is_word.tolist(), strict=True)
+    ]
     target, joined = _one_word_a_node(target, lattice.word, np.array([label == NULL for label in labels], np.bool_))
     times = lattice.time[np.append(nodes, nodes[joined])].tolist()
     lines = ["VERSION=1.0", f"UTTERANCE={_escape(lattice.id)}", f"# from {one_line(assumptions(lattice))}"]
     if len(joined):
         lines.append(f"{slf_joins.COMMENT} {len(joined)}")
+    order = np.argsort(lattice.position)
     lines += [
+        *own_notes.arc_notes(lattice, order),
         f"lmscale={1 / scale:.12g} wdpenalty=0",
         f"start=0 end={len(nodes) - 1}",
         f"N={len(times)} L={len(lattice) + len(joined)}",
     ]
     lines += [f"I={i} t={time:.9g}" if lattice.timed else f"I={i}" for i, time in enumerate(times)]
-    order = np.argsort(lattice.position)
     columns = (
         column[order].tolist() for column in (source, target, lattice.word, acoustic + 0.0, language.round(9) + 0.0)
     )
@@ -103,7 +107,7 @@ class Numbering:
             if not lattice.is_word[i]:
                 continue
             if known is None:
-                numbers[i] = self.made.setdefault(token(label), len(self.made) + 1)
+                numbers[i] = self.made.setdefault(unmistakable(label, lattice), len(self.made) + 1)
             elif label in known and known[label] < 2**31:
                 numbers[i] = known[label]
             else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from cnviz.errors import InputError
-from cnviz.exports.record import comment, token, word_numbers
+from cnviz.exports.record import comment, token, unmistakable, word_numbers
 from cnviz.network.model import Word
 from cnviz.pipeline import Analysis
 from cnviz.read_options import Symbols
@@ -43,7 +43,10 @@ def sausages(analysis: Analysis, words: Symbols | None) -> str:
     parts = [token(lattice.id)]
     for group in analysis.classes:
         try:
-            entries = [(token(w.word) if numbers is None else numbers[w.word], w.posterior) for w in group.words]
+            entries = [
+                (unmistakable(w.word, lattice) if numbers is None else numbers[w.word], w.posterior)
+                for w in group.words
+            ]
         except KeyError as error:
             raise InputError(
                 lattice.file, None, f"the word {quote(error.args[0])} is not in the symbol table"

@@ -8,11 +8,12 @@ from typing import Any
 from cnviz.lattice.model import Lattice
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
-from cnviz.read_options import NON_WORDS, Symbols
+from cnviz.read_options import NON_WORDS, Symbols, in_text
 
 
 def assumptions(lattice: Lattice) -> dict[str, Any]:
     assumed = lattice.assumed
+    default = in_text(NON_WORDS) if assumed.from_text else NON_WORDS
     return {
         "format": assumed.format,
         "times": assumed.times,
@@ -21,7 +22,8 @@ def assumptions(lattice: Lattice) -> dict[str, Any]:
         "lm_scale": assumed.lm_scale,
         "word_penalty": round(assumed.word_penalty, 6),
         "frame_shift": assumed.frame_shift,
-        "non_words": "default" if assumed.non_words == NON_WORDS else list(assumed.non_words),
+        "non_words": "default" if assumed.non_words == default else list(assumed.non_words),
+        **({"from_text": True} if assumed.from_text else {}),
     }
 
 
@@ -50,6 +52,11 @@ def comment(analysis: Analysis) -> str:
 def token(text: str) -> str:
     """For formats whose fields end at a space."""
     return "_".join(text.split()) or "_"
+
+
+def unmistakable(word: str, lattice: Lattice) -> str:
+    """For formats with no comments. A service's word "sil" is written "Sil", which no toolkit takes for silence."""
+    return word.capitalize() if lattice.assumed.from_text and word in NON_WORDS else token(word)
 
 
 def word_numbers(lattice: Lattice, words: Symbols | None) -> Mapping[str, int] | None:

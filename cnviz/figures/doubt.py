@@ -33,6 +33,9 @@ def alternative_frames(analysis: Analysis, ratios: Sequence[float]) -> list[Fram
 
 def _alternatives(analysis: Analysis) -> Markup:
     found, margin = analysis.alternatives, analysis.evidence.alternatives.margin
+    if found and not analysis.lattice.measures_doubt:
+        only = _worded(found[0].wording, found[0].interpretation)
+        return only + markup.note("The recogniser gave no measure of doubt, so nothing is known of other meanings.")
     rows = [
         [_worded(one.wording, one.interpretation), markup.bar(one.probability), percent(one.probability, 1)]
         for one in found[:_ROWS]
@@ -46,7 +49,8 @@ def concepts(analysis: Analysis) -> Markup:
     rules, rows = analysis.rules, []
     for (name, value), probability in analysis.evidence.alternatives.concepts[: _ROWS + 2]:
         chip = markup.concept(Need(name, None if value == name else value), rules)
-        rows.append([chip, markup.bar(probability, concept_colours(rules)[name]), percent(probability, 1)])
+        sure = [markup.bar(probability, concept_colours(rules)[name]), percent(probability, 1)]
+        rows.append([chip, *sure] if analysis.lattice.measures_doubt else [chip])
     return markup.section("Its concepts", grid([], rows, [2])) if rows else Markup()
 
 

@@ -78,14 +78,15 @@ def _words(each: Sequence[Analysis], reference: Reference | None) -> list[Markup
     ]
 
 
-def action(decision: Decision) -> Markup:
+def action(decision: Decision, measures_doubt: bool) -> Markup:
     """What the service does, in words that anyone follows."""
     if decision.probability is None:
         verb, words = "Rejects", "It asks the caller to repeat."
     elif decision.action is Action.CONFIRM:
         verb, words = f"Asks · {percent(decision.probability)} sure", f"“{decision.question}”"
     else:
-        verb, words = f"Acts · {percent(decision.probability)} sure", decision.reading.meaning.wording or ""
+        sure = f"{percent(decision.probability)} sure" if measures_doubt else "no measure of doubt"
+        verb, words = f"Acts · {sure}", decision.reading.meaning.wording or ""
     badge = span(verb, f"cn-badge cn-{decision.action}")
     return tag("div", badge, " ", words, classes="cn-action cn-long" if len(words) > 60 else "cn-action", title=words)
 
@@ -105,7 +106,7 @@ def _sense(analysis: Analysis, reference: Reference | None) -> Markup:
     given = markup.meaning(analysis.interpretation, against=wanted.interpretation if wanted else None)
     outcome = span("→ " + given, "cn-outcome")
     return (
-        action(analysis.decision)
+        action(analysis.decision, analysis.lattice.measures_doubt)
         + tag("div", outcome, " ", check, classes="cn-why")
         + tag("div", markup.join([*chips, muted(_reason(analysis.decision))], " "), classes="cn-chips")
     )

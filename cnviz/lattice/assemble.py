@@ -16,7 +16,7 @@ from cnviz.lattice.graph import Graph
 from cnviz.lattice.model import Assumptions, Lattice
 from cnviz.lattice.words import word_test
 from cnviz.quantities import TOLERANCE
-from cnviz.read_options import NULL_WORDS, ReadOptions
+from cnviz.read_options import NULL_WORDS, ReadOptions, in_text
 
 _Fault = Callable[[str, int | None], InputError]
 _NULL_WORDS = frozenset(NULL_WORDS)
@@ -39,9 +39,9 @@ def assemble(graph: Graph, options: ReadOptions, name: str, file: str, line: int
     vocabulary = tuple(map(sys.intern, sorted(set(graph.labels))))  # so that a corpus holds each word once
     numbers = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
     word = np.array(list(map(numbers.__getitem__, graph.labels)), np.int64)[graph.label]
-    is_word = np.array(list(map(word_test(options.non_words), vocabulary)), np.bool_)
-
     assumed = _with_options(graph.assumed, options)
+    is_word = np.array(list(map(word_test(assumed.non_words), vocabulary)), np.bool_)
+
     score = _scores(graph, assumed, fault)
     alpha = paths.forward(order, source, target, score, graph.first, nodes)
     beta = paths.backward(order, source, target, score, graph.last, nodes)
@@ -60,6 +60,7 @@ def assemble(graph: Graph, options: ReadOptions, name: str, file: str, line: int
 
     source, target, score = source[order], target[order], score[order]
     start, end = (time[source], time[target]) if graph.spans is None else (span[order] for span in graph.spans)
+    merit = score if graph.answer is None else graph.answer[order] - 1.0
     return Lattice(
         id=name,
         file=file,
@@ -80,15 +81,17 @@ def assemble(graph: Graph, options: ReadOptions, name: str, file: str, line: int
         score=score,
         posterior=np.exp(log_posterior[order]),
         position=order if graph.position is None else graph.position[order],
-        best_path=paths.best_path(source, target, score, graph.first, graph.last, nodes),
+        best_path=paths.best_path(source, target, merit, graph.first, graph.last, nodes),
         confidence=None if graph.confidence is None else graph.confidence[order],
+        answered=graph.answer is not None,
         dropped=len(graph.source) - len(order),
     )
 
 
 def _with_options(assumed: Assumptions, options: ReadOptions) -> Assumptions:
     chosen = {name: getattr(options, name) for name in assumed.scales if getattr(options, name) is not None}
-    return replace(assumed, non_words=options.non_words, **chosen)
+    non_words = in_text(options.non_words) if assumed.from_text else options.non_words
+    return replace(assumed, non_words=non_words, **chosen)
 
 
 def _scores(graph: Graph, assumed: Assumptions, fault: _Fault) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnviz.compiled import Floats, Ints
+from cnviz.compiled import Flags, Floats, Ints
 from cnviz.lattice.model import Assumptions
 
 NULL = "!NULL"
@@ -36,6 +36,8 @@ class Graph:
     """Start and end of each arc, where they are not those of its nodes."""
     confidence: Floats | None = None
     """Of each arc, as in ``Lattice``."""
+    answer: Flags | None = None
+    """The arcs of the recogniser's first answer, where the scores alone might not make it the best path."""
     position: Ints | None = None
     line: Ints | None = None
 

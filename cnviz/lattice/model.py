@@ -36,8 +36,8 @@ POSTERIORS = {
     "ranked confidences": "each hypothesis's confidence, divided by its rank",
     "word products": "the product of each hypothesis's word confidences",
     "costs": "each hypothesis's acoustic and graph costs",
-    "confidences": "the recogniser's word confidences",
-    "unscored": "one hypothesis, with no word confidences",
+    "confidences": "the recogniser's confidences",
+    "unscored": "nothing: one hypothesis, with no measure of doubt",
 }
 
 _UNSCALED = ("p=", "network", "confidences", "unscored")
@@ -69,6 +69,8 @@ class Assumptions:
     """The labels are still numbers, for want of a symbol table."""
     advice: str = ""
     """For a reply with one hypothesis: how to get alternatives from its recogniser."""
+    from_text: bool = False
+    """Its words come from a service's text, not from a toolkit's dictionary."""
 
     @property
     def scales(self) -> tuple[str, ...]:
@@ -126,6 +128,9 @@ class Lattice:
     The rest belongs to rivals that the recogniser did not name. It is not epsilon, so it never displaces the word.
     """
 
+    answered: bool = False
+    """Whether the best path is the recogniser's first answer by decree, since another may weigh as much."""
+
     def __len__(self) -> int:
         return len(self.word)
 
@@ -141,6 +146,11 @@ class Lattice:
     def finished(self) -> bool:
         """Whether the file held a finished network, whose slots are the nodes here."""
         return self.assumed.posteriors == "network"
+
+    @property
+    def measures_doubt(self) -> bool:
+        """False for a lone hypothesis with no confidence. Its posteriors are 1 only because nothing else is known."""
+        return self.assumed.posteriors != "unscored"
 
     @property
     def duration(self) -> float:

@@ -9,18 +9,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cnviz import limits
 from cnviz.lattice.assemble import assemble
 from cnviz.lattice.graph import NULL, Graph
 from cnviz.lattice.model import Assumptions, Lattice
 from cnviz.lattice.timing import Span, aligned, filled, with_room
 from cnviz.read_options import NON_WORDS, ReadOptions
-from cnviz.text import PUNCTUATION, fold
+from cnviz.text import bare, fold
 
-_MARKS = PUNCTUATION + "。、，？！：；「」،؟।"
+_MARKERS = frozenset(NON_WORDS)
 _LEAD = 0.2
 """Seconds of the silence before a segment that are left for words which an untimed hypothesis puts first."""
 _TIE = 1e-11
-"""Taken off a log score for each rank, so that of two equal hypotheses the earlier is the best path."""
+"""Taken off a log score for each rank, so that of two equal hypotheses the earlier is the likelier."""
+_BEHIND = 0.01
+"""How far a log weight that we made up is kept under the first answer's."""
+_OWN_SCORES = ("log scores", "costs")
+
+
+def check_words(number: int) -> None:
+    """Raises ``ValueError`` for more than one utterance may hold."""
+    if number > limits.LIST_WORDS:
+        raise ValueError(f"it is over the limit of {limits.LIST_WORDS:,} words in one utterance's hypotheses")
 
 
 class ListWord(NamedTuple):
@@ -38,7 +48,9 @@ class Hypothesis(NamedTuple):
 
     @classmethod
     def of(cls, text: str, score: float | None = None) -> Hypothesis:
-        return cls([ListWord(word) for word in text.split()], score)
+        words = text.split(maxsplit=limits.LIST_WORDS)
+        check_words(len(words))
+        return cls(list(map(ListWord, words)), score)
 
 
 class Segment(NamedTuple):
@@ -66,7 +78,9 @@ def to_lattice(nbest: NBest, id: str, file: str = "", options: ReadOptions | Non
 
 
 def to_graph(nbest: NBest, format: str = "nbest") -> Graph:
-    segments = [segment._replace(hypotheses=_distinct(segment.hypotheses)) for segment in nbest.segments]
+    """Its best path is each segment's first hypothesis."""
+    own_scores = nbest.scores in _OWN_SCORES
+    segments = [segment._replace(hypotheses=_distinct(segment.hypotheses, own_scores)) for segment in nbest.segments]
     segments = [segment for segment in segments if any(hypothesis.words for hypothesis in segment.hypotheses)]
     times = _kind_of_times(segments)
     arcs = _Arcs()
@@ -90,15 +104,19 @@ def to_graph(nbest: NBest, format: str = "nbest") -> Graph:
     graph = Graph(assumed, nodes, 0, arcs.last, source, target, label, list(arcs.labels), score, zeros)
     graph.time = time / time.max() if times == "none" else time
     graph.confidence = confidence if (confidence < 1).any() else None
+    if any(_first_is_rivalled(segment.hypotheses) for segment in segments):
+        graph.answer = np.isin(np.arange(len(source)), arcs.answer)
     return graph
 
 
-def bare(words: Sequence[ListWord]) -> list[ListWord]:
+def tidied(words: Sequence[ListWord]) -> list[ListWord]:
     """Without the punctuation around and between them. An item that holds several words is split."""
     found = []
     for word in words:
-        texts = [text if text in NON_WORDS else text.strip(_MARKS) for text in word.text.split()]
-        texts = [text for text in texts if text.strip("-–—'’()")]
+        if word.text.isalnum() and word.text.isascii():
+            found.append(word)
+            continue
+        texts = [kept for text in word.text.split() if (kept := text if text in _MARKERS else bare(text))]
         if texts == [word.text]:
             found.append(word)
         elif word.start is None or word.end is None or len(texts) < 2:
@@ -113,15 +131,27 @@ def _scored(hypotheses: Sequence[Hypothesis]) -> bool:
     return all(hypothesis.score is not None for hypothesis in hypotheses)
 
 
-def _distinct(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
-    """Each with a score. Those that differ only in case or punctuation become the first of them, and add up."""
+def _first_is_rivalled(hypotheses: Sequence[Hypothesis]) -> bool:
+    first, *others = (hypothesis.score or 0.0 for hypothesis in hypotheses)
+    return any(score > first - 1e-6 for score in others)
+
+
+def _distinct(hypotheses: Sequence[Hypothesis], own_scores: bool) -> list[Hypothesis]:
+    """Each with a score. Those that differ only in case or punctuation become the first of them, and add up.
+
+    Weights that are not the recogniser's own never overturn its first answer.
+    """
     scored = _scored(hypotheses)
     found: dict[tuple[str, ...], tuple[list[ListWord], float]] = {}
     for rank, hypothesis in enumerate(hypotheses, 1):
-        words = bare(hypothesis.words)
+        words = tidied(hypothesis.words)
         score = hypothesis.score if scored and hypothesis.score is not None else -math.log(rank)
         key = tuple(fold(word.text) for word in words)
         found[key] = (found[key][0], _log_add(found[key][1], score)) if key in found else (words, score)
+    if len(found) > 1 and not (scored and own_scores):
+        first, *others = found
+        most = found[first][1] - _BEHIND
+        found |= {key: (found[key][0], min(found[key][1], most)) for key in others}
     best = max((score for _, score in found.values()), default=0.0)
     return [Hypothesis(words, score - best - _TIE * rank) for rank, (words, score) in enumerate(found.values())]
 
@@ -207,10 +237,13 @@ class _Arcs:
     rows: list[tuple[int, int, int, float, float]] = field(default_factory=list)
     """Source, target, label, log probability and confidence."""
     last: int = 0
+    answer: list[int] = field(default_factory=list)
+    """The rows of the first hypotheses."""
 
     def add_segment(self, hypotheses: Sequence[Hypothesis], start: float, end: float, timed: bool) -> None:
         """Paths share their beginnings in a tree. Nodes with the same continuations, equally likely, then merge."""
         if start > self.time[self.last]:
+            self.answer.append(len(self.rows))
             self._add(self.last, pause := self._node(start), _Step(NULL, start), 0.0)
             self.last = pause
         children: list[dict[_Step, int]] = [{}]
@@ -232,6 +265,7 @@ class _Arcs:
 
         final = self._node(end)
         node, known = [final] * len(children), dict[object, int]()
+        rows: dict[int, dict[_Step, int]] = {}
         for here in reversed(range(len(children))):
             if not children[here]:
                 continue
@@ -239,9 +273,15 @@ class _Arcs:
             future = time[here], frozenset((step, to, round(score, 9)) for step, to, score in leaving)
             if here == 0 or future not in known:
                 known[future] = self._node(time[here]) if here else self.last
+                rows[known[future]] = {step: row for row, step in enumerate(children[here], len(self.rows))}
                 for step, to, score in leaving:
                     self._add(known[future], to, step, score)
             node[here] = known[future]
+        here = 0
+        while children[here]:  # the first hypothesis made each node's first child
+            step, child = next(iter(children[here].items()))
+            self.answer.append(rows[node[here]][step])
+            here = child
         self.last = final
 
     def _node(self, time: float) -> int:

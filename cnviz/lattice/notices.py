@@ -17,7 +17,7 @@ NO_SCORES = "No arc has a score, so every path is as likely as any other."
 OWN_POSTERIORS = "The file has no language-model scores, so the decoder's own posteriors (p=) are used."
 SINGLE_PATH = "The lattice has a single path, so every confidence is 1."
 ONE_HYPOTHESIS = "There is one hypothesis, so no word has a rival. The confidences are the recogniser's own."
-NO_CONFIDENCES = "There is one hypothesis with no word confidences, so every confidence is 1."
+NO_CONFIDENCES = "The recogniser gave no measure of doubt: one hypothesis, and no confidence. Each word counts as 1."
 ESTIMATED_TIMES = "Some words have no times of their own; they share their segment's time by their length."
 SATURATED = (
     "The posteriors are saturated: the best path takes almost all the weight, so confidences say little. "

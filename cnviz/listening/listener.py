@@ -63,7 +63,9 @@ def listen_to(
         ]
     lattice = to_lattice(NBest(segments), audio.ENDING.sub("", source.base), source.name)
     # Whisper's one score holds its knowledge of the language too, so it is not written as an acoustic score.
-    return to_slf(replace(lattice, acoustic=np.zeros(len(lattice))))
+    # A beam that kept one sentence did weigh the others.
+    assumed = replace(lattice.assumed, posteriors="log scores", from_text=True)
+    return to_slf(replace(lattice, assumed=assumed, acoustic=np.zeros(len(lattice))))
 
 
 def prepare(model: str = models.DEFAULT_MODEL) -> None:

@@ -90,7 +90,11 @@ def _from_archive(entry: Excerpt, options: ReadOptions) -> tuple[Hypothesis, Ass
 
 
 def _from_line(entry: Excerpt, options: ReadOptions) -> tuple[Hypothesis, Assumptions]:
-    words, table, numbered = spell(entry.source.decode(entry.data).split()[1:], entry, options)
+    try:
+        _, *written = (word.text for word in Hypothesis.of(entry.source.decode(entry.data)).words)
+    except ValueError as error:
+        raise entry.fault(str(error)) from None
+    words, table, numbered = spell(written, entry, options)
     scales = {
         "ac_cost": kaldi.ACOUSTIC_SCALE if options.acoustic_scale is None else options.acoustic_scale,
         "lm_cost": 1.0 if options.lm_scale is None else options.lm_scale,
@@ -101,7 +105,7 @@ def _from_line(entry: Excerpt, options: ReadOptions) -> tuple[Hypothesis, Assump
             if entry.id not in (costs := _costs(file)):
                 raise InputError(file.name, None, f"it has no cost for {quote(entry.id)}")
             scores.append(-scale * costs[entry.id])
-    hypothesis = Hypothesis.of(" ".join(words), sum(scores) if scores else None)
+    hypothesis = Hypothesis(list(map(ListWord, words)), sum(scores) if scores else None)
     return hypothesis, Assumptions("kaldi-nbest", "none", words=table, word_numbers=numbered)
 
 

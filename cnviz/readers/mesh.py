@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from cnviz.lattice.graph import Graph
 from cnviz.read_options import ReadOptions
-from cnviz.readers import slots
+from cnviz.readers import own_notes, slots
 from cnviz.readers.excerpt import Excerpt, Format
 from cnviz.readers.pfsg import cut_at_name, name_line
 from cnviz.readers.slots import Slot, number
@@ -49,7 +50,9 @@ def _parse(excerpt: Excerpt, options: ReadOptions) -> Graph:
         )
     for each in found.values():
         each.posteriors = {word: posterior / total for word, posterior in each.posteriors.items()}
-    return slots.to_graph([found[place] for place in sorted(found)], excerpt, options)
+    graph = slots.to_graph([found[place] for place in sorted(found)], excerpt, options)
+    graph.assumed = replace(graph.assumed, from_text=own_notes.is_from_text(excerpt.data))
+    return graph
 
 
 FORMAT = Format(re.compile(rb"(?mi)^[ \t]*(numaligns|align)[ \t]+\d").search, _parse, cut_at_name, name_line)

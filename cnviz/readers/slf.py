@@ -13,7 +13,7 @@ from cnviz.compiled import Flags, Floats, Ints
 from cnviz.lattice.graph import NULL, Graph
 from cnviz.lattice.words import word_test
 from cnviz.read_options import NULL_WORDS, ReadOptions
-from cnviz.readers import slf_joins, slf_scores
+from cnviz.readers import own_notes, slf_joins, slf_scores
 from cnviz.readers.excerpt import Excerpt, Format
 from cnviz.readers.slf_header import BODY, Header, unescape
 from cnviz.readers.slf_scores import COLUMNS, ENDS, LINK, NODE, STARTS, TIME, WORD
@@ -94,6 +94,7 @@ def _parse(excerpt: Excerpt, options: ReadOptions) -> Graph:
         graph.first = int(firsts[0])
     graph.end_at(lasts)
     slf_joins.remove(graph, excerpt.data)
+    own_notes.restore(graph, excerpt.data)
     return graph
 
 

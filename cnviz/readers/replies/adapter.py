@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from cnviz.lattice.nbest import Hypothesis, ListWord, Segment
+from cnviz.lattice.nbest import Hypothesis, ListWord, Segment, check_words
+from cnviz.readers.replies.spelling import spelled
 from cnviz.text import quote
 
-Segments = Iterator[tuple[str, Segment]]
-"""Each with the name of its channel, which is empty if the reply has none."""
-
-_ROUNDING = 0.01
+ROUNDING = 0.01
 
 
 class JsonObject:
@@ -42,6 +40,7 @@ class JsonObject:
     def items(self, key: str) -> list[Any]:
         if not isinstance(found := self.get(key) if key in self else [], list):
             raise ValueError(f'"{key}" should be a list, not {_shown(found)}')
+        check_words(len(found))
         return found
 
     def children(self, key: str) -> list[JsonObject]:
@@ -66,13 +65,47 @@ class JsonObject:
     def confidence(self, key: str = "confidence") -> float | None:
         return confidence(self.get(key), f'"{key}"') if key in self else None
 
+    def probability(self, key: str) -> float | None:
+        """From a natural log."""
+        return None if (log := self.number(key)) is None else math.exp(min(log, 0.0))
+
+    def span(self, start: str = "start", end: str = "end", per_second: int = 1) -> tuple[float | None, float | None]:
+        """In seconds."""
+        first, last = self.number(start), self.number(end)
+        return first and first / per_second, last and last / per_second
+
     def word(self, text: str = "word", start: str = "start", end: str = "end", sure: str = "confidence") -> ListWord:
         return ListWord(self.text(text), self.number(start), self.number(end), self.confidence(sure))
 
 
+class Passage(NamedTuple):
+    """A segment as a service sent it, with all that tells which recording it belongs to."""
+
+    segment: Segment | Callable[[], Segment] = Segment(())
+    """A stream gives the way to it, since most of its messages are superseded before they are needed."""
+    channel: str = ""
+    final: bool = True
+    whole: bool = False
+    """Whether its message is a complete reply, rather than one of a stream."""
+    audio: str = ""
+    """The recording's name, in a reply that covers several files."""
+    turn: str = ""
+    revises: bool = False
+    """Whether it replaces the first version of its turn, if that came just before."""
+    failure: str = ""
+    """Why there are no words, if it is not that none were heard."""
+
+    def read(self) -> Segment:
+        return self.segment if isinstance(self.segment, Segment) else self.segment()
+
+
+Passages = Iterator[Passage]
+
+
 class Adapter(NamedTuple):
     recognises: Callable[[JsonObject], object]
-    segments: Callable[[JsonObject], Segments]
+    """Looks for what only this vendor writes."""
+    passages: Callable[[JsonObject], Passages]
     """Those of one message. A file may hold a stream of messages."""
     advice: str = ""
     scores: str = "log scores"
@@ -97,20 +130,61 @@ def number(value: Any, name: str) -> float:
 
 
 def confidence(value: Any, name: str) -> float:
-    if not 0 <= (found := number(value, name)) <= 1 + _ROUNDING:
+    if not 0 <= (found := number(value, name)) <= 1 + ROUNDING:
         raise ValueError(f"{name} should lie from 0 to 1, not at {found:g}")
     return min(found, 1.0)
 
 
-def hypothesis(words: Sequence[ListWord], text: str, score: float | None = None) -> Hypothesis:
-    """From the list of words if there is one, and else from the text."""
-    return Hypothesis(words, score) if words else Hypothesis.of(text, score)
+class Answer(NamedTuple):
+    """One of a service's rival sentences, as it wrote it."""
+
+    text: str
+    words: Sequence[ListWord] = ()
+    """Whatever it lists beside the text: words or pieces of words, all or some."""
+    confidence: float | None = None
+    """Of the sentence. Services write 0 for none."""
+    score: float | None = None
 
 
-def ranked_confidence(alternative: JsonObject, rank: int) -> float | None:
-    """A sentence's confidence is not its probability: rivals can all be near 0.9. So its rank counts too."""
-    sure = alternative.confidence()
-    return None if sure is None else math.log(max(sure, 1e-6) / rank)
+def segment(
+    answers: Iterable[Answer], start: float | None = None, end: float | None = None, weighed: bool = False
+) -> Segment:
+    """The one way from a service's answers to hypotheses, so that each spells its own text.
+
+    A sentence's confidence stands for those of its words that have none. It is not the sentence's probability, since
+    rivals can all be near 0.9; so where answers are ``weighed`` by it, their ranks count too.
+    """
+    hypotheses, size = [], 0
+    for rank, (text, listed, sure, score) in enumerate(answers, 1):
+        words = spelled(text, listed)
+        check_words(size := size + len(words))
+        if sure and rank == 1:
+            words = [ListWord(*word[:3], sure) if word.confidence is None else word for word in words]
+        hypotheses.append(Hypothesis(words, math.log(sure) - math.log(rank) if weighed and sure else score))
+    return Segment(hypotheses, start, end)
+
+
+def reported(error: str) -> str:
+    return f"the service reported an error: {quote(error, 300)}"
+
+
+def elsewhere(address: str) -> str:
+    return f"the reply holds no words; the service put them in {quote(address, 300)}. Open that file"
+
+
+def failure(message: JsonObject) -> str:
+    """A service's own error, in any of the shapes that they give it; or nothing."""
+    if not (error := message.get("error")):
+        said = message.get("err_msg") or message.get("FailureReason")
+        if message.get("type") == "Error":
+            said = message.get("description")
+        elif message.get("detail") and "status" in message.peek("detail"):
+            said = message.peek("detail").get("message")
+    elif isinstance(error, dict):
+        said = error.get("message") if error.keys() & {"code", "type", "status"} else None
+    else:
+        said = error if any(key in message for key in ("code", "error_code", "message_type", "audio_url")) else None
+    return reported(as_text(said, "an error")) if isinstance(said, str) and said else ""
 
 
 @lru_cache(maxsize=1024)

@@ -2,56 +2,103 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+
 from cnviz.lattice.nbest import ListWord, Segment
-from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments, as_text, hypothesis, number
+from cnviz.readers.replies.adapter import (
+    Adapter,
+    Answer,
+    JsonObject,
+    Passage,
+    Passages,
+    as_text,
+    elsewhere,
+    failure,
+    number,
+    segment,
+)
 
 
 def _recognises(message: JsonObject) -> bool:
     reply = message.peek("response") if "response" in message else message
     files = reply.get("results") if isinstance(reply.get("results"), dict) else {}
+    result = reply.peek("results")
     return (
-        any(key in reply.peek("results", "alternatives") for key in ("transcript", "words"))
+        any(key in result.peek("alternatives") for key in ("transcript", "words"))
+        or any(key in result for key in ("resultEndTime", "resultEndOffset"))
         or "transcript" in reply.peek("result", "alternative")
-        or any(isinstance(file, dict) and "results" in _inline(JsonObject(file)) for file in files.values())
-        or any(key in reply for key in ("totalBilledTime", "totalBilledDuration"))
-        or "totalBilledDuration" in reply.peek("metadata")
+        or any(str(address).startswith("gs://") for address in files)
+        or _is_billed(reply)
+        or "google.cloud.speech" in str(message.peek("metadata").get("@type"))
     )
 
 
-def _inline(file: JsonObject) -> JsonObject:
-    return (file.peek("inlineResult") if "inlineResult" in file else file).peek("transcript")
+def _is_billed(reply: JsonObject) -> bool:
+    return any("totalBilledTime" in one or "totalBilledDuration" in one for one in (reply, reply.peek("metadata")))
 
 
-def _segments(message: JsonObject) -> Segments:
+def _passages(message: JsonObject) -> Passages:
     reply = message.child("response") if "response" in message else message
-    if isinstance(files := reply.get("results"), dict):
-        for address, file in files.items():
-            name = as_text(address, "a file").rpartition("/")[2].rsplit(".", 1)[0]
-            for channel, segment in _segments(_inline(JsonObject(file))):
-                yield f"{name}-{channel}" if channel else name, segment
-        return
-    results = [one for one in reply.children(reply.key("results", "result")) if _is_final(one)]
+    if "response" not in message and "@type" in message.peek("metadata"):
+        yield Passage(failure="the operation has not finished")
+    elif isinstance(files := reply.get("results"), dict):
+        for name, file in zip(_names(files), files.values(), strict=True):
+            yield from (passage._replace(audio=name) for passage in _file(JsonObject(file, "a file's result")))
+    else:
+        yield from _results(reply)
+
+
+def _names(addresses: Iterable[str]) -> list[str]:
+    """Each file's name, with its folder or else its whole path where that alone tells it from another."""
+    choices = []
+    for address in addresses:
+        path = as_text(address, "a file").removeprefix("gs://")
+        *folders, name = path.split("/")
+        stem = name.rsplit(".", 1)[0]
+        choices.append(dict.fromkeys([stem, "/".join([*folders[-1:], stem]), path]))
+    uses = Counter(name for names in choices for name in names)
+    return [min(names, key=uses.__getitem__) for names in choices]
+
+
+def _file(file: JsonObject) -> Passages:
+    inline = (file.child("inlineResult") if "inlineResult" in file else file).child("transcript")
+    address = file.child("cloudStorageResult").text("uri", "") or file.text("uri", "")
+    if cause := failure(file) or (address and not inline.raw and elsewhere(address)):
+        yield Passage(failure=cause)
+    else:
+        yield from list(_results(inline)) or [Passage()]
+
+
+def _results(reply: JsonObject) -> Passages:
+    results = reply.children(reply.key("results", "result"))
     if len(results) > 1 and _repeats(results[-1], results[0]):
         results.pop()
     for result in results:
-        hypotheses = [
-            hypothesis(list(map(_word, one.children("words"))), one.text("transcript", ""))
-            for one in result.children(result.key("alternatives", "alternative"))
-        ]
-        end = _seconds(result, "resultEndTime", "resultEndOffset")
-        yield result.text("channelTag") if result.get("channelTag") else "", Segment(hypotheses, None, end)
+        streamed = "isFinal" in result or "stability" in result
+        channel = result.text("channelTag") if result.get("channelTag") else ""
+        final = bool(result.get("isFinal")) or not streamed
+        yield Passage(partial(_segment, result), channel, final, whole=not streamed)
+    if not results and _is_billed(reply) and not reply.get("speechEventType"):
+        yield Passage(whole=True)
 
 
-def _is_final(result: JsonObject) -> bool:
-    return bool(result.get("isFinal")) if "isFinal" in result or "stability" in result else True
+def _segment(result: JsonObject) -> Segment:
+    answers = (
+        Answer(one.text("transcript", ""), list(map(_word, one.children("words"))), one.confidence())
+        for one in result.children(result.key("alternatives", "alternative"))
+    )
+    return segment(answers, None, _seconds(result, "resultEndTime", "resultEndOffset"))
 
 
 def _repeats(last: JsonObject, first: JsonObject) -> bool:
-    """With diarisation, a last result lists every word again with its speaker."""
+    """With diarisation, a last result lists every word again with its speaker. It may have new text of its own."""
     again, word = last.peek("alternatives", "words"), first.peek("alternatives", "words")
     if not (again.get("speakerTag") or again.get("speakerLabel")):
         return False
-    return not last.peek("alternatives").get("transcript") or (bool(word.raw) and _word(again)[:3] == _word(word)[:3])
+    text, opening = (one.peek("alternatives").text("transcript", "").strip() for one in (last, first))
+    return not text or (text.startswith(opening) and bool(word.raw) and _word(again)[:3] == _word(word)[:3])
 
 
 def _word(word: JsonObject) -> ListWord:
@@ -68,4 +115,4 @@ def _seconds(part: JsonObject, *keys: str) -> float | None:
     return number(str(value).removesuffix("s"), f'"{key}"')
 
 
-ADAPTER = Adapter(_recognises, _segments, "For alternatives, set maxAlternatives in Google's recognition config.")
+ADAPTER = Adapter(_recognises, _passages, "For alternatives, set maxAlternatives in Google's recognition config.")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from cnviz.lattice.nbest import Hypothesis, Segment
-from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments, hypothesis
+from cnviz.readers.replies.adapter import Adapter, Answer, JsonObject, Passage, Passages, segment
 
 EXAMPLE = (
     '{"id": "u1", "hypotheses": [{"text": "pay my bill", "score": -0.4}, {"text": "play my bill", "score": -1.6}]}'
@@ -16,19 +15,19 @@ def _recognises(line: JsonObject) -> bool:
     return isinstance(listed, list) and ("id" in line or "text" in first or "words" in first)
 
 
-def _segments(line: JsonObject) -> Segments:
+def _passages(line: JsonObject) -> Passages:
     if "hypotheses" not in line:
         raise ValueError(f'"hypotheses" is missing. A line looks like {EXAMPLE}')
-    hypotheses = list(map(_hypothesis, line.items("hypotheses")))
-    if len({one.score is None for one in hypotheses}) > 1:
+    said = segment(map(_answer, line.items("hypotheses")))
+    if len({one.score is None for one in said.hypotheses}) > 1:
         raise ValueError('some hypotheses have a "score" and some have none; give it to all or to none')
-    yield "", Segment(hypotheses)
+    yield Passage(said)
 
 
-def _hypothesis(value: object) -> Hypothesis:
+def _answer(value: object) -> Answer:
     one = JsonObject({"text": value} if isinstance(value, str) else value, "a hypothesis")
     words = [word.word() for word in one.children("words")]
-    return hypothesis(words, one.text("text", "" if "words" in one else None), one.number("score"))
+    return Answer(one.text("text", "" if "words" in one else None), words, score=one.number("score"))
 
 
-ADAPTER = Adapter(_recognises, _segments, 'List more than one under "hypotheses".')
+ADAPTER = Adapter(_recognises, _passages, 'List more than one under "hypotheses".')

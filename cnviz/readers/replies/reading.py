@@ -1,28 +1,47 @@
-"""From a file of JSON to utterances: whose reply it is, and which of its segments belong together."""
+"""From a file of JSON to utterances: its messages, whose reply they are, and their lattices."""
 
 from __future__ import annotations
 
 import json
-import math
 import pickle
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, NamedTuple
+
+import numpy as np
 
 from cnviz.errors import InputError
 from cnviz.lattice.graph import Graph
 from cnviz.lattice.nbest import NBest, Segment, to_graph
-from cnviz.read_options import INPUT_FORMATS, NETWORK_FORMATS, ReadOptions
+from cnviz.read_options import NETWORK_FORMATS, ReadOptions, in_text
 from cnviz.readers import slots
 from cnviz.readers.excerpt import Excerpt, Format
-from cnviz.readers.replies import aws, azure, deepgram, google, plain, vosk, watson, whisper
-from cnviz.readers.replies.adapter import JsonObject
+from cnviz.readers.replies import (
+    assemblyai,
+    aws,
+    azure,
+    deepgram,
+    elevenlabs,
+    google,
+    lex,
+    plain,
+    vosk,
+    watson,
+    web_speech,
+    whisper,
+)
+from cnviz.readers.replies.adapter import JsonObject, failure
+from cnviz.readers.replies.recordings import Message, Recording, recordings
+from cnviz.readers.sources import Source
 
 ADAPTERS = {  # in the order in which they are tried
     "nbest": plain.ADAPTER,
     "aws": aws.ADAPTER,
+    "lex": lex.ADAPTER,
+    "assemblyai": assemblyai.ADAPTER,
+    "elevenlabs": elevenlabs.ADAPTER,
+    "web-speech": web_speech.ADAPTER,
     "azure": azure.ADAPTER,
     "deepgram": deepgram.ADAPTER,
     "watson-network": watson.NETWORK,
@@ -41,21 +60,29 @@ _TELLTALE = re.compile(r'"(hypotheses|transcripts?|lexical|avg_logprob|conf|word
 _LOOKED_AT = 1000
 """Messages in which a reply must show itself. A stream begins with many that are not final."""
 _FAULTS = 20
-_OVERLAP = 0.25
-"""Seconds. A message that starts further back than this in the one before is another recording's."""
 _UNKNOWN = (
-    "this JSON is no reply that cnviz knows (Vosk, Google, Azure, AWS, Deepgram, Watson or Whisper). "
+    "this JSON is no reply that cnviz knows (Amazon Lex or Transcribe, AssemblyAI, Azure, Deepgram, ElevenLabs, "
+    "Google, Vosk, Watson, Web Speech or Whisper). "
     f"Any other can be written in the plain form, an utterance a line: {plain.EXAMPLE}"
 )
 
 
-class _Message(NamedTuple):
-    line: int
-    value: Any
-    """Parsed JSON, or an ``InputError``."""
+def excerpts_of(value: object, name: str) -> Iterator[Excerpt | InputError]:
+    """The utterances of a reply, or a list of messages, that is already parsed. Raises ``InputError`` if it is none."""
+    whole = Excerpt(Source(name, name), "", 0, 1)
+    messages = _unlisted(1, value)
+    if (format := _vendor(messages, expected=True)) is None:
+        raise InputError(name, None, _UNKNOWN)
+    return _excerpts(replace(whole, format=format), messages)
 
 
-def _messages(text: str, file: str) -> Iterator[_Message]:
+def _unlisted(line: int, value: object) -> list[Message]:
+    """A list holds messages, unless it is one result's alternatives."""
+    values = value if isinstance(value, list) and not web_speech.is_result(value) else [value]
+    return [Message(line, {"alternatives": one} if web_speech.is_result(one) else one) for one in values]
+
+
+def _messages(text: str, file: str) -> Iterator[Message]:
     """The values that follow one another in a text; a list gives its items. After a fault, the next line's."""
     decoder, start = json.JSONDecoder(strict=False), re.match(_START, text)
     at, counted, line, faults = start.end() if start else 0, 0, 1, 0
@@ -76,7 +103,17 @@ def _messages(text: str, file: str) -> Iterator[_Message]:
             if (faults := faults + 1) == _FAULTS:
                 cause, at = f"{cause}. After {_FAULTS} such faults, the rest was not read", len(text)
             value = InputError(file, line + text.count("\n", counted, where), cause)
-        yield from (_Message(line, one) for one in (value if isinstance(value, list) else [value]))
+        yield from _unlisted(line, value)
+
+
+def _vendor(messages: list[Message], expected: bool) -> str | None:
+    """An error or a bare text shows no vendor, and any adapter reads the one as Whisper's does the other."""
+    objects = [JsonObject(one.value) for one in messages[:_LOOKED_AT] if isinstance(one.value, dict)]
+    for name, adapter in ADAPTERS.items():
+        if any(map(adapter.recognises, objects)):
+            return name
+    bare = expected and any(one.raw.keys() == {"text"} for one in objects)
+    return "whisper" if bare or any(map(failure, objects)) else None
 
 
 def _gather(whole: Excerpt, chosen: bool) -> Iterator[Excerpt | InputError]:
@@ -84,18 +121,23 @@ def _gather(whole: Excerpt, chosen: bool) -> Iterator[Excerpt | InputError]:
     text = source.decode(whole.data)
     messages = _messages(text, source.name)
     first = list(islice(messages, _LOOKED_AT))
-    parts = [JsonObject(one.value) for one in first if isinstance(one.value, dict)]
-    known = (name for name, adapter in ADAPTERS.items() if any(map(adapter.recognises, parts)))
-    if (name := whole.format if chosen else next(known, None)) is None:
+    if (name := whole.format if chosen else _vendor(first, source.should_be_lattice)) is None:
         fault = next((one.value for one in first if isinstance(one.value, InputError)), None)
         if source.should_be_lattice or (fault and _TELLTALE.search(text)):
             raise fault or InputError(source.name, None, _UNKNOWN)
         return
-    whole = replace(whole, format=name, data=b"")
-    yield from (_lines if name == "nbest" else _recordings)(whole, chain(first, messages))
+    yield from _excerpts(replace(whole, format=name, data=b""), chain(first, messages))
 
 
-def _lines(whole: Excerpt, messages: Iterable[_Message]) -> Iterator[Excerpt | InputError]:
+def _excerpts(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt | InputError]:
+    if whole.format == "nbest":
+        yield from _lines(whole, messages)
+        return
+    for id, recording in recordings(whole, messages, ADAPTERS[whole.format]):
+        yield replace(whole, id=id, data=pickle.dumps(recording))
+
+
+def _lines(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt | InputError]:
     """Only the ids are read now, so that a long list opens quickly and a bad line spoils no other."""
     for place, (line, value) in enumerate(messages, 1):
         if isinstance(value, InputError):
@@ -108,52 +150,26 @@ def _lines(whole: Excerpt, messages: Iterable[_Message]) -> Iterator[Excerpt | I
             yield whole.fault(str(error), line)
 
 
-def _recordings(whole: Excerpt, messages: Iterable[_Message]) -> Iterator[Excerpt]:
-    """An utterance for each channel. Messages continue one another, until their times start again."""
-    found: dict[str, list[list[Segment]]] = {}
-    reached: dict[str, float] = {}
-    for line, value in messages:
-        if isinstance(value, InputError):
-            raise value
-        try:
-            segments = list(ADAPTERS[whole.format].segments(JsonObject(value)))
-        except ValueError as error:
-            raise whole.fault(f"as {INPUT_FORMATS[whole.format]}: {error}", line) from None
-        earlier, spoken = dict(reached), [one for one in segments if any(said.words for said in one[1].hypotheses)]
-        for channel, segment in spoken:
-            recordings, times = found.setdefault(channel, [[]]), _times(segment)
-            if times and min(times) < earlier.pop(channel, -math.inf) - _OVERLAP:
-                recordings.append([])
-            recordings[-1].append(segment)
-            reached[channel] = max(times, default=-math.inf)
-        for channel, _ in segments:
-            if channel:
-                found.setdefault(channel, [[]])
-    for channel, recordings in (found or {"": [[]]}).items():
-        for place, recording in enumerate(recordings, 1):
-            id = whole.source.stem
-            if len(found) > 1 and channel:
-                id = f"{id}-{channel}" if channel.isdigit() else channel
-            yield replace(whole, id=f"{id}-{place}" if len(recordings) > 1 else id, data=pickle.dumps(recording))
-
-
-def _times(segment: Segment) -> list[float]:
-    of_words = [time for word in segment.hypotheses[0].words if word.end is not None for time in word[1:3]]
-    return [time for time in of_words or (segment.start, segment.end) if time is not None]
-
-
 def _parse(excerpt: Excerpt, options: ReadOptions) -> Graph:
     adapter = ADAPTERS[excerpt.format]
-    if excerpt.format != "nbest":
-        segments = pickle.loads(excerpt.data)  # written by _recordings, never taken from a file
-    else:
+    if excerpt.format == "nbest":
         try:
-            segments = [segment for _, segment in adapter.segments(JsonObject(json.loads(excerpt.data)))]
+            segments = [passage.read() for passage in adapter.passages(JsonObject(json.loads(excerpt.data)))]
         except ValueError as error:
             raise excerpt.fault(f"utterance {excerpt.id}: {error}") from None
+    else:
+        recording: Recording = pickle.loads(excerpt.data)  # written by _excerpts, never taken from a file
+        if recording.failure:
+            raise excerpt.fault(recording.failure, recording.line)
+        segments = recording.segments
     if excerpt.format in NETWORK_FORMATS:
-        return slots.to_graph([_slot(segment, excerpt) for segment in segments], excerpt, options, complete=False)
-    return to_graph(NBest(segments, adapter.scores, adapter.advice), excerpt.format)
+        options = replace(options, non_words=in_text(options.non_words))
+        graph = slots.to_graph([_slot(segment, excerpt) for segment in segments], excerpt, options, complete=False)
+        graph.answer = np.diff(graph.source, prepend=-1) > 0
+    else:
+        graph = to_graph(NBest(segments, adapter.scores, adapter.advice), excerpt.format)
+    graph.assumed = replace(graph.assumed, from_text=True)
+    return graph
 
 
 def _slot(segment: Segment, excerpt: Excerpt) -> slots.Slot:

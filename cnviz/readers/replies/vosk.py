@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from cnviz.lattice.nbest import Segment
-from cnviz.readers.replies.adapter import Adapter, JsonObject, Segments, hypothesis
+from cnviz.readers.replies.adapter import Adapter, Answer, JsonObject, Passage, Passages, segment
 
 
 def _recognises(message: JsonObject) -> bool:
@@ -13,16 +12,18 @@ def _recognises(message: JsonObject) -> bool:
     return only_text or with_words or ("text" in best and "confidence" in best)
 
 
-def _segments(message: JsonObject) -> Segments:
-    alternatives = message.children("alternatives") or ([message] if "text" in message else [])
-    hypotheses = [
-        # An alternative's "confidence" is the log score of its path.
-        hypothesis(
-            [word.word(sure="conf") for word in one.children("result")], one.text("text"), one.number("confidence")
-        )
-        for one in alternatives
-    ]
-    yield "", Segment(hypotheses)
+def _passages(message: JsonObject) -> Passages:
+    if "partial" in message:
+        yield Passage(lambda: segment([_answer(message, "partial", "partial_result")]), final=False)
+    elif "text" in message or "alternatives" in message:
+        yield Passage(segment(_answer(one, "text", "result") for one in message.children("alternatives") or [message]))
 
 
-ADAPTER = Adapter(_recognises, _segments, "For alternatives, call Vosk's SetMaxAlternatives(10) and SetWords(True).")
+def _answer(one: JsonObject, text: str, words: str) -> Answer:
+    """An alternative's "confidence" is the log score of its path."""
+    return Answer(
+        one.text(text), [word.word(sure="conf") for word in one.children(words)], score=one.number("confidence")
+    )
+
+
+ADAPTER = Adapter(_recognises, _passages, "For alternatives, call Vosk's SetMaxAlternatives(10) and SetWords(True).")
