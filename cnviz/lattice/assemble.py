@@ -60,7 +60,7 @@ def assemble(graph: Graph, options: ReadOptions, name: str, file: str, line: int
 
     source, target, score = source[order], target[order], score[order]
     start, end = (time[source], time[target]) if graph.spans is None else (span[order] for span in graph.spans)
-    merit = score if graph.answer is None else graph.answer[order] - 1.0
+    merit = score if graph.answer is None else np.where(graph.answer[order], 0.0, -1.0)
     return Lattice(
         id=name,
         file=file,

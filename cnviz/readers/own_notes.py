@@ -22,7 +22,7 @@ _A_LINE = 10
 
 def arc_notes(lattice: Lattice, order: Ints) -> Iterator[str]:
     """Comment lines for a lattice whose arcs are written in this order."""
-    notes = {}
+    notes: dict[str, np.ndarray] = {}
     if lattice.confidence is not None:
         notes[_CONFIDENCES] = lattice.confidence[order]
     if lattice.answered:
