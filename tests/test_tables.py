@@ -119,12 +119,19 @@ def test_a_cell_with_no_text_is_named_if_it_is_needed(tmp_path, cell, cause):
         ('id,"who (age, sex)","the\nnotes",text\na,s,n,x\nb,s,n,y\n', "x", "y"),
         ('path\tsentence\tage\na\t"Pay.\t\nb\tStop."\t\n', '"Pay.', 'Stop."'),
         ('path\tsentence\na\t"Pay," she said\nb\t"say ""no"""\n', '"Pay," she said', 'say "no"'),
+        ("```csv\nid,text\na,x\nb,y\n```\n", "x", "y"),
         ('id\ttext\na\t"two\nlines"\nb\ty\n', "two lines", "y"),
         ('{"audio_filepath": "a", "text": "x"}\n\n{"text": 1.50, "audio_filepath": "b", "more": {}}\n', "x", "1.50"),
     ],
 )
 def test_quoting_and_json_lines(tmp_path, text, first, second):
     assert said(tmp_path / "t.txt", text) == {"a": first, "b": second}
+
+
+@pytest.mark.parametrize("value", [{"a": 1}, "x\0"])
+def test_a_json_value_that_is_no_text_is_named(tmp_path, value):
+    with pytest.raises(cnviz.InputError, match='line 1: the cell under "text" is not plain text'):
+        read(tmp_path / "t.jsonl", json.dumps({"id": "a", "text": value}))
 
 
 def test_rows_are_never_merged_by_a_stray_quote(tmp_path):
@@ -185,6 +192,11 @@ def test_no_meaning_is_inferred_while_a_column_could_give_it(calls, cli):
 def test_columns_that_are_plainly_something_else_leave_no_doubt(calls, cli):
     (calls / "sheet.csv").write_text("File;Text;Speaker;SNR\na;hello;Ann;6\nb;hello;Bo;9\n")
     assert scored(cli, calls)[1] == 0
+
+
+def test_numbered_labels_could_be_the_meaning(calls, cli):
+    (calls / "sheet.csv").write_text("File;Text;label\na;hello;6\nb;hello;9\n")
+    assert scored(cli, calls)[1] is None
 
 
 def test_a_table_in_another_language_is_named_and_can_be_chosen(calls, cli):

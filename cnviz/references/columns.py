@@ -57,8 +57,10 @@ _SOMETHING_ELSE = re.compile(
     r"((speaker|client|sentence|user|session)(id)?|note|comment|remark|age|gender|sex|accent|variant|locale|lang"
     r"|language|segment|sentencedomain|source|date|time|duration|prompt|dialogue|predtext|hypothesis)s?"
 )
+_NUMBERED_MEANING = re.compile(r"label|class|intent|meaning|action|target|code")
 WIDEST = 256
 """Columns that are read of a table."""
+_MOST_CELLS = 30_000_000
 NONE = "none"
 """In place of a heading: the table has no such column."""
 
@@ -199,7 +201,7 @@ class Header:
         return layout._replace(passed_over=passed_over, doubtful=() if is_settled else self.unknown(rows))
 
     def unknown(self, rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
-        """The columns that could give words or meanings: they hold letters, and no heading says what they are."""
+        """The columns that could give words or meanings: no heading says what their text or labels are."""
         return tuple(self.headings[n] for n, cells in self._others(rows).items() if _is_unknown(self.cells[n], cells))
 
     def _others(self, rows: Sequence[Sequence[str]]) -> dict[int, set[str]]:
@@ -222,6 +224,12 @@ class Header:
         return "" if self.gives_references else f"no column gives the words or the meaning {among}"
 
 
+def check_size(file: str, cells: int) -> None:
+    """For tables whose blank cells take no room in the file."""
+    if cells > _MOST_CELLS:
+        raise InputError(file, None, f"it is over the limit of {_MOST_CELLS:,} cells, blank ones included")
+
+
 def _plain(heading: str) -> str:
     """Without case, spaces or signs."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", heading).casefold())
@@ -238,7 +246,9 @@ def _role(name: str) -> tuple[str, int] | None:
 
 def _is_unknown(heading: str, cells: Iterable[str]) -> bool:
     name = _plain(heading.partition("(")[0])
-    return not (_role(name) or _SOMETHING_ELSE.fullmatch(name)) and any(re.search(r"[^\W\d_]", cell) for cell in cells)
+    if _role(name) or _SOMETHING_ELSE.fullmatch(name):
+        return False
+    return bool(_NUMBERED_MEANING.search(name)) or any(re.search(r"[^\W\d_]", cell) for cell in cells)
 
 
 def _either(headings: Sequence[str]) -> str:

@@ -12,8 +12,8 @@ from cnviz import limits
 from cnviz.errors import InputError
 from cnviz.readers.sources import Source
 from cnviz.references import transcripts
-from cnviz.references.cells import NESTED, UNKNOWN
-from cnviz.references.columns import WIDEST, Chosen, Header
+from cnviz.references.cells import NOT_TEXT, UNKNOWN
+from cnviz.references.columns import WIDEST, Chosen, Header, check_size
 from cnviz.text import quote
 
 WORKBOOK = re.compile(r"\.(xls[xm]?|ods)$", re.IGNORECASE)
@@ -23,6 +23,9 @@ MANIFEST = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
 _COLUMNS = re.compile(r"[^\s;,|]*[;,|]\S|[^\t]*\t+[^\t]+\t")
 """A line with a separator in its first word, or with three cells between tabs."""
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+"""What surrounds a table that was copied from a chat or from Markdown."""
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _TOP = 50
 """Lines in which the header must come."""
 _HEADER_LINES, _HEADER_LETTERS = 8, 1 << 14
@@ -43,9 +46,11 @@ def read_sheet(source: Source, chosen: Chosen = ()) -> Sheet:
     if WORKBOOK.search(source.base):
         return _workbook(source, chosen)
     text = source.decode(source.read())
-    if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
+    if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(source.name, line, f"this is not plain text: it holds control character {ord(control[0])}")
+    if "```" in text:
+        text = _FENCE.sub("", text)
     if MANIFEST.search(source.base) or re.match(r'\s*\{\s*"', text):
         return _manifest(text.split("\n"), source.name, chosen)
     return _text(text.split("\n"), source, chosen)
@@ -109,21 +114,25 @@ def _unquoted(cell: str) -> str:
 
 
 def starts_as_manifest(source: Source, chosen: Chosen) -> bool:
-    """Whether its first line alone gives a reference. It is quick, as most JSON files are a recogniser's replies."""
+    """Whether its first object gives a reference. It is quick, as most JSON files are a recogniser's replies."""
     try:
         with source.open() as stream:
-            start = stream.read(1 << 16)
-        first = start.replace(b"\0", b"").decode(errors="ignore").lstrip("\ufeff \t\r\n").splitlines()[:1]
-        header = _manifest(first, source.name, chosen).header
-    except InputError:
+            start = stream.read(1 << 16).replace(b"\0", b"").decode(errors="ignore")
+        opening = start.index("{")
+        record, end = json.JSONDecoder().raw_decode(start, opening)
+    except (InputError, ValueError, RecursionError):
         return False
-    return bool(header and header.gives_references and not header.gives_results)
+    is_a_line = "\n" not in start[opening:end] and "[" not in start[:opening]
+    header = Header(1, list(record)[:WIDEST], chosen)
+    may_be_lines = is_a_line or not source.base.lower().endswith((".json", ".json.gz"))
+    return may_be_lines and header.gives_references and not header.gives_results
 
 
 def _manifest(lines: list[str], file: str, chosen: Chosen) -> Sheet:
     """The keys are the headings."""
     records = {line: _record(written, file, line) for line, written in enumerate(lines, 1) if written.strip()}
     keys = list(dict.fromkeys(key for record in records.values() for key in record))[:WIDEST]
+    check_size(file, len(records) * len(keys))
     rows = ((line, [_cell(record.get(key, UNKNOWN)) for key in keys]) for line, record in records.items())
     return Sheet(Header(min(records, default=1), keys, chosen), rows)
 
@@ -140,8 +149,8 @@ def _record(written: str, file: str, line: int) -> dict[str, object]:
 
 def _cell(value: object) -> str:
     parts = value if isinstance(value, list) else [] if value is None else [value]
-    if any(isinstance(part, list | dict) for part in parts):
-        return NESTED
+    if any(isinstance(part, list | dict) or _CONTROL.search(str(part)) for part in parts):
+        return NOT_TEXT
     return " ".join(map(str, parts)).encode(errors="replace").decode()
 
 

@@ -20,7 +20,7 @@ from cnviz.errors import InputError
 from cnviz.readers.sources import Source
 from cnviz.references.cell_formats import displayed
 from cnviz.references.cells import UNCALCULATED
-from cnviz.references.columns import WIDEST
+from cnviz.references.columns import WIDEST, check_size
 
 _LOCAL_DATES = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
 """Each computer displays these two built-in formats in its own way."""
@@ -44,7 +44,7 @@ def worksheets(source: Source) -> dict[str, list[tuple[int, list[str]]]]:
             raise InputError(source.name, None, f"it unpacks past the limit of {limits.TEXT_BYTES >> 20} MB")
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which are not needed
             sheets = load_workbook(data, read_only=True).worksheets
-            return {sheet.title: _rows(sheet) for sheet in sheets if sheet.sheet_state == "visible"}
+            return {sheet.title: _rows(sheet, source.name) for sheet in sheets if sheet.sheet_state == "visible"}
     except InputError:
         raise
     except Exception:  # the library passes on whatever its zip and XML parsers raise
@@ -52,7 +52,7 @@ def worksheets(source: Source) -> dict[str, list[tuple[int, list[str]]]]:
         raise InputError(source.name, None, cause) from None
 
 
-def _rows(sheet: Any) -> list[tuple[int, list[str]]]:
+def _rows(sheet: Any, file: str) -> list[tuple[int, list[str]]]:
     rows: dict[int, dict[int, str]] = {}
     with sheet._get_source() as xml:
         parser = _Parser(xml, sheet._shared_strings, data_only=True)
@@ -60,6 +60,7 @@ def _rows(sheet: Any) -> list[tuple[int, list[str]]]:
             filled = [cell for cell in cells if cell["value"] is not None and cell["column"] <= WIDEST]
             if filled:
                 rows[line] = {cell["column"]: _text(ReadOnlyCell(sheet, **cell)) for cell in filled}
+    check_size(file, len(rows) * max(map(max, rows.values()), default=0))
     lines, reached = sorted(rows), dict[int, int]()
     for merged in sorted(parser.merged_cells.mergeCell if parser.merged_cells else [], key=lambda one: one.min_row):
         column, top = merged.min_col, merged.min_row
