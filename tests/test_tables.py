@@ -182,6 +182,7 @@ def test_no_meaning_is_inferred_while_a_column_could_give_it(calls, cli):
     assert (wer, ier) == (0, None)
     assert 'passed over "Goal", "Notes"' in note.replace(" and ", ", ")
     assert 'because "Goal" may say what was meant' in note
+    assert '"Goal" may say' in " ".join(json.loads(cli("evaluate", calls, "--format=json").stdout)["remarks"])
     assert scored(cli, calls, "--column", "interpretation=goal")[1] == 100
     assert scored(cli, calls, "--column", "interpretation=none")[1] == 0
     found = cnviz.evaluate(calls, columns={"interpretation": "Goal"}, jobs=1)

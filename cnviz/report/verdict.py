@@ -64,6 +64,7 @@ def remarks(evaluation: Evaluation) -> list[str]:
         )
     if repeated := [record.id for record in evaluation.repeats if not record.error]:
         found.append(f"Only the first lattice with each id counts. These came again: {listing(repeated)}.")
+    found += [f"{one.file}: {one.question}." for one in evaluation.plan.references.layouts if one.question]
     if not evaluation.plan.references.rows:
         added = "word and interpretation error rates, the operating curve and the causes of errors"
         return [*found, f"There are no references. An utterances.tsv or a Kaldi text file would add {added}."]
