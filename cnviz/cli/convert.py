@@ -89,14 +89,14 @@ def _publish_with_table(out: Output, path: Path, numbering: Numbering) -> None:
     except InputError:
         is_right = not listed and not table.exists()
     # In a folder, a table under an archive's own name would win over words.txt.
-    stale = [Path(f"{file.path}.words.txt") for pending in out.pending] if out.is_folder else []
+    stale = [Path(f"{file.path}.words.txt") for file in out.pending] if out.is_folder else []
     if not is_right:
         stale.append(table)
     stale = [file for file in stale if file.exists()]
     for file in stale:
         out.refuse_input(file)
     if out.is_folder and table in stale:
-        replaced = {file.path.name for pending in out.pending} | {file.name for file in stale}
+        replaced = {file.path.name for file in out.pending} | {file.name for file in stale}
         if any(file.name not in replaced and not file.name.startswith(".") for file in path.iterdir()):
             raise CnvizError(f"{table} numbers words differently, and other files may need it; choose another folder")
 
