@@ -1,4 +1,3 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -85,12 +84,6 @@ def test_a_damaged_description_costs_only_the_note(history, content):
     latest = history.latest()
     assert (latest.text, latest.name, latest.origin) == (having(A="two", B="three"), "mine.yaml", "disk")
     assert [fault.file for fault in history.faults()] == [str(path)]
-
-
-def test_the_first_releases_undo_is_read(history):
-    facts = {"name": "mine.yaml", "note": "Undid: Undid: Edited the text", "undo": 1, "origin": ""}
-    (history.folder / "000003" / "version.json").write_text(json.dumps(facts))
-    assert (history.latest().note, history.faults()) == ("Undid an edit", [])
 
 
 @pytest.mark.parametrize(
@@ -237,13 +230,13 @@ def test_edits_that_merge_into_a_fault_are_offered_together(history):
 
 
 def test_a_draft_with_no_base_overwrites_nothing_unasked(history):
-    (history.folder / "draft-0f.yaml").write_text(having(A="two"))
+    Drafts(history).keep(Draft("0f", having(A="two"), None))
     press_apply(editor := Editor(), history, Drafts(history).waiting()["0f"]._replace(id="01"), ["0f"])
     assert editor.conflicts(history.latest()) == [Conflict(3, ["  B: [b]"], ["  B: [three]"])]
     assert (history.latest().number, list(Drafts(history).waiting())) == (3, ["01"])
 
 
-@pytest.mark.parametrize(("name", "content"), [("0f.json", b"[]"), ("0f.json", b'{"te'), ("0f.yaml", b"\xff")])
+@pytest.mark.parametrize(("name", "content"), [("0f.json", b"[]"), ("0f.json", b'{"te'), ("0f.json", b"\xff")])
 def test_a_damaged_draft_costs_only_itself(history, name, content):
     (path := history.folder / f"draft-{name}").write_bytes(content)
     Drafts(history).keep(good := Draft("01", "typed", BASE))

@@ -188,11 +188,14 @@ def test_an_undo_gets_a_true_note_and_a_damaged_draft_is_kept(store):
     assert isinstance(Drafts(store.history(ID)).waiting()["0f"], CnvizError)
 
 
+@pytest.mark.parametrize(
+    ("table", "faults"), [("id\tcategory\nu1\tC3\n", []), ("id\treference\nu1\ta\nu1\tb\n", ["utterances.tsv"])]
+)
 @pytest.mark.parametrize("upload", ["000001-0a1b", "000003-4e5f"])
-def test_a_stored_table_that_is_now_refused_costs_only_itself(store, upload):
+def test_a_stored_table_that_cannot_be_used_costs_only_itself(store, upload, table, faults):
     (folder := folder_of(store) / "files" / upload).mkdir(exist_ok=True)
-    (folder / "utterances.tsv").write_text("id\tcategory\nu1\tC3\n")
+    (folder / "utterances.tsv").write_text(table)
     contents = Tab(store).open(ID)
     assert heard(contents) == {"u1": ["payer"], "u2": ["régler"]}
     assert rows(contents)["u2"][1] == ("régler", "tout")
-    assert [fault.file for fault in collections.damage(contents)] == ["utterances.tsv"]
+    assert [fault.file for fault in collections.damage(contents)] == faults

@@ -209,7 +209,8 @@ def _combined(
         if not part.references.file:
             references = corpus.references
         else:
-            references = part.references if change.whole else corpus.references.updated(part.references)
+            replaces = change.whole and part.references.rows
+            references = part.references if replaces else corpus.references.updated(part.references)
         corpus = replace(
             corpus, sources=corpus.sources + part.sources, references=references, audio=corpus.audio | part.audio
         )

@@ -97,7 +97,7 @@ def _make_change(folder: Path, upload: Path) -> None:
     """Its number, 0, puts it before any change that is there already."""
     change = folder / "changes" / f"000000-{upload.name}"
     files = [file for file in find([upload], upload) if isinstance(file, Source)]
-    atomic.write(change / "note.txt", f"Added {listing(file.base for file in files) or 'files'}".encode())
+    atomic.write(change / "note.txt", f"Uploaded {listing(file.base for file in files) or 'files'}".encode())
     atomic.write(change / "whole", b"")
     for clip in (file for file in files if audio.ENDING.search(file.base)):
         old, new = (

@@ -102,7 +102,7 @@ def test_each_key_of_a_rule_finds_its_indent(page, url):
 def test_the_meanings_that_need_a_rule_are_listed_until_they_have_one(page, url):
     table = "calls.csv", "file,transcript,meaning\ncall,pay bill,Greet\n"
     upload(visit(page, url + "/rules"), CALL, ("rules.yaml", "concepts: ["))
-    expect(page.get_by_text("None of these files was kept")).to_be_visible()
+    expect(page.get_by_text("Not kept: call.slf")).to_be_visible()
     button(upload(page, CALL, table), "Write the rules").click()
     wanted = page.locator(".cn-section").filter(has_text="Meanings that no rule gives")
     expect(wanted).to_contain_text("pay bill")
