@@ -13,7 +13,10 @@ LIST_WORDS = 500_000
 """Words of one utterance in such a file, over all its hypotheses."""
 
 LINES = 10_000_000
-"""Lines in one text lattice."""
+"""Lines in one text lattice, or in a symbol table."""
+
+SEPARATORS = 10_000_000
+"""Spaces, commas, brackets and line ends in one utterance of a format that is parsed a field at a time."""
 
 TEXT_BYTES = 64 << 20
 """Unpacked size of a reference table, a symbol table or an audio clip."""
@@ -28,6 +31,8 @@ TYPED_ARCS = 200
 SHEET_ARCS = 36
 
 ZIP_ENTRIES = 200_000
+ZIP_LIST_BYTES = 64 << 20
+"""Size of a zip's list of its entries, which is read before they can be counted."""
 ZIP_BYTES = 32 << 30
 """Unpacked size of all the members of a zip."""
 

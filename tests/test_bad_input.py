@@ -14,7 +14,7 @@ from cnviz.references.model import read_references
 from cnviz.rules import lint
 from cnviz.settings import OUTPUT_FORMATS
 from tests.fixtures import COMPACT, EVERY, TEXT, kaldi_binary
-from tests.helpers import RULES_TEXT, assert_invariants, command, read_all
+from tests.helpers import RULES_TEXT, SAMPLE, assert_invariants, command, read_all
 
 SLF = TEXT["slf"]
 FAULTS = {
@@ -162,6 +162,18 @@ def endless_lines(path):
     path.write_bytes(gzip.compress(b"0 1 a a 1.5\n" * (limits.LINES + 1), 1))
 
 
+def endless_slots(path):
+    path.write_bytes(gzip.compress(b"u " + b"[ 1 1 ] " * 12_000_000, 1))
+
+
+def endless_rivals(path):
+    path.write_bytes(gzip.compress(b"name u\nnumaligns 1\nposterior 1\nalign 0" + b" a 1" * 25_000_000, 1))
+
+
+def endless_scores(path):
+    path.write_bytes(gzip.compress(b"((('a',1," + b"1," * 50_000_000 + b"1),),)\n", 1))
+
+
 def endless_arcs(path):
     path.write_bytes(
         kaldi_binary(b"u", COMPACT).replace(struct.pack("<q", 2) + b"\x01", struct.pack("<q", 2**30) + b"\x01")
@@ -169,10 +181,25 @@ def endless_arcs(path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
-@pytest.mark.parametrize("make", [gzip_bomb, crowded_zip, endless_lines, endless_arcs])
+@pytest.mark.parametrize(
+    "make", [gzip_bomb, crowded_zip, endless_lines, endless_arcs, endless_slots, endless_rivals, endless_scores]
+)
 def test_input_past_a_limit_is_refused_under_a_memory_cap(make, tmp_path):
     make(tmp_path / "big")
     result = command("build", "--jobs", 1, tmp_path / "big", preexec_fn=capped)
     assert (result.returncode, result.stdout) == (1, "")
     assert "over the limit" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_zip_s_list_a_symbol_table_and_standard_input_have_limits(tmp_path, monkeypatch, cli):
+    for name in "ZIP_LIST_BYTES", "LINES", "TEXT_BYTES":
+        monkeypatch.setattr(limits, name, 100)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for name in "abc":  # an entry takes 46 bytes and its name
+            archive.writestr(name, b"")
+    (tmp_path / "words.txt").write_text("a 1\n" * 101)
+    for read, name in (cnviz.read_lattice, "a.zip"), (cnviz.load_words, "words.txt"):
+        with pytest.raises(cnviz.InputError, match="over the limit"):
+            read(tmp_path / name)
+    assert "over the limit" in cli("interpret", "--rules", SAMPLE / "rules.yaml", stdin="a" * 101, status=1).stderr

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cnviz import limits
+from cnviz.errors import InputError
 from cnviz.text import count, decode
 
 if TYPE_CHECKING:
@@ -37,9 +39,10 @@ def interpret(sentence: tuple[str, ...], path: str, format: str) -> None:
 def _lines() -> Iterator[str]:
     """As they come from a terminal or a pipe. A redirected file is decoded whole, like any other."""
     stream = sys.stdin.buffer
-    for part in [stream.read()] if stream.seekable() else stream:
-        if part:
-            yield from decode(part, "standard input").removesuffix("\n").split("\n")
+    while part := (stream.read if stream.seekable() else stream.readline)(limits.TEXT_BYTES + 1):
+        if len(part) > limits.TEXT_BYTES:
+            raise InputError("standard input", None, f"over the limit of {limits.TEXT_BYTES >> 20} MB")
+        yield from decode(part, "standard input").removesuffix("\n").split("\n")
 
 
 def _as_text(reading: Reading) -> str:

@@ -58,6 +58,8 @@ FORMATS = {  # in the order in which they are tried
     "kaldi-text": fst_text.KALDI,
     "openfst": fst_text.OPENFST,
 }
+_BY_FIELD = {"hlconf", "julius", "k2", "mesh", "pfsg", "plf", "sau"}
+"""Their parsers make objects of fields, which take many times the memory of the text."""
 _CHUNK = 4 << 20
 _HEAD = 1 << 13
 """Bytes in which a format must show itself."""
@@ -70,6 +72,12 @@ _KNOWN = (
 
 
 def parse(excerpt: Excerpt, options: ReadOptions) -> Lattice:
+    if (
+        excerpt.format in _BY_FIELD
+        and len(excerpt.data) - len(excerpt.data.translate(None, b" \t\r\n\v\f,()[]")) > limits.SEPARATORS
+    ):
+        cause = f"over the limit of {limits.SEPARATORS:,} spaces, commas, brackets and line ends in one utterance"
+        raise excerpt.fault(cause)
     with np.errstate(all="ignore"):  # infinite scores are refused or dropped further on
         graph = FORMATS[excerpt.format].parse(excerpt, options)
         table = graph.assumed.words

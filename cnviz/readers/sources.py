@@ -231,10 +231,22 @@ class _OpenedToRead(RawIOBase):
         return size
 
 
+class _ZipBytes(BufferedReader):
+    """``ZipFile`` takes in its list of entries with one read, and makes an object of each."""
+
+    is_listed = False
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if not self.is_listed and (size or 0) > limits.ZIP_LIST_BYTES:
+            raise OverflowError(f"its list of entries is over the limit of {limits.ZIP_LIST_BYTES >> 20} MB")
+        return super().read(size)
+
+
 @lru_cache(maxsize=8)
 def _zip(path: str, changed: int, process: int) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]:
     """Its members, by name, are listed once in each process: a fork must not inherit its parent's lock."""
-    archive = zipfile.ZipFile(BufferedReader(_OpenedToRead(path)))
+    archive = zipfile.ZipFile(stream := _ZipBytes(_OpenedToRead(path)))
+    stream.is_listed = True
     for member in archive.infolist():
         if not member.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so; Windows writes code page 437
             with suppress(UnicodeError):
@@ -245,6 +257,8 @@ def _zip(path: str, changed: int, process: int) -> tuple[zipfile.ZipFile, dict[s
 def _members(archive: Source) -> list[Source | InputError]:
     try:
         opened, by_name = _zip(archive.path, archive.changed, os.getpid())
+    except OverflowError as error:
+        raise InputError(archive.name, None, str(error)) from None
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         raise InputError(archive.name, None, "the zip is damaged or cut off") from None
     members = opened.infolist()

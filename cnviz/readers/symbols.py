@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from cnviz import limits
 from cnviz.errors import InputError, NeedsWordsError
 from cnviz.read_options import ReadOptions, Symbols
 from cnviz.readers.excerpt import Excerpt
@@ -24,8 +25,11 @@ def read_symbols(source: Source) -> Symbols:
     words: dict[int, str] = {}
     numbers: dict[str, int] = {}
     title = None
-    for line, text in enumerate(source.decode(source.read()).split("\n"), 1):
-        fields = text.split()
+    content = source.decode(source.read())
+    if content.count("\n") > limits.LINES:
+        raise InputError(source.name, None, f"over the limit of {limits.LINES:,} lines for a symbol table")
+    for line, text in enumerate(content.split("\n"), 1):
+        fields = text.split(maxsplit=2)
         if len(fields) == 2 and _is_number(fields[1]):
             word, number = fields[0], int(fields[1])
             if words.setdefault(number, word) != word:

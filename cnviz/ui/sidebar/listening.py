@@ -89,7 +89,9 @@ def _microphone(view: View | None) -> None:
         st.audio_input("Say something", help=hint, **uploads.emptied("voice", use))
     else:
         st.caption("Browsers refuse the microphone at a plain http address other than localhost.")
-        st.file_uploader("Upload a recording instead", **uploads.emptied("voice", use))
+        st.file_uploader(
+            "Upload a recording instead", max_upload_size=uploads.ONE_FILE_MB, **uploads.emptied("voice", use)
+        )
 
 
 def _offers(view: View) -> None:

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 import streamlit as st
 
+from cnviz import limits
+from cnviz.errors import CnvizError
 from cnviz.readers.sources import is_hidden
 from cnviz.ui import state, widgets, workspace
 from cnviz.ui.view import View
 from cnviz.workspace import uploads
 from cnviz.workspace.store import File
 from cnviz.workspace.uploads import Receipt, Waiting
+
+ONE_FILE_MB = limits.TEXT_BYTES >> 20
+"""Where only a table or a clip is asked for, the browser refuses more before sending it."""
 
 
 def take(files: Sequence[File], view: View | None) -> Receipt:
@@ -58,13 +64,18 @@ def folder_uploader(view: View | None) -> None:
 def words_uploader(label: str, view: View) -> None:
     _offer_waiting(view)
     hint = "A word and its number on each line. It replaces the table in use, and that can be undone."
-    _uploader(label, "words", hint, lambda files: _use_words(files[0], view))
+    _uploader(label, "words", hint, lambda files: _use_words(files[0], view), megabytes=ONE_FILE_MB)
 
 
 def _uploader(
-    label: str, name: str, hint: str, use: Callable[[list[File]], object], accept: Literal[True, "directory"] = True
+    label: str,
+    name: str,
+    hint: str,
+    use: Callable[[list[File]], object],
+    accept: Literal[True, "directory"] = True,
+    megabytes: int | None = None,
 ) -> None:
-    st.file_uploader(label, accept_multiple_files=accept, help=hint, **emptied(name, use))
+    st.file_uploader(label, accept_multiple_files=accept, help=hint, max_upload_size=megabytes, **emptied(name, use))
 
 
 def emptied(name: str, use: Callable[[list[File]], object]) -> dict[str, Any]:
@@ -116,4 +127,13 @@ def changes(view: View) -> None:
                 note = widgets.plain(change.note)
                 st.caption(f"~~{note}~~" if change.undone else note)
                 label, action = ("Redo", change.redo) if change.undone else ("Undo", change.undo)
-                st.button(label, key=f"{label}-{change.folder.name}", on_click=widgets.attempt, args=(action,))
+                st.button(label, key=f"{label}-{change.folder.name}", on_click=_alter, args=(action, view))
+
+
+def _alter(action: Callable[[], None], view: View) -> None:
+    """The utterance on show may go with the change that brought it."""
+    widgets.attempt(action)
+    with suppress(CnvizError):  # the page will say what is wrong
+        left = uploads.still_kept(view.contents)
+        if state.now().utterance not in (*left.utterances, *left.coming):
+            state.put(utterance=None)
