@@ -9,6 +9,7 @@ const WIDEST = 8; // columns that a tab, or any other character, can take
 
 // The rules that the server has sent to this tab, by digest. Neither side sends such a text again.
 globalThis.cnvizRules ??= new Map();
+const rulesSent = globalThis.cnvizRules;
 
 const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (n) => n.toString(16)).join("");
 
@@ -323,8 +324,8 @@ class Editor {
 }
 
 export default function ({ data: sent, parentElement, setStateValue }) {
-  if (sent.text !== null) cnvizRules.set(sent.digest, sent.text);
-  const data = { ...sent, text: cnvizRules.get(sent.digest) };
+  if (sent.text !== null) rulesSent.set(sent.digest, sent.text);
+  const data = { ...sent, text: rulesSent.get(sent.digest) };
   const root = parentElement.querySelector(".editor");
   root.editor ??= new Editor(root, data);
   root.editor.receive(data, setStateValue);

@@ -110,7 +110,7 @@ def files(this: Lesson | None) -> None:
 
 
 def _upload(key: str) -> None:
-    if file := st.session_state[key]:
+    if key == state.token("lesson-upload") and (file := st.session_state.get(key)):  # Streamlit may call twice
         state.token("lesson-upload", renew=True)
         widgets.attempt(lambda: state.put(lesson=kept.add_lesson(workspace.store(), file.name, file.getvalue())))
 

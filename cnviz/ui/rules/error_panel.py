@@ -34,7 +34,7 @@ def show(view: View) -> None:
 
     with st.container():
         _overview(index, parts.aside, st.session_state[name], ask)
-    _controls(index, st.session_state[name], ask)
+    _controls(index, name, ask)
     _list(view, index, st.session_state[name])
 
 
@@ -66,15 +66,20 @@ def _overview(index: Index, aside: Evaluation | None, query: Query, ask: Callabl
         st.rerun()
 
 
-def _controls(index: Index, query: Query, ask: Callable[[Query], None]) -> None:
+def _controls(index: Index, name: str, ask: Callable[[Query], None]) -> None:
+    query = st.session_state[name]
+
     def bound(field: str, **reset: Any) -> dict[str, Any]:
         key = f"errors-{field}"
         st.session_state[key] = getattr(query, field)
-        return {
-            "key": key,
-            "label_visibility": "collapsed",
-            "on_change": lambda: ask(query._replace(**{field: st.session_state[key]}, **reset)),
-        }
+
+        def changed() -> None:
+            """Several can be called for one message, and with a value that has not changed."""
+            now = st.session_state[name]
+            if (value := st.session_state.get(key, getattr(now, field))) != getattr(now, field):
+                ask(now._replace(**{field: value}, **reset))
+
+        return {"key": key, "label_visibility": "collapsed", "on_change": changed}
 
     names = list(dict.fromkeys([*sorted(index.concepts, key=str.casefold), *filter(None, [query.concept])]))
     search, where, outcome, concept = st.columns([3, 2, 2.4, 2], gap="small")

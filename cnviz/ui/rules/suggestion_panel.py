@@ -22,6 +22,7 @@ from cnviz.ui.cache import cached
 from cnviz.ui.rules.rule_edits import history
 from cnviz.ui.rules.rule_panels import follow
 from cnviz.ui.view import View
+from cnviz.workspace.collections import Collection
 from cnviz.workspace.jobs import Job
 
 _LISTED = 300
@@ -40,6 +41,12 @@ def show(view: View) -> None:
             _coverage(view, parts.working)
 
 
+def _switched(collection: Collection, key: str) -> None:
+    """Streamlit also calls back with an unchanged value, when a message follows a change of page."""
+    if (on := st.session_state.get(key)) is not None:
+        widgets.attempt(partial(collection.store.set_aside, collection.id, collection.title, on))
+
+
 def aside_switch(view: View) -> None:
     """It stands beside the tabs, to be seen before any error is."""
     collection, references = view.contents.collection, view.contents.corpus.references
@@ -47,15 +54,16 @@ def aside_switch(view: View) -> None:
         return
     named = aside.is_named(references)
     on = named or runs.sets_aside(view)
+    key = f"aside-{collection.id}-{on}"
     st.toggle(
         "Set some aside",
         on,
-        f"aside-{collection.id}-{on}",
+        key,
         "The references say which."
         if named
         else f"{aside.SHARE:.0%} of the utterances then feed no suggestion or list, and show whether a gain is real.",
-        widgets.attempt,
-        (partial(collection.store.set_aside, collection.id, collection.title, not on),),
+        _switched,
+        (collection, key),
         disabled=named,
     )
 
