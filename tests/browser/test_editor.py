@@ -165,7 +165,8 @@ def test_typing_goes_on_through_a_restart(page, data_folder):
         kept(page)
     page.keyboard.type("During")
     with served(data_folder, port=server.port):
-        kept(page).keyboard.type("After")
+        box(kept(page)).focus()  # after a slow start, Streamlit's notice has taken it
+        page.keyboard.type("After")
         expect(apply(page).get_by_text("Pay(Bill) → BeforeDuringAfter")).to_be_attached()
         expect(page.get_by_text("An earlier draft")).to_have_count(0)
 
