@@ -246,6 +246,10 @@ def test_no_measure_of_doubt_is_not_certainty(tmp_path):
     (reply := tmp_path / "u.json").write_text(stream(google("go")))
     assert "accept, with no measure of doubt" in command("build", reply, "--rules", rules, "--format", "text").stdout
     assert json.loads(command("build", reply, "--format", "json").stdout)["measures_doubt"] is False
+    (tmp_path / "text").write_text("u go\n")
+    report = command("evaluate", tmp_path, "--rules", rules).stdout
+    assert "No measure of doubt" in report
+    assert "or more" not in report
     analysis = cnviz.analyse(read(to_slf(cnviz.read_lattice(reply))), cnviz.load_rules(rules))
     assert "Acts · no measure of doubt" in strip.action(analysis.decision, analysis.lattice.measures_doubt)
     assert read(stream({"text": "go", "result": timed(("go", 0, 1, 1), sure="conf")})).measures_doubt

@@ -71,6 +71,7 @@ class LatticeSummary(NamedTuple):
     oracle: int = 0
     encoding_assumed: bool = False
     from_text: bool = False
+    measures_doubt: bool = True
 
     @property
     def vocabulary(self) -> list[str]:
@@ -176,6 +177,7 @@ def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
         read_as=sys.intern(one_line(assumptions(lattice)).removeprefix("cnviz ")),
         encoding_assumed=lattice.assumed.encoding_assumed,
         from_text=lattice.assumed.from_text,
+        measures_doubt=lattice.measures_doubt,
         best_labels=lattice.labels(lattice.best_path),
         one_best=lattice.one_best,
         labels="".join([label.replace("\n", " ") + "\n" for label in lattice.vocabulary]),

@@ -277,7 +277,7 @@ def utterances(evaluation: Evaluation) -> Table:
             int(results.word_errors[n]) if evaluation.transcribed[n] else None,
             record.lattice.arcs,
             str(decision.action) if evaluation.rules else "",
-            decision.probability,
+            decision.probability if record.lattice.measures_doubt else None,
         ])  # fmt: skip
     columns = [
         "Id",

@@ -54,7 +54,7 @@ class Served(NamedTuple):
 class Level(NamedTuple):
     name: str
     utterances: list[int]
-    claimed: float
+    claimed: float | None
     right: float
     """Both in per cent."""
 
@@ -106,11 +106,15 @@ def by_threshold(evaluation: Evaluation) -> list[Point]:
 
 
 def calibration(evaluation: Evaluation) -> list[Level]:
-    """The levels that some interpretation has, the surest first."""
+    """The levels that some interpretation has, the surest first. Those with no measure of doubt stand apart."""
     results, found = evaluation.but(reject_below=0.0).results(), []
     probability = results.probabilities
+    measured = np.array([record.lattice.measures_doubt for record in evaluation.records], np.bool_)
+    if (met := evaluation.judged & ~measured & ~np.isnan(probability)).any():
+        right = 100 * float(np.mean(~results.wrong[met]))
+        found.append(Level("No measure of doubt", np.flatnonzero(met).tolist(), None, right))
     for low, high in pairwise(_LEVELS):
-        if (met := evaluation.judged & ~is_below(probability, low) & is_below(probability, high)).any():
+        if (met := evaluation.judged & measured & ~is_below(probability, low) & is_below(probability, high)).any():
             name = f"{low:.0%} or more" if high > 1 else f"{low:.0%} to {high:.0%}" if low else f"Under {high:.0%}"
             shares = 100 * float(probability[met].mean()), 100 * float(np.mean(~results.wrong[met]))
             found.append(Level(name, np.flatnonzero(met).tolist(), *shares))
