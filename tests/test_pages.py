@@ -18,6 +18,7 @@ from cnviz.ui.launch import launch
 from cnviz.ui.rules.rule_edits import TABS as RULE_TABS
 from tests.fixtures import TEXT
 from tests.helpers import ROOT, RULES_TEXT, slf
+from tests.test_suggestions import PAY, corpus
 
 ON_THE_SAMPLE = {
     "lattice": {
@@ -146,6 +147,16 @@ def test_a_long_recording_builds_the_other_methods_on_request(tmp_path, monkeypa
     assert "clustering" not in words(app.tabs[0])
     app.tabs[0].toggle[0].set_value(True)
     assert "clustering" in words(run(app).tabs[0])
+
+
+def test_corpus_counts_those_set_aside_as_the_command_does(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(ROOT)  # for the Streamlit configuration
+    (folder := tmp_path / "calls").mkdir()
+    corpus(folder, *[("pay bill", "pay bill", PAY, "dev")] * 3, ("pay bill", "bill", PAY, "test"))
+    monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(folder)]}))
+    shown = words(opened("corpus").main)
+    assert "serves 25 wrongly" in shown and "serves 25 wrongly" in cli("evaluate", folder).stdout
+    assert "whole corpus of 4 utterances. The 1 set aside" in shown
 
 
 def test_the_english_sample_has_sound_on_every_call_and_is_small():

@@ -63,6 +63,10 @@ def test_it_takes_ten_utterances_to_beat_noise(tmp_path, calls, said):
     assert said in judged(tmp_path, [(0.7, INFO)] * calls)
 
 
+def test_six_fixed_against_five_broken_is_noise(tmp_path):
+    assert "within noise (−2.5 points" in judged(tmp_path, SURE * 29 + [(0.7, INFO)] * 6 + [(0.7, PAY)] * 5)
+
+
 def test_the_points_are_the_gap_between_the_printed_rates(tmp_path):
     said = judged(tmp_path, SURE * 28 + [(0.7, INFO), (0.995, INFO)])
     assert "3.3% against 6.7% for the 1-best. That is within noise (−3.4 points" in said
@@ -97,8 +101,8 @@ def test_a_choice_states_its_whole_price(tmp_path, cli):
     assert "100 calls cost 100, against 150 for the 1-best at its cheapest, confirming every call" in said
     assert "That saves 50 on calls not used in choosing, which is better by more than noise" in said
     assert (
-        "Over all 40 scored calls, the network takes wrong actions from 0 to 0 (at a cost of 50 each), "
-        "confirmations from 40 to 20 (at a cost of 1 each) and repeats from 5 to 5 (at a cost of 4 each)."
+        "Over all 40 scored calls, wrong actions go from 0 to 0, confirmations from 40 to 20 and repeats from 5 to 5, "
+        "counting each “no” to a confirmation. A wrong action costs 50, a confirmation 1 and a repeat 4."
     ) in said
     found = json.loads(cli("evaluate", tmp_path, "--format=json", "--costs", 50, 1, 4).stdout)["choice"]
     assert found["price"] == {"wrong": 0, "confirm": 20, "repeat": 5}
@@ -108,7 +112,7 @@ def test_a_saving_on_three_calls_may_be_chance(tmp_path):
     # A resample lacks all three (37 / 40) ** 40 = 4% of the time, so the interval starts at 0.
     choice = cnviz.choose(corpus(tmp_path, SURE * 37 + [(0.7, INFO)] * 3), costs=Costs(4, 1, 2))
     assert "saves 30 on calls not used in choosing, which is within noise (95% interval 0 to" in choice.summary
-    assert "wrong actions from 3 to 0" in choice.summary
+    assert "wrong actions go from 3 to 0" in choice.summary
     for ours, theirs, saved in (163.4, 181.6, "19"), (0.164, 0.316, "0.16"):
         assert f"That saves {saved} on" in choice._replace(cost=ours, one_best_cost=theirs).summary
 

@@ -72,13 +72,12 @@ class Choice(NamedTuple):
 
     @property
     def _whole_price(self) -> str:
-        wrong, confirm, repeat = (
-            f"from {theirs:,} to {ours:,} (at a cost of {cost:,.10g} each)"
-            for theirs, ours, cost in zip(self.one_best_price, self.price, self.costs, strict=True)
-        )
+        pairs = zip(self.one_best_price, self.price, strict=True)
+        wrong, confirm, repeat = (f"from {theirs:,} to {ours:,}" for theirs, ours in pairs)
         return (
-            f"Over all {self.calls:,} scored calls, the network takes wrong actions {wrong}, confirmations {confirm} "
-            f"and repeats {repeat}. A “no” to a confirmation counts as a repeat too."
+            f"Over all {self.calls:,} scored calls, wrong actions go {wrong}, confirmations {confirm} and repeats "
+            f"{repeat}, counting each “no” to a confirmation. A wrong action costs {self.costs.wrong:,.10g}, "
+            f"a confirmation {self.costs.confirm:,.10g} and a repeat {self.costs.repeat:,.10g}."
         )
 
     @property
