@@ -150,6 +150,12 @@ def test_a_manifest_is_found_and_a_bad_line_named(calls):
         open_corpus([calls])
 
 
+def test_references_with_unknown_keys_are_not_passed_over(calls):
+    (calls / "references.jsonl").write_text('{"key": "a", "txt": "bye"}\n')
+    with pytest.raises(cnviz.InputError, match='no column gives the words or the meaning among "key"'):
+        open_corpus([calls])
+
+
 @pytest.mark.parametrize("ending", [".m4a", ".json", ".webm"])
 def test_one_matching_row_is_enough(calls, ending):
     (calls / "sheet.csv").write_text(f"file,text\na{ending},x\n" + "".join(f"z{n},y\n" for n in range(9)))

@@ -117,8 +117,13 @@ def _worth_reading(files: list[Source], chosen: Chosen) -> list[Source]:
     }
     counts = Counter(kinds.values())
     few = [file for file, kind in kinds.items() if counts[kind] <= _MANY]
-    few = [file for file in few if not MANIFEST.search(file.base) or starts_as_manifest(file, chosen)]
+    few = [file for file in few if not MANIFEST.search(file.base) or _may_be_manifest(file, chosen)]
     return [file for file in few if not _holds_lattices(file)]
+
+
+def _may_be_manifest(file: Source, chosen: Chosen) -> bool:
+    """One that is called references is read whatever its keys, so that the user is asked about them."""
+    return "reference" in file.base.lower() or starts_as_manifest(file, chosen)
 
 
 def _is_reference_ctm(file: Source) -> bool:
