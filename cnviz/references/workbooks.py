@@ -11,6 +11,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
@@ -22,8 +23,11 @@ from cnviz.references.cell_formats import displayed
 from cnviz.references.cells import UNCALCULATED
 from cnviz.references.columns import WIDEST, check_size
 
-_LOCAL_DATES = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
-"""Each computer displays these two built-in formats in its own way."""
+_BUILT_IN = {
+    BUILTIN_FORMATS[14]: "yyyy-mm-dd",  # each computer displays these two in its own way
+    BUILTIN_FORMATS[22]: "yyyy-mm-dd h:mm",
+    BUILTIN_FORMATS[44]: '"$"#,##0.00;"$"(#,##0.00);"$"-',  # Accounting, whose semicolons openpyxl has lost
+}
 
 
 class _Parser(WorkSheetParser):  # type: ignore[misc]
@@ -79,6 +83,6 @@ def _text(cell: Any) -> str:
         return str(value).upper()
     number = to_excel(value, epoch) if isinstance(value, date | time) else value
     try:
-        return displayed(number, _LOCAL_DATES.get(cell.number_format, cell.number_format), epoch)
+        return displayed(number, _BUILT_IN.get(cell.number_format, cell.number_format), epoch)
     except ArithmeticError:
         return "#NUM!"
