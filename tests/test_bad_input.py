@@ -166,6 +166,11 @@ def endless_slots(path):
     path.write_bytes(gzip.compress(b"u " + b"[ 1 1 ] " * 12_000_000, 1))
 
 
+def endless_pairs(path):
+    head = b"u \0B" + struct.pack("<BiBi", 4, 1, 4, 10_000_000)
+    path.write_bytes(gzip.compress(head + struct.pack("<BiBf", 4, 1, 4, 1) * 10_000_000, 1))
+
+
 def endless_rivals(path):
     path.write_bytes(gzip.compress(b"name u\nnumaligns 1\nposterior 1\nalign 0" + b" a 1" * 25_000_000, 1))
 
@@ -182,7 +187,8 @@ def endless_arcs(path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 @pytest.mark.parametrize(
-    "make", [gzip_bomb, crowded_zip, endless_lines, endless_arcs, endless_slots, endless_rivals, endless_scores]
+    "make",
+    [gzip_bomb, crowded_zip, endless_lines, endless_arcs, endless_slots, endless_pairs, endless_rivals, endless_scores],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(make, tmp_path):
     make(tmp_path / "big")

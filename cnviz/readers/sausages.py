@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import struct
 
+from cnviz import limits
 from cnviz.lattice.graph import Graph
 from cnviz.read_options import ReadOptions
 from cnviz.readers import slots
@@ -47,7 +48,7 @@ def _spans(data: bytes, at: int) -> list[tuple[int, int]] | None:
     if key is None and len(data) - at > 1010:
         raise ValueError("the archive is damaged: no utterance starts here")
     spans: list[tuple[int, int]] = []
-    at, wanted = key.end() if key else len(data), 0
+    at, wanted, pairs = key.end() if key else len(data), 0, 0
     while len(spans) <= wanted:
         if at + _COUNT.size > len(data):
             return None
@@ -56,6 +57,8 @@ def _spans(data: bytes, at: int) -> list[tuple[int, int]] | None:
             raise ValueError("the archive is damaged, or holds something other than sausages")
         at += _COUNT.size
         wanted, items = (wanted, items) if spans else (items, 0)
+        if max(wanted, pairs := pairs + items) > limits.ARCS:
+            raise ValueError(f"over the limit of {limits.ARCS:,} arcs in one lattice")
         spans.append((at, at := at + items * _PAIR.size))
     return spans if at <= len(data) else None
 
