@@ -16,7 +16,7 @@ import numpy as np
 from cnviz.network.model import Network, Word
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.alternatives import Alternatives, Posteriors, alternatives
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.settings import Settings
 from cnviz.text import fold

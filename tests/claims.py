@@ -10,8 +10,8 @@ import networkx
 from cnviz.rules.editing import add_phrase
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.loader import parse_rules
-from cnviz.rules.meaning import fill
 from cnviz.rules.model import Match, Phrase
+from cnviz.rules.templates import fill
 from cnviz.text import fold
 
 FIGURE = r"(\d\.\d{3}|under 0\.001)"

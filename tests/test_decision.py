@@ -16,7 +16,7 @@ from cnviz.explain.deciding_class import deciding_class, options
 from cnviz.figures.strip import has_frames
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from tests.helpers import RULES, RULES_TEXT, analysed, random_lattice, readings, row
 
 ORDERS = cnviz.parse_rules("""

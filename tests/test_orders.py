@@ -14,9 +14,8 @@ from cnviz.explain.why import Need, unused
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
 from cnviz.rules.editing import pin
+from cnviz.rules.interpretation import canonical, differing
 from cnviz.rules.loader import parse_rules
-from cnviz.rules.meaning import canonical
-from cnviz.rules.parts import differing
 
 CONCEPTS = """concepts:
   Drink: {latte: [latte], mocha: [mocha], iced tea: [iced tea]}

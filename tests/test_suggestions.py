@@ -15,7 +15,7 @@ from cnviz.references.model import Reference, References
 from cnviz.rules.automaton import Automaton
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase
-from cnviz.rules.syntax import Choice
+from cnviz.rules.syntax import Pattern
 from cnviz.scoring.changes import changes
 from cnviz.scoring.results import interpretation_of
 from cnviz.scoring.split import split
@@ -119,7 +119,7 @@ def test_an_edit_changes_no_utterance_beyond_those_said_to_be_at_stake(tmp_path,
     evaluation, settings = cnviz.evaluate(corpus(tmp_path, *calls), rules, jobs=1, methods=[]), Settings()
     index, given = WordIndex(evaluation.under(settings)), evaluation.results(settings.method, settings).interpretations
     runs = [*product(words), *product(words, words)]
-    edits = [Proposal(Kind.GAP, Phrase("Bill", None, " ".join(run), 0, Choice((run,)))) for run in runs]
+    edits = [Proposal(Kind.GAP, Phrase("Bill", None, " ".join(run), 0, Pattern((run,)))) for run in runs]
     changed = 0
     for edit in *edits, *(Proposal(Kind.HARMFUL, phrase) for phrase in rules.phrases):
         edited = edit.applied(rules)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnviz.pipeline import Analysis
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Meaning
 
 _NOTICEABLE = 0.02

@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 from cnviz.explain.why import Need
 from cnviz.rules.conditions import Condition
 from cnviz.rules.interpretation import canonical
-from cnviz.rules.meaning import could_give
 from cnviz.rules.model import Reading, Rule, Rules
+from cnviz.rules.templates import could_give
 from cnviz.text import fold
 
 _TRIED = 500

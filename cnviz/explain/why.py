@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cnviz.rules.meaning import canonical, placeholders
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Match, Phrase, Reading, Rule, Rules
+from cnviz.rules.templates import placeholders
 
 
 class Role(NamedTuple):

@@ -17,7 +17,7 @@ from cnviz.explain.why import Need, outranked, passed_over, roles, unused
 from cnviz.figures import markup
 from cnviz.figures.markup import join, link, meaning, muted, section, span, tag
 from cnviz.pipeline import Analysis
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rule, Rules
 from cnviz.text import count, fold, percent
 

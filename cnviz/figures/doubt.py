@@ -13,7 +13,7 @@ from cnviz.figures.colours import concept_colours
 from cnviz.figures.markup import Frame, grid, muted, span, tag
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.text import count, percent
 
 _ROWS = 6

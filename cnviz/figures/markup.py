@@ -13,8 +13,8 @@ from markupsafe import Markup, escape
 
 from cnviz.explain.why import Need, Role
 from cnviz.figures.colours import concept_colours
+from cnviz.rules.interpretation import differing
 from cnviz.rules.model import Phrase, Rules
-from cnviz.rules.parts import differing
 
 STYLE = Markup(Path(__file__).with_name("markup.css").read_text("utf-8"))
 

@@ -13,7 +13,7 @@ from cnviz.figures.markup import Frame, span, tag
 from cnviz.figures.strip import has_frames
 from cnviz.pipeline import Analysis
 from cnviz.quantities import TOLERANCE, finite
-from cnviz.rules.parts import differing
+from cnviz.rules.interpretation import differing
 from cnviz.settings import THRESHOLDS
 from cnviz.text import count
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from cnviz.rules.model import Rules
-from cnviz.rules.syntax import Choice
+from cnviz.rules.syntax import Pattern
 from cnviz.text import fold
 
 PROMPT_TOKENS = 200
@@ -79,7 +79,7 @@ class Hints:
         return any(word.startswith(words[-1]) for word in state.onward)
 
 
-def _wordings(choice: Choice) -> list[tuple[str, ...]]:
+def _wordings(choice: Pattern) -> list[tuple[str, ...]]:
     """Ways to say a phrase that between them use each of its words. There are no more of them than it has words."""
     wordings = []
     for option in filter(None, choice.options):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from markupsafe import Markup
 
 from cnviz.figures.markup import grid, link, meaning, note, section
-from cnviz.report.tables import Cell, Count, Interpretation, Table, shown
+from cnviz.report.tables import Cell, Count, InterpretationCell, Table, shown
 
 
 def table_html(table: Table, linked: bool = False) -> Markup:
     """If ``linked``, each count is a link whose click names its table, row and column."""
 
     def content(cell: Cell, click: str) -> str:
-        if isinstance(cell, Interpretation):
+        if isinstance(cell, InterpretationCell):
             return meaning(cell, cell.against)
         return link(shown(cell), click) if linked and isinstance(cell, Count) and cell.utterances else shown(cell)
 

@@ -30,13 +30,13 @@ class Count(NamedTuple):
     """Whether they were counted with first-pass rejection, if not as the settings say."""
 
 
-class Interpretation(str):
+class InterpretationCell(str):
     """Text in which a page marks what differs from another interpretation."""
 
     against: str | None
 
     @classmethod
-    def of(cls, text: str, against: str | None) -> Interpretation:
+    def of(cls, text: str, against: str | None) -> InterpretationCell:
         made = cls(text)
         made.against = against
         return made
@@ -159,7 +159,7 @@ def _confused_concepts(evaluation: Evaluation) -> Table:
 def _confused_interpretations(evaluation: Evaluation) -> Table:
     groups = errors.meaning_confusions(evaluation)
     marked: errors.Groups = {
-        pair if errors.REJECTED in pair else (Interpretation.of(*pair), Interpretation.of(*pair[::-1])): found
+        pair if errors.REJECTED in pair else (InterpretationCell.of(*pair), InterpretationCell.of(*pair[::-1])): found
         for pair, found in groups.items()
     }
     return _confusions("interpretations", ["Reference", "Given"], marked)
@@ -270,8 +270,8 @@ def utterances(evaluation: Evaluation) -> Table:
             (reference and reference.written) or "",
             " ".join(record.lattice.one_best),
             " ".join(decision.words),
-            meant and Interpretation.of(meant, given),
-            given and Interpretation.of(given, meant),
+            meant and InterpretationCell.of(meant, given),
+            given and InterpretationCell.of(given, meant),
             Outcome(results.outcomes[n]).label if wanted else "",
             cause.get(n, ""),
             int(results.word_errors[n]) if evaluation.transcribed[n] else None,

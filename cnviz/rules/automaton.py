@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from cnviz.rules.syntax import Choice
+from cnviz.rules.syntax import Pattern
 
 _REMEMBERED = 100_000
 """States kept between sentences, which bounds memory whatever the phrases are."""
@@ -23,7 +23,7 @@ class State:
 class Automaton:
     """Thompson's construction, made deterministic lazily. Phrases are known by their place in the list given."""
 
-    def __init__(self, patterns: Sequence[Choice]) -> None:
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
         self.owner: list[int] = []
         """The phrase that each node belongs to."""
         self._word: list[str | None] = []
@@ -41,7 +41,7 @@ class Automaton:
         self._next.append(following)
         return len(self.owner) - 1
 
-    def _add(self, choice: Choice, after: int, phrase: int) -> int:
+    def _add(self, choice: Pattern, after: int, phrase: int) -> int:
         heads = []
         for option in choice.options:
             head = after

@@ -51,16 +51,6 @@ class Condition(NamedTuple):
             return frozenset([min(missing)])
         return min((part.remedies(concepts) for part in self.parts if not part.holds(concepts)), key=len)
 
-    def obstacles(self, concepts: Set[str]) -> tuple[frozenset[str], frozenset[str]]:
-        """The concepts that are missing, and those that forbid it, along the branch that comes nearest."""
-        parts = [part.obstacles(concepts) for part in self.parts]
-        if self.every:
-            missing, forbidding = self.present - concepts, self.absent & concepts
-            return missing.union(*(p[0] for p in parts)), forbidding.union(*(p[1] for p in parts))
-        parts += [(frozenset([name]) - concepts, frozenset()) for name in sorted(self.present)]
-        parts += [(frozenset(), frozenset([name]) & concepts) for name in sorted(self.absent)]
-        return min(parts, key=lambda part: len(part[0]) + len(part[1]))
-
 
 def combine(every: bool, operands: Iterable[Condition]) -> Condition:
     """``and`` or ``or`` over conditions, flattened."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cnviz.rules.conditions import Condition
 from cnviz.rules.loader import parse_leniently
-from cnviz.rules.meaning import placeholders
 from cnviz.rules.model import Phrase, Rule, Rules
+from cnviz.rules.templates import placeholders
 from cnviz.rules.testing import failures
 from cnviz.text import listing, quote
 

@@ -13,8 +13,8 @@ from typing import TypeVar
 from cnviz import limits
 from cnviz.errors import InputError
 from cnviz.rules import syntax, yaml_tree
-from cnviz.rules.meaning import placeholders
 from cnviz.rules.model import Phrase, Rule, Rules, SentenceTest
+from cnviz.rules.templates import placeholders
 from cnviz.rules.wording import placeholders_said
 from cnviz.rules.yaml_tree import Node
 from cnviz.text import check_encoding, decode, fold, quote

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from cnviz.rules.automaton import Automaton
 from cnviz.rules.conditions import Condition
-from cnviz.rules.meaning import canonical, fill
-from cnviz.rules.syntax import Call, Choice, Pick
+from cnviz.rules.interpretation import canonical
+from cnviz.rules.syntax import Call, Pattern, Pick
+from cnviz.rules.templates import fill
 from cnviz.rules.wording import in_words
 from cnviz.text import fold
 
@@ -23,7 +24,7 @@ class Phrase(NamedTuple):
     value: str | None
     text: str
     line: int
-    pattern: Choice
+    pattern: Pattern
 
     @property
     def label(self) -> str:

@@ -12,10 +12,10 @@ from cnviz.rules.conditions import Condition, combine
 from cnviz.text import bare, fold, quote
 
 
-class Choice(NamedTuple):
+class Pattern(NamedTuple):
     """One of several sequences of words and further choices. An optional part has the empty sequence among them."""
 
-    options: tuple[tuple[str | Choice, ...], ...]
+    options: tuple[tuple[str | Pattern, ...], ...]
 
 
 class Placeholder(NamedTuple):
@@ -74,15 +74,15 @@ class _Phrase:
     def word(self, parts: list[str]) -> str:
         return fold(str(parts[0]))
 
-    def sequence(self, parts: list[str | Choice]) -> tuple[str | Choice, ...]:
+    def sequence(self, parts: list[str | Pattern]) -> tuple[str | Pattern, ...]:
         """Lone punctuation among words is none of them, as in ``quelle heure ?``."""
         return tuple(part for part in parts if not isinstance(part, str) or bare(part)) or tuple(parts)
 
-    def optional(self, parts: list[Choice]) -> Choice:
-        return Choice((*parts[0].options, ()))
+    def optional(self, parts: list[Pattern]) -> Pattern:
+        return Pattern((*parts[0].options, ()))
 
-    def start(self, parts: list[tuple[str | Choice, ...]]) -> Choice:
-        return Choice(tuple(parts))
+    def start(self, parts: list[tuple[str | Pattern, ...]]) -> Pattern:
+        return Pattern(tuple(parts))
 
 
 class _Condition:
@@ -138,10 +138,10 @@ def _parse(text: str, grammar: str, transformer: type) -> Any:
 
 
 @lru_cache(maxsize=1 << 15)
-def parse_phrase(text: str) -> Choice:
+def parse_phrase(text: str) -> Pattern:
     """Raises ``ValueError`` with a cause fit for users, as the other two parsers do."""
     if text and not _PHRASE_SIGNS.search(text):  # most are plain words, and a list of values may have 50,000
-        return Choice((_Phrase().sequence(list(map(fold, text.split()))),))
+        return Pattern((_Phrase().sequence(list(map(fold, text.split()))),))
     return _parse(text, _PHRASE, _Phrase)
 
 

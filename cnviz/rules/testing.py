@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Rules, SentenceTest
 from cnviz.text import fold, quote
 

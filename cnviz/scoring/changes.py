@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 
 from cnviz.corpus.records import Record
 from cnviz.references.model import References
-from cnviz.rules.interpretation import differing
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical, differing
 from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import Wanted, wanted_of

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from cnviz.quantities import per
-from cnviz.rules.parts import Part, differing, parts
+from cnviz.rules.interpretation import Part, differing, parts
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
 

@@ -11,7 +11,7 @@ from cnviz.decision import NetworkEvidence
 from cnviz.explain.alignment import align
 from cnviz.explain.causes import CAUSES as CAUSES
 from cnviz.explain.causes import WhyNot
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.scoring.concepts import NOTHING
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import Results

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from cnviz.references.model import Reference
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Rules
 
 

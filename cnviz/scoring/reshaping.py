@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cnviz.decision import favoured
 from cnviz.explain.alignment import align
 from cnviz.network.model import Network, Word, WordClass
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Rules
 from cnviz.scoring.changes import Pair
 from cnviz.scoring.results import interpretation_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cnviz.explain.nearest import nearest_rules
 from cnviz.references.aside import set_aside
 from cnviz.references.model import Reference, References
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Rules
 
 _COMMONEST = 50

@@ -14,7 +14,7 @@ from cnviz.figures import diagnosis, doubt, markup
 from cnviz.pipeline import Analysis
 from cnviz.references.aside import set_aside
 from cnviz.rules import editing
-from cnviz.rules.meaning import canonical
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.rules.testing import pinned
 from cnviz.scoring.outcomes import Wanted, wanted_of

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Set
 from itertools import islice, permutations
 
-from cnviz.rules.interpretation import SEVERAL, parts
-from cnviz.rules.interpretation import canonical as canonical
+from cnviz.rules.interpretation import SEVERAL, canonical, parts
 from cnviz.rules.syntax import Call, Pick, Placeholder
 
 _ORDERS = 120
