@@ -196,7 +196,7 @@ def sclite(reference, hypothesis):
     files = ["-r", reference, reference.suffix[1:], "-h", hypothesis, hypothesis.suffix[1:]]
     ids = ["-i", "wsj"] if reference.suffix == ".trn" else []
     report = kaldi("sctk", "sclite", *files, *ids, "-D", "-o", "rsum", "stdout")
-    total = next(line for line in report.splitlines() if "| Sum" in line).replace("|", " ").split()
+    total = next(line for line in report.splitlines() if line.strip("| ").startswith("Sum")).replace("|", " ").split()
     return int(total[2]), int(total[7])
 
 

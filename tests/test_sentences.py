@@ -147,4 +147,4 @@ def test_a_rejection_that_becomes_a_wrong_action_counts_against_a_suggestion(tmp
 def test_a_probability_just_short_of_certain_is_never_shown_as_certain(tmp_path):
     corpus(tmp_path, [(0.9996, PAY)])
     analysis = cnviz.analyse(cnviz.read_lattice(tmp_path / "all.mesh"), RULES, Settings(prune_ratio=1e6))
-    assert "99% sure" in strip.action(analysis.decision) and ">99.9%<" in doubt.alternatives(analysis)
+    assert "99% sure" in strip.action(analysis.decision, True) and ">99.9%<" in doubt.alternatives(analysis)
