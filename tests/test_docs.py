@@ -13,6 +13,7 @@ from cnviz.cli import main
 from cnviz.read_options import NON_WORDS
 from cnviz.rules import interpretation, lint, wording
 from tests.helpers import ROOT, SAMPLE
+from tools import write_glossary
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -70,3 +71,7 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_glossary_is_that_of_the_pages():
+    assert write_glossary.PAGE.read_text("utf-8") == write_glossary.page(), "run python tools/write_glossary.py"

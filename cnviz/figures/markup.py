@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from cnviz.explain.why import Need, Role
 from cnviz.figures.colours import concept_colours
+from cnviz.glossary import TERMS
 from cnviz.rules.interpretation import differing
 from cnviz.rules.model import Phrase, Rules
 
@@ -46,6 +47,11 @@ def span(text: str, classes: str = "", title: str = "", colour: str = "", click:
 
 def link(text: str, click: str, title: str = "") -> Markup:
     return span(text, "cn-link", title, click=click)
+
+
+def term(name: str, shown: str = "") -> Markup:
+    """A word of the glossary, or another wording of it. Pointing at it, or a tap, explains it."""
+    return tag("span", shown or name, classes="cn-term", tabindex="0", data_meaning=TERMS[name])
 
 
 def muted(text: str) -> Markup:

@@ -20,6 +20,7 @@ def _build(lattice: Lattice, *_: object) -> tuple[Network, Merges]:
 
 METHOD = Method(
     name="clustering",
+    title="Clustering",
     caption="Most similar arcs merged first",
     style=Style("#9461e0", "diamond", "dashdot"),
     builder=_build,

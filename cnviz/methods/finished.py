@@ -17,4 +17,6 @@ def _as_given(lattice: Lattice, *_: object) -> tuple[Network, None]:
     return of_slots(lattice), None
 
 
-METHOD = Method(name="network", caption="As the file gives it", style=Style("#3b7ddd"), builder=_as_given)
+METHOD = Method(
+    name="network", title="Word choices", caption="As the file gives it", style=Style("#3b7ddd"), builder=_as_given
+)

@@ -20,6 +20,7 @@ def _build(lattice: Lattice, *_: object) -> tuple[Network, Iterations]:
 
 METHOD = Method(
     name="mbr",
+    title="Minimum Bayes risk",
     caption="Fewest expected errors",
     style=Style("#d6528c", "x", "longdash"),
     builder=_build,

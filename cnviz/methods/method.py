@@ -34,6 +34,8 @@ def in_passes(lattice: Lattice, steps: Sequence[Step], guide: Guide | None) -> t
 @dataclass(frozen=True)
 class Method:
     name: str
+    title: str
+    """For people, where ``name`` is for commands and links."""
     caption: str
     style: Style
     uses_rules: bool = False

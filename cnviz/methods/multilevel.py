@@ -5,6 +5,7 @@ from cnviz.network.steps import Admits, Step
 
 METHOD = Method(
     name="multilevel",
+    title="Multi-level",
     caption="Meaningful words first",
     style=Style("#3b7ddd"),
     uses_rules=True,

@@ -5,6 +5,7 @@ from cnviz.methods.method import Method, Style
 
 METHOD = Method(
     name="multilevel-no-empty",
+    title="Multi-level, rule words only",
     caption="Empty words left out",
     style=Style("#1f9e89", "triangle-up", "dot"),
     uses_rules=True,

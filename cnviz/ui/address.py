@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
@@ -10,7 +11,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from cnviz.errors import CnvizError
 from cnviz.read_options import ReadOptions
-from cnviz.settings import Settings
+from cnviz.settings import Costs, Settings
 from cnviz.workspace.languages import LANGUAGES
 
 SETTINGS = tuple(one.name for one in fields(Settings))
@@ -29,7 +30,14 @@ class State:
     word_class: int | None = None
     floor: float | None = None
     """The posterior below which stepping skips an arc."""
+    zoom: float | None = None
+    """How far the board is zoomed. None leaves that to the board, and 0 fits all of it in."""
+    tab: str | None = None
+    """The open tab, as ``slug`` spells it. None is the first."""
+    costs: tuple[float, ...] = Costs()
     lesson: str | None = None
+    answer: int | None = None
+    """The student's, counted from 1."""
     present: bool = False
     """Whether this is the presenter's view."""
     language: str | None = None
@@ -40,6 +48,11 @@ class State:
     def __post_init__(self) -> None:
         if not math.isfinite(self.floor or 0):
             raise CnvizError("the floor is a posterior")
+        if not 0 <= (self.zoom or 0) < math.inf:
+            raise CnvizError("the zoom is a positive number")
+        if len(self.costs) != len(Costs._fields):
+            raise CnvizError("there are three costs")
+        Costs(*self.costs).checked()
         if self.language and self.language not in LANGUAGES:
             raise CnvizError("Whisper does not know the language")
 
@@ -61,6 +74,11 @@ _TYPES = {
     for name, kind in get_type_hints(record).items()
     if name not in ("settings", "read_options", "words")
 }
+
+
+def slug(title: str) -> str:
+    """A tab's name in a link."""
+    return "-".join(re.findall(r"\w+", title.lower().replace("'", "")))
 
 
 def read(query: Mapping[str, str], start: State) -> State:

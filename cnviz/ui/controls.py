@@ -6,8 +6,17 @@ import math
 
 import streamlit as st
 
+from cnviz.methods import METHODS
 from cnviz.settings import FAVOURS, RATIOS
 from cnviz.ui import state
+from cnviz.ui.view import View
+
+
+def method(view: View) -> None:
+    """No method runs on a finished network, so none is offered."""
+    if not view.utterance.finished:
+        shown = {name: f"{one.title}: {one.caption.lower()}" for name, one in METHODS.items()}
+        st.selectbox("Method", list(shown), format_func=shown.__getitem__, **state.bound("method"))
 
 
 def ratio() -> list[float]:

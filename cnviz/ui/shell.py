@@ -45,6 +45,7 @@ def run(page: st.Page) -> None:
     arrived = state.follow_history() or st.session_state.get("page") != page.title
     styles = ["app.css", "present.css"] if state.now().present else ["app.css"]
     st.html(f"<style>{STYLE}{''.join(scripts.text(APP_SCRIPTS / name) for name in styles)}</style>")
+    state.arrive(page.title.lower())
     state.token("visit", renew=arrived)
     st.session_state.page = page.title
     fresh = st.session_state.pop("heard_more", False) or arrived

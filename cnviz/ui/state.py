@@ -25,6 +25,7 @@ _DEPENDANTS = {
     "files": ("utterance", "among", "step", "word_class"),
     "utterance": ("step", "word_class"),
     "method": ("step", "word_class"),
+    "lesson": ("step", "answer"),
 }
 
 
@@ -63,7 +64,17 @@ def follow_history() -> bool:
     moved = bool(context and context.is_history_navigation)  # undocumented; a click on a page empties the address too
     if moved:
         st.session_state.pop("state", None)
+        st.session_state.pop("tabs-page", None)
     return moved
+
+
+def arrive(page: str) -> None:
+    """Each page keeps its own open tab while another is on show."""
+    tabs, last = st.session_state.setdefault("tabs", {}), st.session_state.get("tabs-page")
+    if last not in (None, page):
+        tabs[last] = now().tab
+        put(tab=tabs.get(page))
+    st.session_state["tabs-page"] = page
 
 
 def put(**values: Any) -> None:
@@ -112,13 +123,17 @@ def _keep_read_options() -> None:
 
 
 def bound(
-    name: str, shown: Any = None, read: Callable[[Any], Any] = lambda value: value, labels: Iterable[object] = ()
+    name: str,
+    shown: Any = None,
+    read: Callable[[Any], Any] = lambda value: value,
+    labels: Iterable[object] = (),
+    key: str = "",
 ) -> dict[str, Any]:
     """Arguments that make a widget show a value (or ``shown`` in its place) and change it.
 
     The browser remembers a choice by its label. So a picker whose ``labels`` can change is a new widget when they do.
     """
-    key = f"{name}-widget{hash(tuple(labels)) if labels else ''}"
+    key = key or f"{name}-widget{hash(tuple(labels)) if labels else ''}"
     value = now().values()[name] if shown is None else shown
     # On another page the same key is a new widget, which shows its default unless it is given the value again.
     if st.session_state.get(f"{key}-visit") != token("visit") or st.session_state.get(key, ...) != value:
@@ -142,6 +157,8 @@ def script(page: str) -> str:
 
 
 def go(page: str, **values: Any) -> NoReturn:
+    if "tab" in values and page != st.session_state.get("tabs-page"):
+        st.session_state.setdefault("tabs", {})[page] = values.pop("tab")
     put(**values)
     st.switch_page(script(page))
 

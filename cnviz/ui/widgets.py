@@ -11,7 +11,8 @@ import streamlit as st
 from cnviz.errors import CnvizError
 from cnviz.figures import strip as figures
 from cnviz.readers import audio
-from cnviz.ui import workspace
+from cnviz.ui import state, workspace
+from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
 from cnviz.ui.view import View
 
@@ -63,14 +64,12 @@ def strip(view: View, built: bool = True) -> None:
     st.html(cached(figures.strip if built else figures.before_building)(view.analysis, view.reference))
 
 
-def tabs(key: str, view: View, panels: Mapping[str, Callable[[View], object]]) -> None:
-    """Tabs of which only the open one is worked out. It stays open across pages."""
-    last = st.session_state.get(f"{key}-open")
-    if key not in st.session_state and last in panels:
-        st.session_state[key] = last
-    for tab, (name, panel) in zip(st.tabs(list(panels), key=key, on_change="rerun"), panels.items(), strict=True):
+def tabs(key: str, view: View, panels: Mapping[str, Callable[[View], object]], first: str | None = None) -> None:
+    """Tabs of which only the open one is worked out. The address names it, or else it is the ``first``."""
+    titles, first = {slug(title): title for title in panels}, first or next(iter(panels))
+    bound = state.bound("tab", titles.get(state.now().tab or "", first), slug, key=key)
+    for tab, panel in zip(st.tabs(list(panels), **bound), panels.values(), strict=True):
         if tab.open:
-            st.session_state[f"{key}-open"] = name
             with tab:
                 panel(view)
 
