@@ -76,6 +76,14 @@ def tab(page, name):
     return settle(page)
 
 
+def unfold(page, title="More"):
+    """Opens More or Speak in the sidebar, unless it is open."""
+    fold = page.locator(f".st-key-{title.lower()} details").first
+    if fold.get_attribute("open") is None:
+        fold.locator("summary").click()
+    return settle(page)
+
+
 def upload(page, *files, where="stSidebar"):
     """Files are paths, or pairs of a name and its content."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -29,27 +28,18 @@ _download_bytes = cache(listening.download_bytes)
 
 
 def controls(view: View | None) -> None:
-    with st.expander("Speak and listen", icon=":material/mic:", **_kept_open()):
-        if st.session_state.get("speaking"):
-            _microphone(view)
-            with st.container():
-                _readiness()
-            st.selectbox(
-                "Language",
-                ["", *LANGUAGES],
-                format_func=lambda code: LANGUAGES.get(code, "Detect it"),
-                **state.bound("language", state.now().language or "", lambda code: code or None),
-            )
-            if view and not view.contents.collection.teacher:
-                _offers(view)
-            uploads.folder_uploader(view)
-
-
-def _kept_open() -> dict[str, Any]:
-    """On another page it would be a new expander, and closed, just as a demo's first answer arrives."""
-    session = st.session_state
-    session.speak = session.get("speaking", False)
-    return {"key": "speak", "on_change": lambda: session.update(speaking=session.speak)}
+    _microphone(view)
+    with st.container():
+        _readiness()
+    st.selectbox(
+        "Language",
+        ["", *LANGUAGES],
+        format_func=lambda code: LANGUAGES.get(code, "Detect it"),
+        **state.bound("language", state.now().language or "", lambda code: code or None),
+    )
+    if view and not view.contents.collection.teacher:
+        _offers(view)
+    uploads.folder_uploader(view)
 
 
 def _readiness() -> None:

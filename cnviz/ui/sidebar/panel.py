@@ -1,4 +1,4 @@
-"""The sidebar: which files, which utterance, which method, and the way in for the user's own."""
+"""The sidebar: the way in for the user's own files, then which files and which utterance."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import streamlit as st
 
 from cnviz.errors import CnvizError
 from cnviz.figures import markup
-from cnviz.methods import METHODS
 from cnviz.text import quote
 from cnviz.ui import state, widgets, worklist, workspace
 from cnviz.ui import view as views
 from cnviz.ui.rules import reference_editor
-from cnviz.ui.sidebar import columns, listening, uploads
+from cnviz.ui.sidebar import columns, kept, listening, uploads
+from cnviz.ui.sidebar.folds import fold
 from cnviz.ui.view import View
 
 _LISTED = 2000
@@ -26,6 +26,7 @@ def show(selecting: bool, fresh: bool) -> View | None:
         state.put(files=workspace.first_collection())
     titles = {name: collection.title for name, collection in available.items()}
     with st.sidebar:
+        way_in = st.container(key="add-files")
         if selecting:
             st.selectbox(
                 "Files", list(available), format_func=titles.__getitem__, **state.bound("files", labels=titles.items())
@@ -35,30 +36,33 @@ def show(selecting: bool, fresh: bool) -> View | None:
             key = view.awaited or view.key  # no lattice and no clip, no view
             if selecting:
                 _utterance(view, key)
-                st.radio("Method", list(METHODS), **state.bound("method"))
-                st.caption(METHODS[view.settings.method].caption)
         except CnvizError as error:
             widgets.flash(str(error))
             view = None
-        listening.controls(view)
-        uploads.uploader(view)
-        uploads.waiting()
+        with way_in:
+            uploads.uploader(view)
+            uploads.waiting()
+        fold("Speak", ":material/mic:", lambda: listening.controls(view))
+        fold("More", ":material/more_horiz:", lambda: _more(view, selecting, titles))
+    return view
+
+
+def _more(view: View | None, selecting: bool, titles: dict[str, str]) -> None:
+    with st.container(gap=None):
+        if view and selecting and not view.awaited:
+            reference_editor.button(view)
         if view:
             columns.button(view)
-            uploads.changes(view)
-        with st.expander("Kept files", key="kept", on_change="rerun"):
-            if st.session_state.get("kept"):
-                _kept(titles)
-        hint = "Hides this sidebar and enlarges the type. A link keeps it so."
         st.button(
             "Presenter's view",
-            help=hint,
             on_click=state.put,
             kwargs={"present": True},
             type="tertiary",
             icon=":material/co_present:",
         )
-    return view
+    if view:
+        kept.additions(view)
+    kept.collections(titles)
 
 
 def _label(key: str, view: View) -> str:
@@ -95,28 +99,3 @@ def _utterance(view: View, key: str) -> None:
                 st.button(
                     label, on_click=state.put, kwargs={"utterance": keys[(at + step) % len(keys)]}, width="stretch"
                 )
-    if not view.awaited:
-        reference_editor.button(view)
-
-
-def _kept(titles: dict[str, str]) -> None:
-    store = workspace.store()
-    kept = store.collections()
-    st.caption("Uploads and rule edits stay until you delete them." if kept else "Nothing is kept yet.")
-    for id, title, created, uploaded, *_ in kept:
-        name = titles.get(id, title) if uploaded else f"Changes to {title}"
-        facts = f"{created[:16].replace('T', ' ') or 'Undated'}, {store.size(id) / 1e6:.1f} MB"
-        st.html(f"{markup.span(name, 'cn-meaning')}{markup.note(facts)}")
-        if st.session_state.get("doomed") == id:
-            with st.container(horizontal=True, gap="small"):  # Cancel comes first, under a double click on Delete
-                st.button("Cancel", key=f"spare-{id}", on_click=st.session_state.update, kwargs={"doomed": None})
-                st.button("Delete for good", key=f"confirm-{id}", type="primary", on_click=_delete, args=(id,))
-        else:
-            st.button("Delete", key=f"delete-{id}", on_click=st.session_state.update, kwargs={"doomed": id})
-
-
-def _delete(id: str) -> None:
-    st.session_state.doomed = None
-    widgets.attempt(lambda: workspace.store().delete(id))
-    if state.now().files not in workspace.available():
-        state.put(files=workspace.first_collection())

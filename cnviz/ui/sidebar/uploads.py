@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any, Literal
 
 import streamlit as st
 
 from cnviz import limits
-from cnviz.errors import CnvizError
 from cnviz.readers.sources import is_hidden
 from cnviz.ui import state, widgets, workspace
 from cnviz.ui.view import View
@@ -46,18 +44,15 @@ def reported(receipt: Receipt) -> Receipt:
 
 
 def uploader(view: View | None) -> None:
-    hint = (
-        "Lattices, a speech service's JSON, sound clips, a rule file, words.txt, or a zip of them. "
-        "For error rates, add a spreadsheet with the columns **file**, **transcript** and **meaning**."
-    )
-    _uploader("Your own files", "upload", hint, lambda files: take(files, view))
+    _uploader("Add files", "upload", None, lambda files: take(files, view))
+    st.caption("Drop a speech service's reply (JSON), lattices, sound clips, rules, transcripts, or a zip of them.")
 
 
 def folder_uploader(view: View | None) -> None:
     def use(files: list[File]) -> None:
         take([file for file in files if not any(map(is_hidden, file[0].split("/")))], view)
 
-    hint = "It may hold a rule file and references too. Single clips and zips go under Your own files."
+    hint = "It may hold a rule file and references too. Single clips and zips go under Add files."
     _uploader("A folder of clips", "folder", hint, use, accept="directory")
 
 
@@ -70,7 +65,7 @@ def words_uploader(label: str, view: View) -> None:
 def _uploader(
     label: str,
     name: str,
-    hint: str,
+    hint: str | None,
     use: Callable[[list[File]], object],
     accept: Literal[True, "directory"] = True,
     megabytes: int | None = None,
@@ -114,26 +109,3 @@ def waiting() -> None:
         else:
             st.warning(widgets.plain(f"{file[0]}: not for the open files. Upload its lattices next."))
         st.button("Dismiss", key=f"dismiss-{file[0]}", on_click=_dismiss, args=(file,))
-
-
-def changes(view: View) -> None:
-    """What was added to the open collection, the latest first."""
-    collection = view.contents.collection
-    made = collection.store.changes(collection.id)
-    if made:
-        box = st.expander("Added to these files", expanded=True)
-        with box.container(height=300 if len(made) > 3 else "content", border=False):
-            for change in reversed(made):
-                note = widgets.plain(change.note)
-                st.caption(f"~~{note}~~" if change.undone else note)
-                label, action = ("Redo", change.redo) if change.undone else ("Undo", change.undo)
-                st.button(label, key=f"{label}-{change.folder.name}", on_click=_alter, args=(action, view))
-
-
-def _alter(action: Callable[[], None], view: View) -> None:
-    """The utterance on show may go with the change that brought it."""
-    widgets.attempt(action)
-    with suppress(CnvizError):  # the page will say what is wrong
-        left = uploads.still_kept(view.contents)
-        if state.now().utterance not in (*left.utterances, *left.coming):
-            state.put(utterance=None)
