@@ -312,7 +312,7 @@ def test_what_scoring_ignores_the_oracle_and_reliability_ignore_too(folder, extr
 
 def test_a_new_method_needs_only_its_record(folder, cli, monkeypatch):
     steps = (Step("Meaningful", "Only non-empty words are placed.", Admits.NON_EMPTY_WORDS),)
-    monkeypatch.setitem(METHODS, "fourth", Method("fourth", "A test", Style("#000000"), True, steps))
+    monkeypatch.setitem(METHODS, "fourth", Method("fourth", "Fourth", "A test", Style("#000000"), True, steps))
     assert cnviz.evaluate(folder, methods=["fourth"]).score("fourth").depth == pytest.approx(
         10 / 9
     )  # only "pay" joins a word of the pivot

@@ -14,8 +14,8 @@ import cnviz
 from cnviz.corpus.files import open_corpus
 from cnviz.locations import ENGLISH_SAMPLE, LAUNCH, SAMPLE
 from cnviz.ui import state
+from cnviz.ui.address import slug
 from cnviz.ui.launch import launch
-from cnviz.ui.rules.rule_edits import TABS as RULE_TABS
 from tests.fixtures import TEXT
 from tests.helpers import ROOT, RULES_TEXT, slf
 from tests.test_suggestions import PAY, corpus
@@ -88,7 +88,7 @@ def tabs(app, page):
     """Open each tab in turn, and give what it shows. A page without tabs is one, named None."""
     shown = {}
     for number, name in enumerate([tab.label for tab in app.tabs]):
-        app.session_state[RULE_TABS if page == "rules" else f"{page}-tabs"] = name
+        app.session_state.state = app.session_state.state.but(tab=slug(name))
         shown[name] = run(app).tabs[number]
     return shown or {None: app.main}
 
