@@ -1,10 +1,11 @@
-"""Comparing, dividing and checking numbers."""
+"""Reading, comparing, dividing and checking numbers."""
 
 from __future__ import annotations
 
 import math
 
 from cnviz.errors import CnvizError
+from cnviz.text import quote
 
 TOLERANCE = 1e-9
 """Posteriors or times this close are equal, so that rounding never decides a tie."""
@@ -17,6 +18,14 @@ def per(part: float, whole: float, unit: float = 1.0) -> float | None:
 def finite(value: float) -> float | None:
     """For JSON, which has no infinity."""
     return value if math.isfinite(value) else None
+
+
+def number(text: str) -> float:
+    """As a person types it: a decimal comma will do. Raises ``CnvizError``."""
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise CnvizError(f"{quote(text)} is not a number") from None
 
 
 def check_range(name: str, value: float | None, low: float, high: float) -> None:

@@ -84,6 +84,8 @@ def test_a_typed_table_is_a_lattice():
     [
         ((1, 2, "x", 0.3, 0.6, 1), "Row 6: node 1 is at 0.3 s here, but at 0.4 s in row 1"),
         ((2, 1, "x", None, None, 1), "cycle: nodes 1 → 2 → 1"),
+        (("2", "3", "x", "", "", "1 half"), "Row 6: .1 half. is not a number"),
+        (("2", "3", "x", "", "inf", "1"), "Row 6: .inf. is not a number"),
         ((1, None, "x", None, None, 1), "Row 6"),
         ((1, 9, "x", 0.4, 1.0, 1), "Row 6: nodes 3, 9 could each be the end"),
         ((2, 3, "x", None, None, None), "Row 6: give this arc a score"),
@@ -94,6 +96,11 @@ def test_a_typed_table_is_a_lattice():
 def test_a_bad_table_names_its_fault(extra, cause):
     with pytest.raises(CnvizError, match=cause):
         typed.as_lattice([*typed.EXAMPLE, extra])
+
+
+def test_a_typed_number_may_start_with_its_point_or_hold_a_comma():
+    lattice = typed.as_lattice([("0", "1", "a", "0", ",5", ".45"), ("0", "1", "b", "", "0.5", " 0,3")])
+    assert (lattice.time.tolist(), sorted(lattice.posterior)) == ([0, 0.5], pytest.approx([0.4, 0.6]))
 
 
 def test_the_figures_of_the_lessons_on_errors_and_clustering():

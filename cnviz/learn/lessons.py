@@ -14,6 +14,7 @@ from cnviz.lattice.model import Lattice
 from cnviz.learn import typed
 from cnviz.learn.moment import position
 from cnviz.pipeline import Analysis, analyse
+from cnviz.quantities import number
 from cnviz.rules.loader import parse_rules
 from cnviz.settings import Settings
 from cnviz.text import decode, quote
@@ -156,7 +157,7 @@ def _settings(section: _Section, file: str) -> tuple[Settings, tuple[int, str]]:
             elif name == "method":
                 settings = replace(settings, method=value.lower())
             elif name in _NUMBERS:
-                settings = replace(settings, **{_NUMBERS[name]: typed.number(value)})  # type: ignore[arg-type]
+                settings = replace(settings, **{_NUMBERS[name]: number(value)})  # type: ignore[arg-type]
             else:
                 raise CnvizError(f"{quote(name)} is no setting; write method:, threshold:, pruning ratio: or show:")
         except CnvizError as error:
@@ -172,15 +173,10 @@ def _lattice(section: _Section, file: str) -> Lattice:
         raise InputError(file, first, f"the first row names the columns, as in “{' '.join(typed.COLUMNS)}”")
     table = {}
     for n, cells in rows[1:]:
-        try:
-            if len(cells) != len(columns):
-                raise CnvizError(f"give one cell for each of “{' '.join(columns)}”; this row has {len(cells)}")
-            row = {
-                name: cell if name == "word" else typed.number(cell) for name, cell in zip(columns, cells, strict=True)
-            }
-        except CnvizError as error:
-            raise InputError(file, n, str(error)) from None
-        table[n] = [None if row.get(name) == "-" else row.get(name) for name in typed.COLUMNS]
+        if len(cells) != len(columns):
+            raise InputError(file, n, f"give one cell for each of “{' '.join(columns)}”; this row has {len(cells)}")
+        row = dict(zip(columns, cells, strict=True))
+        table[n] = [None if name == "word" and row[name] == "-" else row.get(name) for name in typed.COLUMNS]
     try:
         return typed.lattice_of(table, "line")
     except InputError as error:

@@ -15,6 +15,7 @@ from cnviz.errors import CnvizError, InputError
 from cnviz.lattice.assemble import assemble
 from cnviz.lattice.graph import NULL, Graph
 from cnviz.lattice.model import Assumptions, Lattice
+from cnviz.quantities import number
 from cnviz.read_options import ReadOptions
 from cnviz.text import listing, quote
 
@@ -32,14 +33,6 @@ EXAMPLE = (
 
 def _blank(cell: object) -> bool:
     return cell is None or cell != cell or not str(cell).strip()
-
-
-def number(text: str) -> float:
-    """A decimal comma will do. Raises ``CnvizError``."""
-    try:
-        return float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        raise CnvizError(f"{quote(text)} is not a number") from None
 
 
 def scores(lattice: Lattice) -> tuple[list[float], bool]:
@@ -69,7 +62,7 @@ def as_lattice(table: Iterable[Iterable[Any]]) -> Lattice:
 
 def lattice_of(table: Mapping[int, Iterable[Any]], noun: str) -> Lattice:
     """From rows by their numbers, each of which messages call a ``noun``. Raises ``InputError``."""
-    every = {n: [None if _blank(cell) else cell for cell in row] for n, row in table.items()}
+    every = {n: _cells(n, row) for n, row in table.items()}
     rows = {n: cells for n, cells in every.items() if any(cell is not None for cell in cells)}
     if not rows:
         raise _fault(None, "there is no arc")
@@ -103,6 +96,21 @@ def lattice_of(table: Mapping[int, Iterable[Any]], noun: str) -> Lattice:
 
 def _fault(row: int | None, cause: str) -> InputError:
     return InputError(FILE, row, cause)
+
+
+def _cells(n: int, row: Iterable[Any]) -> list[Any]:
+    """A word as it is, any other cell as a number, and a blank as None."""
+    try:
+        cells = zip(COLUMNS, row, strict=True)
+        return [None if _blank(cell) else cell if name == "word" else _finite(str(cell)) for name, cell in cells]
+    except CnvizError as error:
+        raise _fault(n, str(error)) from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := number(text)):
+        raise CnvizError(f"{quote(text)} is not a number")
+    return value
 
 
 def _times(rows: Mapping[int, list[Any]], noun: str) -> dict[int, float]:

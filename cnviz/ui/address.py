@@ -38,6 +38,8 @@ class State:
     lesson: str | None = None
     answer: int | None = None
     """The student's, counted from 1."""
+    moment: int | None = None
+    """The position of the lesson's stepper, which is apart from Build's ``step``."""
     present: bool = False
     """Whether this is the presenter's view."""
     language: str | None = None

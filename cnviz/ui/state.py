@@ -25,7 +25,7 @@ _DEPENDANTS = {
     "files": ("utterance", "among", "step", "word_class"),
     "utterance": ("step", "word_class"),
     "method": ("step", "word_class"),
-    "lesson": ("step", "answer"),
+    "lesson": ("answer", "moment"),
 }
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -51,7 +53,7 @@ def show(bar: DeltaGenerator) -> None:
         learn_panels.draw(analysis, "typed-lattice")
         learn_panels.network(analysis, "typed-network")
     st.html(strip(analysis, None))
-    st.caption(f"Method: {analysis.settings.method}. Choose another in the sidebar of Build.")
+    st.caption(f"Method: {analysis.settings.method}. Choose another on Build.")
 
 
 def _table() -> tuple[list[list[object]], bool]:
@@ -60,15 +62,20 @@ def _table() -> tuple[list[list[object]], bool]:
 
     last = st.session_state.get("typed_last")
     if "typed-table" not in st.session_state:  # the editor forgets its changes when it leaves the screen
-        start = pandas.DataFrame(kept.typed_rows(workspace.store()), columns=typed.COLUMNS) if last is None else last
-        st.session_state.typed_start = start
-    widths = {name: st.column_config.Column(width=80 if name == "word" else 66) for name in typed.COLUMNS}
+        texts = [list(map(_text, row)) for row in kept.typed_rows(workspace.store())]
+        st.session_state.typed_start = pandas.DataFrame(texts, columns=typed.COLUMNS) if last is None else last
+    # Every cell is text, because the grid's number cells drop a leading point and refuse a decimal comma.
+    widths = {name: st.column_config.TextColumn(width=80 if name == "word" else 66) for name in typed.COLUMNS}
     table = st.data_editor(
         st.session_state.typed_start, num_rows="dynamic", key="typed-table", hide_index=True, column_config=widths
     )
     st.session_state.typed_last = table = table.reset_index(drop=True)
     rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
     return rows, last is not None and not table.equals(last)
+
+
+def _text(cell: object) -> str:
+    return str(cell) if not isinstance(cell, float) else "" if math.isnan(cell) else f"{cell:.10g}"
 
 
 def _rules() -> Rules:
