@@ -8,7 +8,7 @@ import cnviz
 from cnviz import Costs, ReadOptions, Settings
 from cnviz.corpus.files import open_corpus
 from cnviz.figures import doubt, strip
-from cnviz.report.verdict import covered, verdict
+from cnviz.report.verdict import covered, in_use, verdict
 from cnviz.scoring import service
 from cnviz.workspace.scores import Scores
 from tests.helpers import RULES, RULES_TEXT
@@ -27,15 +27,31 @@ def judged(folder, calls):
 
 def test_the_headline_counts_repeats_on_both_sides(tmp_path):
     calls = [("pay bill", "pay bill", PAY)] * 6 + [("pay bill", "bill", PAY)] + [("pay bill", "hello", PAY)] * 3
-    each = "serves 10 wrongly, asks none to confirm and 30 to repeat"
-    assert service.summary(cnviz.evaluate(heard(tmp_path, *calls))).count(each) == 2
+    assert service.summary(cnviz.evaluate(heard(tmp_path, *calls))).endswith(
+        "takes 10 wrong actions. Asking first when unsure leaves that at 10. "
+        "It costs 0 confirmations, and requests to repeat stay at 30."
+    )
+
+
+def test_the_headline_does_not_round_a_rare_fault_away(tmp_path):
+    said = service.summary(corpus(tmp_path, SURE * 299 + [(0.7, INFO)]))
+    assert "takes under 1 wrong action. Asking first when unsure cuts that to 0. It costs under 1 confirmation," in said
+
+
+def test_the_settings_in_use_are_named(tmp_path):
+    evaluation = corpus(tmp_path, SURE)
+    assert in_use(evaluation) == "The service is set to confirm when under 80% sure."
+    assert in_use(evaluation.but(reject_below=0.9, favour=5, threshold=0.3, prune_ratio=2, first_pass=False)) == (
+        "The service is set to never confirm, ask for a repeat when under 90% sure, favour known words 5× and drop "
+        "words that are under 30% sure. The pruning ratio is 2. First-pass rejection is off."
+    )
 
 
 def test_the_headline_gives_the_price_of_rejecting(tmp_path):
     # Of 40 calls, 12 are misheard. The 18 at 0.7 are rejected, and the 2 at 0.95 confirmed.
     assert service.summary(corpus(tmp_path, MIXED).but(reject_below=0.75, confirm_below=0.96)) == (
-        "Of 100 calls, the recogniser's best guess serves 30 wrongly, asks none to confirm and none to repeat. "
-        "The network serves none wrongly, asks 5 to confirm and 45 to repeat."
+        "In 100 turns, a service that trusts the recogniser's first guess takes 30 wrong actions. "
+        "Asking first when unsure cuts that to 0. It costs 5 confirmations, and requests to repeat rise from 0 to 45."
     )
 
 
@@ -78,7 +94,7 @@ def test_utterances_with_no_reference_are_no_evidence(tmp_path):
     evaluation = cnviz.evaluate(tmp_path, settings=Settings(threshold=0.8))
     assert verdict(evaluation).startswith("On the 3 scored of 40 utterances,")
     assert "within noise" in verdict(evaluation)
-    assert "40 utterances. Calls and meanings are scored on the 3 with" in covered(evaluation)
+    assert "40 utterances. Turns and meanings are scored on the 3 with" in covered(evaluation)
 
 
 @pytest.mark.parametrize("format", ["text", "json", "html"])
@@ -98,10 +114,10 @@ def test_a_choice_states_its_whole_price(tmp_path, cli):
     # Confirming all 40 costs 40 + 5 × 4 = 60; confirming the 20 doubtful ones costs 20 + 5 × 4 = 40.
     evaluation = corpus(tmp_path, SURE * 20 + [(0.7, PAY)] * 15 + [(0.7, INFO)] * 5)
     said = cnviz.choose(evaluation, costs=Costs(50, 1, 4)).summary
-    assert "100 calls cost 100, against 150 for the 1-best at its cheapest, confirming every call" in said
-    assert "That saves 50 on calls not used in choosing, which is better by more than noise" in said
+    assert "100 turns cost 100, against 150 for confirming every first guess" in said
+    assert "That saves 50 on turns not used in choosing, which is better by more than noise" in said
     assert (
-        "Over all 40 scored calls, wrong actions go from 0 to 0, confirmations from 40 to 20 and repeats from 5 to 5, "
+        "Over all 40 scored turns, wrong actions go from 0 to 0, confirmations from 40 to 20 and repeats from 5 to 5, "
         "counting each “no” to a confirmation. A wrong action costs 50, a confirmation 1 and a repeat 4."
     ) in said
     found = json.loads(cli("evaluate", tmp_path, "--format=json", "--costs", 50, 1, 4).stdout)["choice"]
@@ -111,7 +127,7 @@ def test_a_choice_states_its_whole_price(tmp_path, cli):
 def test_a_saving_on_three_calls_may_be_chance(tmp_path):
     # A resample lacks all three (37 / 40) ** 40 = 4% of the time, so the interval starts at 0.
     choice = cnviz.choose(corpus(tmp_path, SURE * 37 + [(0.7, INFO)] * 3), costs=Costs(4, 1, 2))
-    assert "saves 30 on calls not used in choosing, which is within noise (95% interval 0 to" in choice.summary
+    assert "saves 30 on turns not used in choosing, which is within noise (95% interval 0 to" in choice.summary
     assert "wrong actions go from 3 to 0" in choice.summary
     for ours, theirs, saved in (163.4, 181.6, "19"), (0.164, 0.316, "0.16"):
         assert f"That saves {saved} on" in choice._replace(cost=ours, one_best_cost=theirs).summary

@@ -92,7 +92,7 @@ def test_a_gain_that_rests_on_one_call_is_not_believed(tmp_path):
     """Dropping this one "pay" would save its error, but no other call could have taught that."""
     choice = cnviz.choose(corpus(tmp_path, [(0.995, PAY)] * 29 + [(0.6, INFO)]))
     assert (choice.settings, choice.gain.points) == (None, 0)
-    assert choice.summary.startswith("The 1-best wins")
+    assert choice.summary.startswith("At these costs, nothing beats acting on every first guess")
 
 
 def test_too_few_calls_give_no_choice(tmp_path):
@@ -102,7 +102,7 @@ def test_too_few_calls_give_no_choice(tmp_path):
 def test_the_report_opens_with_the_summary(tmp_path, cli):
     corpus(tmp_path, MIXED)
     body = cli("evaluate", tmp_path, "--format=html").stdout.partition("<body>")[2]
-    assert body.index("Of 100 calls") < body.index("100 calls cost") < body.index("error rate") < body.index("Read as")
+    assert body.index("Trusting the first guess") < body.index("100 turns cost") < body.index("error rate") < body.index("Read as")
 
 
 @needs_shared

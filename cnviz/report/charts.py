@@ -55,7 +55,7 @@ def trade_off(evaluation: Evaluation) -> go.Figure:
     traces = [
         trace("Word threshold", by_threshold, mode="lines", line={"color": _GREY, "dash": "dot"}),
         trace(
-            "Asking when unsure",
+            "Asking first",
             [by_level[i] for i in at],
             mode="lines+markers",
             line={"color": "#3b7ddd"},
@@ -63,12 +63,12 @@ def trade_off(evaluation: Evaluation) -> go.Figure:
             hoverinfo="all",
             hovertemplate="Confirm below %{customdata[0]:.0%}<br>%{y:.1f} wrong, %{x:.1f} questions<extra></extra>",
         ),
-        trace("1-best", [one_best], marker=_STAR),
-        trace("chosen", [chosen], marker=_RING),
+        trace("First guess", [one_best], marker=_STAR),
+        trace("In use", [chosen], marker=_RING),
     ]
     axes = (
-        {"title": {"text": "Questions in 100 calls, to confirm or repeat"}},
-        {"title": {"text": "Wrong actions in 100 calls"}, "rangemode": "tozero"},
+        {"title": {"text": "Questions in 100 turns, to confirm or repeat"}},
+        {"title": {"text": "Wrong actions in 100 turns"}, "rangemode": "tozero"},
     )
     return _figure(traces, *axes, 340)
 
@@ -89,7 +89,7 @@ def operating_curve(evaluation: Evaluation) -> go.Figure:
         )
     for name, label, marker in (
         (ONE_BEST, "1-best", _STAR),
-        (evaluation.settings.method, "chosen", _RING),
+        (evaluation.settings.method, "In use", _RING),
     ):
         accepted, substituted, rejected = evaluation.results(name).error_counts
         point = {"x": [unit * (accepted + substituted)], "y": [unit * rejected]}

@@ -9,10 +9,10 @@ from markupsafe import Markup
 from cnviz.exports import spreadsheet
 from cnviz.figures import markup
 from cnviz.figures.markup import tag
-from cnviz.report import calls, tables
+from cnviz.report import tables, turns
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Table
-from cnviz.report.verdict import covered, remarks, verdict
+from cnviz.report.verdict import covered, in_use, remarks, verdict
 from cnviz.scoring import service
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
@@ -61,7 +61,7 @@ def _curve(evaluation: Evaluation) -> Table:
 def as_text(evaluation: Evaluation, choice: Choice | None) -> str:
     lines = [verdict(evaluation)]
     if evaluation.rules:
-        lines.append(service.summary(evaluation))
+        lines += [service.summary(evaluation), in_use(evaluation)]
     if choice:
         lines.append(choice.summary + (f" To use them: {choice.options}" if choice.settings else ""))
     lines += [covered(evaluation), *remarks(evaluation), _settings(evaluation)]
@@ -95,9 +95,9 @@ def as_html(evaluation: Evaluation, choice: Choice | None, name: str) -> str:
         markup.section(title, Markup(figure.to_html(full_html=False, include_plotlyjs=n == 0, config=charts.CONFIG)))
         for n, (title, figure) in enumerate(figures.items())
     ]
-    opening = [calls.of_100(evaluation)] if evaluation.rules else []
+    opening = [turns.of_100(evaluation), markup.note(in_use(evaluation))] if evaluation.rules else []
     if choice:
-        opening.append(markup.section("The cheapest settings", tag("p", choice.summary)))
+        opening.append(markup.section("The cheapest settings", tag("p", choice.advice), markup.note(choice.whole_price)))
     opening.append(markup.notes([*remarks(evaluation), *map(str, evaluation.failures)]))
     if evaluation.judged.any():
         opening += [pictures.pop(0), table_html(every.pop("calibration"))]
@@ -106,7 +106,7 @@ def as_html(evaluation: Evaluation, choice: Choice | None, name: str) -> str:
         tag("h1", f"cnviz evaluation: {name}"),
         markup.note(covered(evaluation)),
         *opening,
-        tag("h2", "The paper's figures"),
+        tag("h2", "Research: the paper's figures"),
         tag("p", verdict(evaluation)),
         pictures[0],
         *(table_html(table) for table in every.values() if table.name != "service"),

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from cnviz.compiled import Flags, Ints
 from cnviz.locations import ENGLISH_SAMPLE, SAMPLE
+from cnviz.methods import METHODS
 from cnviz.scoring.errors import disagreements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
+from cnviz.scoring.service import policy
+from cnviz.settings import Settings
 from cnviz.scoring.significance import paired_bootstrap
 from cnviz.text import count, listing
 
@@ -38,11 +42,24 @@ def verdict(evaluation: Evaluation) -> str:
     return f"{opening}. That is {paired_bootstrap(extra[scored], chances[scored]).judged(utterances, before, after)}."
 
 
+def in_use(evaluation: Evaluation) -> str:
+    """The settings behind the figures. The method, pruning and first pass are named only if they were changed."""
+    settings, usual, changed = evaluation.settings, Settings(), []
+    if settings.method != usual.method and not evaluation.finished:
+        changed.append(f"The method is {METHODS[settings.method].title}.")
+    if settings.prune_ratio != usual.prune_ratio:
+        ratio = settings.prune_ratio
+        changed.append("Pruning is off." if math.isinf(ratio) else f"The pruning ratio is {ratio:g}.")
+    if not settings.first_pass:
+        changed.append("First-pass rejection is off.")
+    return " ".join([f"The service is set to {policy(settings)}.", *changed])
+
+
 def covered(evaluation: Evaluation) -> str:
     """Which utterances the figures are of."""
     total = len(evaluation.records)
     scored = {
-        "Calls and meanings are scored on the {:,} with a reference meaning.": evaluation.judged.sum(),
+        "Turns and meanings are scored on the {:,} with a reference meaning.": evaluation.judged.sum(),
         "Words are scored on the {:,} with a transcript.": evaluation.transcribed.sum(),
     }
     fewer = [sentence.format(some) for sentence, some in scored.items() if 0 < some < total]
@@ -50,23 +67,24 @@ def covered(evaluation: Evaluation) -> str:
     return " ".join([f"The corpus has {count(total, 'utterance')}.", *fewer]) if fewer else whole
 
 
-def remarks(evaluation: Evaluation) -> list[str]:
-    """What the rates leave out or assume."""
+def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
+    """What the rates leave out or assume, with any doubt about the references' ``columns``."""
     found = []
     source = evaluation.records[0].utterance.source
     if source and {SAMPLE, ENGLISH_SAMPLE} & set(Path(source.path).resolve().parents):
         found.append("The sample is synthetic speech, made for teaching. Its figures are no evidence of accuracy.")
     if evaluation.finished:
-        found.append("These files hold finished networks, so no method is run. The 1-best is each class's best entry.")
+        found.append("These files hold finished confusion networks. The first guess is the best word at each place.")
     if failures := evaluation.failures:
         found.append(
             f"{count(len(failures), 'lattice')} could not be read. Each that has a reference counts as rejected."
         )
     if repeated := [record.id for record in evaluation.repeats if not record.error]:
         found.append(f"Only the first lattice with each id counts. These came again: {listing(repeated)}.")
-    found += [f"{one.file}: {one.question}." for one in evaluation.plan.references.layouts if one.question]
+    if columns:
+        found += [f"{one.file}: {one.question}." for one in evaluation.plan.references.layouts if one.question]
     if not evaluation.plan.references.rows:
-        added = "word and interpretation error rates, the operating curve and the causes of errors"
+        added = "word errors, meaning errors and their causes"
         return [*found, f"There are no references. An utterances.tsv or a Kaldi text file would add {added}."]
     without_reference, without_lattice = unmatched(evaluation)
     if without_reference:

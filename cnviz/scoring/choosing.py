@@ -17,6 +17,7 @@ from cnviz.explain.bands import bands
 from cnviz.quantities import TOLERANCE
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST, evidence_of
+from cnviz.scoring.service import policy
 from cnviz.scoring.significance import Difference, paired_bootstrap, printed_gap
 from cnviz.settings import FAVOURS, THRESHOLDS, Costs, Settings
 
@@ -36,46 +37,50 @@ class Price(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """Costs are of 100 calls."""
+    """Costs are of 100 turns."""
 
     costs: Costs
     settings: Settings | None
     """The cheapest on the whole corpus; None if the 1-best wins."""
     cost: float
-    """Cross-validated: each call is served with the settings chosen on the other nine tenths."""
+    """Cross-validated: each turn is served with the settings chosen on the other nine tenths."""
     one_best_cost: float
     one_best_confirms: bool
     """Whether the 1-best is cheaper with every interpretation confirmed than with every one acted on."""
     gain: Difference
-    calls: int
+    turns: int
     price: Price
-    """Of all the calls, cross-validated like ``cost``."""
+    """Of all the turns, cross-validated like ``cost``."""
     one_best_price: Price
 
     @property
     def summary(self) -> str:
+        return f"{self.advice} {self.whole_price}"
+
+    @property
+    def advice(self) -> str:
         places = max(0, 1 - math.floor(math.log10(max(self.cost, self.one_best_cost) or 100)))
 
         def shown(cost: float) -> str:
             return f"{cost:z,.{places}f}".replace("-", "−")
 
-        how = "confirming every call" if self.one_best_confirms else "acting on every call"
-        both = f"100 calls cost {shown(self.cost)}, against {shown(self.one_best_cost)} for the 1-best at its cheapest"
+        rival = f"{'confirming' if self.one_best_confirms else 'acting on'} every first guess"
+        both = f"100 turns cost {shown(self.cost)}, against {shown(self.one_best_cost)} for {rival}"
         if self.settings is None:
-            return f"The 1-best wins. With the network, {both}, {how}. {self._whole_price}"
+            return f"At these costs, nothing beats {rival}. With the best other settings, {both}."
         saved = shown(printed_gap(self.cost, self.one_best_cost, places))
         return (
-            f"With {self.described}, {both}, {how}. That saves {saved} on calls not used in choosing, which is "
-            f"{(-self.gain).standing(self.calls)} (95% interval {shown(self.gain.low)} to {shown(self.gain.high)}). "
-            f"{self._whole_price}"
+            f"It is cheapest to {policy(self.settings)}. Then {both}. "
+            f"That saves {saved} on turns not used in choosing, which is {(-self.gain).standing(self.turns)} "
+            f"(95% interval {shown(self.gain.low)} to {shown(self.gain.high)})."
         )
 
     @property
-    def _whole_price(self) -> str:
+    def whole_price(self) -> str:
         pairs = zip(self.one_best_price, self.price, strict=True)
         wrong, confirm, repeat = (f"from {theirs:,} to {ours:,}" for theirs, ours in pairs)
         return (
-            f"Over all {self.calls:,} scored calls, wrong actions go {wrong}, confirmations {confirm} and repeats "
+            f"Over all {self.turns:,} scored turns, wrong actions go {wrong}, confirmations {confirm} and repeats "
             f"{repeat}, counting each “no” to a confirmation. A wrong action costs {self.costs.wrong:,.10g}, "
             f"a confirmation {self.costs.confirm:,.10g} and a repeat {self.costs.repeat:,.10g}."
         )
@@ -84,17 +89,6 @@ class Choice(NamedTuple):
     def chosen(self) -> dict[str, float]:
         names = "favour", "threshold", "confirm_below", "reject_below"
         return {name: getattr(self.settings, name) for name in names} if self.settings else {}
-
-    @property
-    def described(self) -> str:
-        favour, threshold, confirm, reject = self.chosen.values()
-        parts = [f"favour {favour:g}×"]
-        if threshold:
-            parts.append(f"threshold {threshold:g}")
-        parts.append(f"confirming below {confirm:.0%}" if confirm > reject else "no confirming")
-        if reject:
-            parts.append(f"rejecting below {reject:.0%}")
-        return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
     @property
     def options(self) -> str:
@@ -141,8 +135,8 @@ def trials(evaluation: Evaluation) -> Trials:
 
 
 def cheapest(trials: Trials, costs: Costs) -> Choice:
-    calls = trials.first_level.shape[1]
-    fold, events = np.random.default_rng(0).permutation(calls) % _FOLDS, np.zeros((calls, len(costs)), np.int64)
+    turns = trials.first_level.shape[1]
+    fold, events = np.random.default_rng(0).permutation(turns) % _FOLDS, np.zeros((turns, len(costs)), np.int64)
     for held_out in (fold == number for number in range(_FOLDS)):
         row, confirm, reject = _best(trials.first_level[:, ~held_out], trials.wrong[:, ~held_out], costs)
         level, wrong = trials.first_level[row, held_out], trials.wrong[row, held_out]
@@ -151,7 +145,7 @@ def cheapest(trials: Trials, costs: Costs) -> Choice:
     their_events = [_events(trials.one_best_wrong, confirms, trials.one_best_rejected) for confirms in (False, True)]
     paid, *rivals = (some @ np.array(costs, np.float64) for some in (events, *their_events))
     confirms = bool(rivals[1].sum() < rivals[0].sum())
-    gain = paired_bootstrap(rivals[confirms] - paid, np.ones(calls, np.int64))
+    gain = paired_bootstrap(rivals[confirms] - paid, np.ones(turns, np.int64))
     row, confirm, reject = _best(trials.first_level, trials.wrong, costs)
     favour, threshold = divmod(row, len(_WORD_THRESHOLDS))
     settings = replace(
@@ -163,11 +157,11 @@ def cheapest(trials: Trials, costs: Costs) -> Choice:
     )
     ours, theirs = 100 * float(paid.mean()), 100 * float(rivals[confirms].mean())
     prices = (Price(*some.sum(axis=0).tolist()) for some in (events, their_events[confirms]))
-    return Choice(costs, settings if gain.points > TOLERANCE else None, ours, theirs, confirms, gain, calls, *prices)
+    return Choice(costs, settings if gain.points > TOLERANCE else None, ours, theirs, confirms, gain, turns, *prices)
 
 
 def _events(wrong: Flags, confirmed: Flags | bool, rejected: Flags | bool) -> Ints:
-    """A row for each call, with a column for each of the ``Costs`` that it pays."""
+    """A row for each turn, with a column for each of the ``Costs`` that it pays."""
     wrong, confirmed, rejected = np.broadcast_arrays(wrong, confirmed, rejected)
     asked = confirmed & ~rejected
     return np.stack([wrong & ~confirmed & ~rejected, asked, rejected | (asked & wrong)], axis=1).astype(np.int64)

@@ -12,7 +12,8 @@ from cnviz.compiled import Flags
 from cnviz.decision import Action, is_below
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
-from cnviz.settings import THRESHOLDS
+from cnviz.settings import THRESHOLDS, Settings
+from cnviz.text import count
 
 _LEVELS = 0.0, 0.5, 0.8, 0.9, 0.99, np.inf
 
@@ -25,7 +26,7 @@ class Fate(StrEnum):
 
 
 class Point(NamedTuple):
-    """In 100 calls."""
+    """In 100 turns."""
 
     questions: float
     wrong: float
@@ -38,13 +39,17 @@ class Served(NamedTuple):
     def share(self, fate: Fate) -> float:
         return 100 * len(self.utterances.get(fate, ())) / sum(map(len, self.utterances.values()))
 
+    def is_rare(self, fate: Fate) -> bool:
+        """Whether it happens, but too seldom to be one of the 100."""
+        return bool(self.utterances[fate]) and not self.of_100[fate]
+
     @property
     def point(self) -> Point:
         return Point(self.share(Fate.CONFIRM) + self.share(Fate.REPEAT), self.share(Fate.WRONG))
 
     @property
     def of_100(self) -> dict[Fate, int]:
-        """Whole calls that add up to 100: the largest remainders are rounded up."""
+        """Whole turns that add up to 100: the largest remainders are rounded up."""
         whole = {fate: int(self.share(fate)) for fate in self.utterances}
         for fate in sorted(whole, key=lambda fate: whole[fate] - self.share(fate))[: 100 - sum(whole.values())]:
             whole[fate] += 1
@@ -77,17 +82,44 @@ def served(evaluation: Evaluation, hypothesis: str) -> Served:
 
 
 def summary(evaluation: Evaluation) -> str:
-    """What each does, with all that it asks of callers."""
+    """What asking first saves, and all that it asks of callers."""
+    plain, asking = (served(evaluation, name) for name in (ONE_BEST, evaluation.chosen))
+
+    def many(found: Served, fate: Fate, noun: str) -> str:
+        return f"under 1 {noun}" if found.is_rare(fate) else count(found.of_100[fate], noun)
+
+    def figure(found: Served, fate: Fate) -> str:
+        return "under 1" if found.is_rare(fate) else str(found.of_100[fate])
+
+    def change(fate: Fate, fewer: str, same: str, more: str) -> str:
+        if figure(plain, fate) == figure(asking, fate):
+            return same
+        return fewer if asking.share(fate) < plain.share(fate) else more
+
     judged = evaluation.judged.any()
+    fate, noun = (Fate.WRONG, "wrong action") if judged else (Fate.SERVED, "action")
+    effect = change(fate, "cuts that to", "leaves that at", "raises that to")
+    before = figure(plain, Fate.REPEAT)
+    repeats = change(Fate.REPEAT, f"fall from {before} to", "stay at", f"rise from {before} to")
+    return (
+        f"In 100 turns, a service that trusts the recogniser's first guess takes {many(plain, fate, noun)}"
+        f"{'' if judged else ' at once'}. Asking first when unsure {effect} {figure(asking, fate)}. "
+        f"It costs {many(asking, Fate.CONFIRM, 'confirmation')}, and requests to repeat {repeats} "
+        f"{figure(asking, Fate.REPEAT)}.{'' if judged else ' Only references can tell how many actions are wrong.'}"
+    )
 
-    def does(hypothesis: str) -> str:
-        found = served(evaluation, hypothesis)
-        calls = {fate: n or ("under 1" if found.utterances[fate] else "none") for fate, n in found.of_100.items()}
-        acts = f"serves {calls[Fate.WRONG]} wrongly" if judged else f"serves {calls[Fate.SERVED]} at once"
-        return f"{acts}, asks {calls[Fate.CONFIRM]} to confirm and {calls[Fate.REPEAT]} to repeat"
 
-    both = f"Of 100 calls, the recogniser's best guess {does(ONE_BEST)}. The network {does(evaluation.chosen)}."
-    return both if judged else f"{both} Only references can tell how many are served wrongly."
+def policy(settings: Settings) -> str:
+    """What the service does under the settings, to follow "to"."""
+    confirms = settings.confirm_below > settings.reject_below
+    parts = [f"confirm when under {settings.confirm_below:.0%} sure" if confirms else "never confirm"]
+    if settings.reject_below:
+        parts.append(f"ask for a repeat when under {settings.reject_below:.0%} sure")
+    if settings.favour != 1:
+        parts.append(f"favour known words {settings.favour:g}×")
+    if settings.threshold:
+        parts.append(f"drop words that are under {settings.threshold:.0%} sure")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def by_level(evaluation: Evaluation) -> list[Point]:

@@ -1,26 +1,34 @@
-"""The Corpus page's panels."""
+"""The Corpus page's answer to a product owner: what asking first saves and costs, and what is cheapest."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
 
 import streamlit as st
 
 from cnviz.figures import markup
-from cnviz.methods import IN_THE_PAPER
-from cnviz.report import charts, document, tables
+from cnviz.methods import IN_THE_PAPER, METHODS
+from cnviz.report import charts, document, tables, turns
 from cnviz.report import verdict as sentences
 from cnviz.report.table_markup import table_html
 from cnviz.scoring import choosing
+from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import Settings
+from cnviz.scoring.search import FATES_SHOWN, Query
+from cnviz.scoring.service import Fate
+from cnviz.settings import Costs, Settings
 from cnviz.text import count
-from cnviz.ui import controls, runs
+from cnviz.ui import components, controls, runs, state, widgets
+from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
-from cnviz.ui.corpus import corpus_tables, service_panels
+from cnviz.ui.corpus import corpus_tables
+from cnviz.ui.rules import error_panel
 from cnviz.ui.view import View
 
 _LISTED = 200
+_COSTS = "A wrong action costs", "A confirmation costs", "A repeat costs"
 
 
 def evaluation(view: View) -> Evaluation | None:
@@ -29,79 +37,71 @@ def evaluation(view: View) -> Evaluation | None:
     return found and found.under(view.settings)
 
 
-def verdict(view: View, found: Evaluation) -> None:
-    st.html(markup.lead(cached(sentences.verdict)(found)))
+def answer(view: View, found: Evaluation) -> None:
+    if not found.rules:
+        st.html(markup.lead(cached(sentences.verdict)(found)))
+    elif clicked := components.clicks(cached(turns.of_100)(found, tuple(FATES_SHOWN)), "turns"):
+        error_panel.go_to(view, Query(FATES_SHOWN[Fate[clicked]]))
+    changed = view.settings != Settings()
+    if found.rules or changed:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(markup.tag("span", sentences.in_use(found)), width="content")
+            if changed:
+                st.button("Reset", type="tertiary", icon=":material/undo:", on_click=state.put, kwargs=asdict(Settings()))
+
+
+def choose_for_me(view: View, found: Evaluation) -> None:
+    if found.judged.sum() < choosing.FEWEST:
+        st.caption(f"With the meanings of {choosing.FEWEST} or more turns, cnviz can choose the settings for you.")
+        return
+    costs, asked = Costs(*state.now().costs), f"choosing-{view.contents.collection.id}"
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Choose for me", type="primary"):
+                st.session_state[asked] = True
+            prices = f"a wrong action costs {costs.wrong:,.10g}, a confirmation {costs.confirm:,.10g}"
+            st.markdown(f"Finds the cheapest settings if {prices} and a repeat {costs.repeat:,.10g}.")
+            with st.popover("Change costs", key="costs"):
+                _costs(costs)
+        if st.session_state.get(asked) or costs != Costs():
+            with st.spinner("Trying every setting"):
+                _advice(view, _choice(found, costs))
+
+
+def _costs(costs: Costs) -> None:
+    def with_one(name: str, cost: float) -> Costs:
+        return Costs(*state.now().costs)._replace(**{name: cost})
+
+    st.caption("Use any one unit, such as pence or seconds of a caller's time.")
+    for label, (name, cost) in zip(_COSTS, costs._asdict().items(), strict=True):
+        bound = state.bound("costs", cost, partial(with_one, name), key=f"cost-{name}")
+        st.number_input(label, 0.0, 1e9, step=1.0, format="%g", **bound)
+
+
+def _choice(found: Evaluation, costs: Costs) -> Choice:
+    settings = found.settings
+    fixed = Settings(settings.method, settings.prune_ratio, first_pass=settings.first_pass)
+    return cached(choosing.cheapest)(cached(choosing.trials)(found.under(fixed)), costs)
+
+
+def _advice(view: View, chosen: Choice) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(markup.tag("div", chosen.advice) + markup.note(chosen.whole_price), width="stretch")
+        if chosen.settings:
+            in_use = chosen.settings == view.settings
+            label = "In use" if in_use else "Use these settings"
+            st.button(label, on_click=state.put, kwargs=chosen.chosen, disabled=in_use)
 
 
 def remarks(view: View, found: Evaluation) -> None:
     aside = corpus_tables.parts(view, found).aside
     unlisted = f" The {len(aside.records):,} set aside are counted, but not listed." if aside else ""
     st.caption(sentences.covered(found) + unlisted)
-    if notes := markup.notes(cached(sentences.remarks)(found)):
+    # The shell asks about doubtful columns, above every page.
+    if notes := markup.notes(cached(sentences.remarks)(found, columns=False)):
         st.html(notes)
     if found.failures:
         with st.expander(f"{count(len(found.failures), 'unreadable lattice')}", expanded=len(found.failures) <= 3):
             st.html(markup.grid([], [[str(error)] for error in found.failures[:_LISTED]]))
 
 
-def paper_tables(view: View, found: Evaluation) -> None:
-    if found.rules:
-        st.html(markup.tag("p", cached(sentences.verdict)(found)))
-    sliders: list[Callable[[], object]] = (
-        [controls.ratio, controls.first_pass]
-        if found.rules
-        else [controls.threshold, controls.ratio, controls.first_pass]
-    )
-    for column, control in zip(st.columns(3, gap="large", vertical_alignment="center"), sliders, strict=False):
-        with column:
-            control()
-    corpus_tables.show(view, found, "results", "corpus", "sizes")
-    left, right = st.columns(2, gap="large")
-    with left:
-        corpus_tables.show(view, found, "wer_without_first_pass", "first_pass")
-    with right:
-        corpus_tables.show(view, found, "wer")
-        st.container(border=True).html(table_html(tables.PAPER))
-
-
-def errors(view: View, found: Evaluation) -> None:
-    found, aside = corpus_tables.parts(view, found)
-    if aside:
-        st.caption(f"These tables would give away what is set aside, so they cover the other {len(found.records):,}.")
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        corpus_tables.show(view, found, "causes", "confused_interpretations", "disagreements", "concepts")
-    with right:
-        corpus_tables.show(view, found, "confused_words", "confused_concepts")
-
-
-def overviews(view: View, found: Evaluation) -> None:
-    columns = st.columns(2, gap="medium")
-    figures = cached(charts.overviews)(
-        found.under(Settings(first_pass=view.settings.first_pass, favour=view.settings.favour))
-    )
-    for number, (title, figure) in enumerate(figures.items()):
-        columns[number % 2].markdown(f"**{title}**")
-        columns[number % 2].plotly_chart(figure, config=charts.CONFIG, alt=title)
-
-
-def exports(view: View, found: Evaluation) -> None:
-    title = view.contents.collection.title
-    costs = service_panels.costs()
-    files = {
-        "Report (HTML)": (
-            "document.html",
-            "text/html",
-            lambda: document.as_html(found, choosing.choose(found, costs=costs), title),
-        ),
-        "Tables (CSV)": ("tables.csv", "text/csv", lambda: document.as_csv(tables.tables(found).values())),
-        "Utterances (CSV)": (
-            "utterances.csv",
-            "text/csv",
-            lambda: document.as_csv([tables.utterances(found)]),
-        ),
-    }
-    with st.container(horizontal=True):
-        for label, (name, kind, make) in files.items():
-            st.download_button(label, make, f"cnviz-{name}", kind, on_click="ignore", icon=":material/download:")
-    st.caption("The report is one file, with its charts, that opens offline. All three list any set aside too.")
