@@ -42,8 +42,7 @@ ON_THE_SAMPLE = {
         "History": "any version can be restored",
     },
     "corpus": {
-        "Trade-off": "Choose for me .* 99% or more",
-        "Errors": "rules fail even",
+        "Trade-off": "Confirm below .* 99% or more",
         "The paper's tables": "1-best 42.0 6.8 10.9 24.3",
         "Pruning and confidence": "Oracle WER against the pruning ratio",
         "Export": "Report \\(HTML\\)",
@@ -87,6 +86,9 @@ def opened(page):
 def tabs(app, page):
     """Open each tab in turn, and give what it shows. A page without tabs is one, named None."""
     shown = {}
+    if page == "corpus":
+        app.session_state["state"] = app.session_state["state"].but(tab="export")
+        run(app)
     for number, name in enumerate([tab.label for tab in app.tabs]):
         app.session_state.state = app.session_state.state.but(tab=slug(name))
         shown[name] = run(app).tabs[number]
@@ -155,8 +157,17 @@ def test_corpus_counts_those_set_aside_as_the_command_does(tmp_path, monkeypatch
     corpus(folder, *[("pay bill", "pay bill", PAY, "dev")] * 3, ("pay bill", "bill", PAY, "test"))
     monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(folder)]}))
     shown = words(opened("corpus").main)
-    assert "serves 25 wrongly" in shown and "serves 25 wrongly" in cli("evaluate", folder).stdout
+    assert "takes 25 wrong actions" in shown and "takes 25 wrong actions" in cli("evaluate", folder).stdout
     assert "whole corpus of 4 utterances. The 1 set aside" in shown
+
+
+def test_corpus_doubts_a_column_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (folder := tmp_path / "calls").mkdir()
+    corpus(folder, ("pay bill", "pay bill", PAY))
+    (folder / "utterances.tsv").write_text(f"id\ttranscript\tGoal\nu0\tpay bill\t{PAY}\n")
+    monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(folder)]}))
+    assert words(opened("corpus").main).count("may say") == 1
 
 
 def test_the_english_sample_has_sound_on_every_call_and_is_small():
@@ -173,4 +184,4 @@ def test_the_demo_shows_what_its_guide_says():
         shown[page] = words(run(run(app).switch_page(state.script(page))).main)
     assert re.search("Asks .* £50 .*, or .* £15", shown["consensus"])
     plain, ours = re.search(r"(\d+) with a plain service, (\d+) with this one", guide).groups()
-    assert re.search(f"best guess serves {plain} wrongly.* The network serves {ours} wrongly", shown["corpus"])
+    assert re.search(f"takes {plain} wrong actions.* cuts that to {ours}[.]", shown["corpus"])

@@ -102,7 +102,12 @@ def test_too_few_calls_give_no_choice(tmp_path):
 def test_the_report_opens_with_the_summary(tmp_path, cli):
     corpus(tmp_path, MIXED)
     body = cli("evaluate", tmp_path, "--format=html").stdout.partition("<body>")[2]
-    assert body.index("Trusting the first guess") < body.index("100 turns cost") < body.index("error rate") < body.index("Read as")
+    assert (
+        body.index("Trusting the first guess")
+        < body.index("100 turns cost")
+        < body.index("error rate")
+        < body.index("Read as")
+    )
 
 
 @needs_shared

@@ -97,7 +97,9 @@ def as_html(evaluation: Evaluation, choice: Choice | None, name: str) -> str:
     ]
     opening = [turns.of_100(evaluation), markup.note(in_use(evaluation))] if evaluation.rules else []
     if choice:
-        opening.append(markup.section("The cheapest settings", tag("p", choice.advice), markup.note(choice.whole_price)))
+        opening.append(
+            markup.section("The cheapest settings", tag("p", choice.advice), markup.note(choice.whole_price))
+        )
     opening.append(markup.notes([*remarks(evaluation), *map(str, evaluation.failures)]))
     if evaluation.judged.any():
         opening += [pictures.pop(0), table_html(every.pop("calibration"))]

@@ -15,7 +15,6 @@ from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.service import Fate
 from cnviz.text import count
 
-
 _TERMS = {"turns": "turn", "first guess": "1-best", "Asking first": "confirm"}
 
 

@@ -14,8 +14,8 @@ from cnviz.scoring.errors import disagreements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.service import policy
-from cnviz.settings import Settings
 from cnviz.scoring.significance import paired_bootstrap
+from cnviz.settings import Settings
 from cnviz.text import count, listing
 
 

@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
 
 from cnviz.figures import markup
-from cnviz.methods import IN_THE_PAPER, METHODS
-from cnviz.report import charts, document, tables, turns
+from cnviz.methods import IN_THE_PAPER
+from cnviz.report import turns
 from cnviz.report import verdict as sentences
-from cnviz.report.table_markup import table_html
 from cnviz.scoring import choosing
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.search import FATES_SHOWN, Query
+from cnviz.scoring.search import BY_FATE, Query
 from cnviz.scoring.service import Fate
 from cnviz.settings import Costs, Settings
 from cnviz.text import count
-from cnviz.ui import components, controls, runs, state, widgets
-from cnviz.ui.address import slug
+from cnviz.ui import components, runs, state
 from cnviz.ui.cache import cached
 from cnviz.ui.corpus import corpus_tables
-from cnviz.ui.rules import error_panel
 from cnviz.ui.view import View
 
 _LISTED = 200
@@ -40,14 +36,17 @@ def evaluation(view: View) -> Evaluation | None:
 def answer(view: View, found: Evaluation) -> None:
     if not found.rules:
         st.html(markup.lead(cached(sentences.verdict)(found)))
-    elif clicked := components.clicks(cached(turns.of_100)(found, tuple(FATES_SHOWN)), "turns"):
-        error_panel.go_to(view, Query(FATES_SHOWN[Fate[clicked]]))
+    elif clicked := components.clicks(cached(turns.of_100)(found, tuple(BY_FATE)), "turns"):
+        st.session_state[f"errors-query-{view.contents.collection.id}"] = Query(BY_FATE[Fate[clicked]])
+        state.go("rules", tab="errors")
     changed = view.settings != Settings()
     if found.rules or changed:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(markup.tag("span", sentences.in_use(found)), width="content")
             if changed:
-                st.button("Reset", type="tertiary", icon=":material/undo:", on_click=state.put, kwargs=asdict(Settings()))
+                st.button(
+                    "Reset", type="tertiary", icon=":material/undo:", on_click=state.put, kwargs=asdict(Settings())
+                )
 
 
 def choose_for_me(view: View, found: Evaluation) -> None:
@@ -103,5 +102,3 @@ def remarks(view: View, found: Evaluation) -> None:
     if found.failures:
         with st.expander(f"{count(len(found.failures), 'unreadable lattice')}", expanded=len(found.failures) <= 3):
             st.html(markup.grid([], [[str(error)] for error in found.failures[:_LISTED]]))
-
-

@@ -3,28 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
 
 from cnviz.figures import markup
-from cnviz.methods import IN_THE_PAPER, METHODS
-from cnviz.report import charts, document, tables, turns
+from cnviz.methods import METHODS
+from cnviz.report import charts, document, tables
 from cnviz.report import verdict as sentences
 from cnviz.report.table_markup import table_html
 from cnviz.scoring import choosing
-from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.search import FATES_SHOWN, Query
-from cnviz.scoring.service import Fate
 from cnviz.settings import Costs, Settings
-from cnviz.text import count
-from cnviz.ui import components, controls, runs, state, widgets
+from cnviz.ui import controls, state, widgets
 from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
 from cnviz.ui.corpus import corpus_tables
-from cnviz.ui.rules import error_panel
 from cnviz.ui.view import View
 
 
