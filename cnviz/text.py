@@ -116,6 +116,15 @@ def quote(text: str, width: int = 60) -> str:
     return f'"{shown}…"' if len(text) > width else f'"{shown}"'
 
 
+def sentence(text: str) -> str:
+    """The text with a full stop, unless it already ends with a mark.
+
+    >>> [sentence(text) for text in ("it is empty", "is it cut off?", "it has no then:", "It went.")]
+    ['it is empty.', 'is it cut off?', 'it has no then:', 'It went.']
+    """
+    return text if text.endswith(tuple(".?!:…")) else f"{text}."
+
+
 def listing(items: Iterable[str], most: int = 5) -> str:
     """The first few items, and how many more there are."""
     every = list(items)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cnviz.errors import CnvizError, InputError
 from cnviz.references.cells import UNKNOWN
-from cnviz.text import listing, quote
+from cnviz.text import listing, quote, sentence
 
 
 class Role(NamedTuple):
@@ -113,7 +113,9 @@ class Layout(NamedTuple):
     def note(self) -> str:
         """For the user of a command; empty if every column was taken."""
         if self.fault:
-            return f"{self.file} is not used: {self.fault}. If it holds references, give --column ROLE=HEADING."
+            return (
+                f"{self.file} is not used: {sentence(self.fault)} If it holds references, give --column ROLE=HEADING."
+            )
         if not self.passed_over:
             return ""
         taken = ", ".join(f"{role}={quote(heading)}" for role, heading in self.taken)

@@ -118,7 +118,7 @@ class _Loader:
         parts = self.fields(node, "an interpretation rule", ("when", "then", "say"))
         for name in ("when", "then"):
             if len(self.faults) == before and (name not in parts or parts[name].blank):
-                self.fault(node, f"this rule has no {name}:")
+                self.fault(node, f"this rule has no {name}: line")
         if len(self.faults) > before:
             return None
         when, then = parts["when"], parts["then"]

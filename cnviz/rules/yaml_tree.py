@@ -160,5 +160,5 @@ def _build(events: Any, file: str) -> Node:
     if len(documents) > 1:
         raise InputError(file, documents[1].line, "a second YAML document starts here; a rule file has one")
     if not documents:
-        raise InputError(file, 1, "the file is empty; a rule file starts with concepts:")
+        raise InputError(file, 1, "the file is empty; a rule file starts with concepts: on a line of its own")
     return documents[0]

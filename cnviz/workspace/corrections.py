@@ -5,6 +5,7 @@ from __future__ import annotations
 from cnviz.errors import CnvizError, InputError
 from cnviz.readers.sources import single
 from cnviz.references.model import CORRECTION, Reference, as_table, read_references
+from cnviz.text import sentence
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.uploads import still_kept
 
@@ -30,7 +31,7 @@ def correct(contents: Contents, key: str, said: str, meant: str | None) -> str |
         try:
             read_references(single(folder / CORRECTION))
         except InputError as error:
-            raise CnvizError(f"Nothing was changed: {error.cause}.") from None
+            raise CnvizError(sentence(f"Nothing was changed: {error.cause}")) from None
     note = f"Corrected the reference of {key}" if contents.reference(utterance) else f"Gave {key} a reference"
     still_kept(contents)
     collection.store.add_change(collection.id, collection.title, note, files)

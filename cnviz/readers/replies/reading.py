@@ -34,6 +34,7 @@ from cnviz.readers.replies import (
 from cnviz.readers.replies.adapter import JsonObject, failure
 from cnviz.readers.replies.recordings import Message, Recording, recordings
 from cnviz.readers.sources import Source
+from cnviz.text import sentence
 
 ADAPTERS = {  # in the order in which they are tried
     "nbest": plain.ADAPTER,
@@ -101,7 +102,7 @@ def _messages(text: str, file: str) -> Iterator[Message]:
             cut_off = where == last or cause.startswith("Unterminated")
             cause = "the JSON is cut off" if cut_off else f"the JSON is damaged ({cause})"
             if (faults := faults + 1) == _FAULTS:
-                cause, at = f"{cause}. After {_FAULTS} such faults, the rest was not read", len(text)
+                cause, at = f"{sentence(cause)} After {_FAULTS} such faults, the rest was not read", len(text)
             value = InputError(file, line + text.count("\n", counted, where), cause)
         yield from _unlisted(line, value)
 

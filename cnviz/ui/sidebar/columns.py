@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from cnviz.references.columns import ROLES, ColumnChoice, Layout
+from cnviz.text import sentence
 from cnviz.ui import progress, widgets
 from cnviz.ui.view import View
 
@@ -26,7 +27,7 @@ def questions(view: View) -> None:
     for number, layout in enumerate(_layouts(view)):
         if layout.question and not layout.is_chosen:
             text, way = st.columns([5, 1], vertical_alignment="center")
-            text.warning(widgets.plain(f"{layout.file}: {layout.question}."))
+            text.warning(widgets.plain(sentence(f"{layout.file}: {layout.question}")))
             if way.button("Choose columns", key=f"columns-{number}", width="stretch"):
                 _dialog(view, [layout])
 

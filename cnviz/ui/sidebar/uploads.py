@@ -9,6 +9,7 @@ import streamlit as st
 
 from cnviz import limits
 from cnviz.readers.sources import is_hidden
+from cnviz.text import sentence
 from cnviz.ui import state, widgets, workspace
 from cnviz.ui.view import View
 from cnviz.workspace import uploads
@@ -39,7 +40,7 @@ def reported(receipt: Receipt) -> Receipt:
     for fault in receipt.faults:
         widgets.flash(fault)
     if receipt.done:
-        widgets.toast(". ".join(receipt.done) + ".")
+        widgets.toast(" ".join(map(sentence, receipt.done)))
     return receipt
 
 

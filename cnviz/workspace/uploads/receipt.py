@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cnviz.errors import CnvizError, InputError
 from cnviz.readers.sources import Source
-from cnviz.text import count, listing
+from cnviz.text import count, listing, sentence
 from cnviz.workspace.store import File
 
 _NAMED = 3
@@ -68,8 +68,7 @@ class Receipt:
         if self.done:
             self.done.append(f"Passed over {listed}")
         elif self.faults:
-            last = self.faults.pop()
-            self.faults.append(f"{last}{'' if last.endswith(('.', '?')) else '.'} Not kept: {listed}.")
+            self.faults.append(f"{sentence(self.faults.pop())} Not kept: {listed}.")
         elif self.files:
             self.faults.append(f"Not kept: {listed}.")
         else:
