@@ -22,7 +22,6 @@ from tests.test_suggestions import PAY, corpus
 
 ON_THE_SAMPLE = {
     "lattice": {
-        "What this shows": "each way from left to right",
         "How it was read": "fr-c3-26.slf.gz",
         "Arcs": "l'abonnement",
         "Graph": "this lattice has {arcs}",
@@ -80,6 +79,8 @@ def run(app):
 
 def opened(page):
     app = AppTest.from_string("import app\napp.main()", default_timeout=120)
+    if page == "lattice":
+        app.query_params["tab"] = "how-it-was-read"  # which unfolds Details
     return run(run(app).switch_page(state.script(page)))
 
 

@@ -94,7 +94,7 @@ def read(query: Mapping[str, str], start: State) -> State:
 def write(state: State, default: State) -> dict[str, str]:
     usual = default.values()
     return {
-        _IN_LINKS.get(name, name): _text(value)
+        _IN_LINKS.get(name, name): as_text(value)
         for name, value in state.values().items()
         if value is not None and value != usual[name]
     }
@@ -108,7 +108,7 @@ def _parse(text: str, kind: Any) -> object:
     return text.lower() in ("1", "true", "yes") if kind is bool else kind(text)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, tuple):
-        return " ".join(map(_text, value))
+        return " ".join(map(as_text, value))
     return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -72,7 +72,7 @@ def run(page: st.Page) -> None:
             if not is_lesson:
                 columns.questions(view)
                 listening.status(view)
-        elif state.read_options_changed():
+        elif state.changed_read_options():
             _offer_defaults()
     with _explained(view):
         if view and (is_lesson or not view.awaited):
@@ -99,7 +99,7 @@ def _explained(view: View | None) -> Iterator[None]:
         source = view.utterance.source if view and not view.awaited and view.utterance.numbered else None
         if view and source and (view.options.words or source.words):
             uploads.words_uploader("Read these lattices with another words.txt", view)
-        if state.read_options_changed():
+        if state.changed_read_options():
             _offer_defaults()
     state.write_url()
 

@@ -63,7 +63,11 @@ def follow_history() -> bool:
     context = get_script_run_ctx()
     moved = bool(context and context.is_history_navigation)  # undocumented; a click on a page empties the address too
     if moved:
-        st.session_state.pop("state", None)
+        left, files = now(), st.query_params.get("files", workspace.first_collection())
+        # An address that the app wrote is whole: a read option that it lacks was at its default, whatever is kept now.
+        st.session_state.state = address.read(st.query_params.to_dict(), _default(files).but(files=files))
+        if left.files == files and left.read_options != now().read_options:
+            _keep_read_options()
         st.session_state.pop("tabs-page", None)
     return moved
 
@@ -103,8 +107,9 @@ def settings_for(files: str) -> Settings:
     return now().settings
 
 
-def read_options_changed() -> bool:
-    return now().read_options != _default(now().files).read_options
+def changed_read_options() -> dict[str, Any]:
+    values, default = now().values(), _default(now().files).values()
+    return {name: values[name] for name in READ_OPTIONS if values[name] != default[name]}
 
 
 def reset_read_options() -> None:
@@ -113,11 +118,9 @@ def reset_read_options() -> None:
 
 
 def _keep_read_options() -> None:
-    values, default = now().values(), _default(now().files).values()
     if collection := workspace.available().get(now().files):
-        changed = {name: values[name] for name in READ_OPTIONS if values[name] != default[name]}
         try:
-            collection.store.keep_read_options(collection.id, collection.title, changed)
+            collection.store.keep_read_options(collection.id, collection.title, changed_read_options())
         except (OSError, CnvizError):
             st.toast("The data folder cannot be written to, so only this page's address keeps that setting.")
 

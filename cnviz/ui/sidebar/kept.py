@@ -53,8 +53,18 @@ def collections(titles: dict[str, str]) -> None:
             st.button("Delete", key=f"delete-{id}", on_click=st.session_state.update, kwargs={"doomed": id})
 
 
+def note_open() -> None:
+    """Remember the order in which collections were last open, for when the open one is deleted."""
+    order = st.session_state.get("last-open", [])
+    st.session_state["last-open"] = list(dict.fromkeys([state.now().files, *order]))
+
+
 def _delete(id: str) -> None:
+    """In place of the open collection comes one of the user's own, if any: the last open, or else the newest."""
     st.session_state.doomed = None
     widgets.attempt(lambda: workspace.store().delete(id))
-    if state.now().files not in workspace.available():
-        state.put(files=workspace.first_collection())
+    left = workspace.available()
+    if state.now().files not in left:
+        order = [name for name in (*st.session_state["last-open"], *left) if name in left]
+        state.put(files=min(order, key=lambda name: left[name].built_in))
+        widgets.toast(f"Deleted. Now open: {left[state.now().files].title}")

@@ -9,6 +9,7 @@ from cnviz.figures import markup
 from cnviz.text import quote
 from cnviz.ui import state, widgets, worklist, workspace
 from cnviz.ui import view as views
+from cnviz.ui.address import as_text
 from cnviz.ui.rules import reference_editor
 from cnviz.ui.sidebar import columns, kept, listening, uploads
 from cnviz.ui.sidebar.folds import fold
@@ -31,6 +32,8 @@ def show(selecting: bool, fresh: bool) -> View | None:
             st.selectbox(
                 "Files", list(available), format_func=titles.__getitem__, **state.bound("files", labels=titles.items())
             )
+            _reading()
+        kept.note_open()
         try:
             view = views.make(available[state.now().files], fresh)
             key = view.awaited or view.key  # no lattice and no clip, no view
@@ -48,7 +51,7 @@ def show(selecting: bool, fresh: bool) -> View | None:
 
 
 def _more(view: View | None, selecting: bool, titles: dict[str, str]) -> None:
-    with st.container(gap=None):
+    with st.container(gap=None, key="more-actions"):
         if view and selecting and not view.awaited:
             reference_editor.button(view)
         if view:
@@ -63,6 +66,13 @@ def _more(view: View | None, selecting: bool, titles: dict[str, str]) -> None:
     if view:
         kept.additions(view)
     kept.collections(titles)
+
+
+def _reading() -> None:
+    """Read options act on every page, so those that were changed are always on show."""
+    if changed := state.changed_read_options():
+        named = (f"{name.replace('_', ' ')}: {as_text(value)}" for name, value in changed.items())
+        st.caption(widgets.plain(f"Read with {', '.join(named)}. Change that under Details, on Lattice."))
 
 
 def _label(key: str, view: View) -> str:

@@ -11,19 +11,56 @@ from cnviz.figures import markup
 from cnviz.lattice.model import POSTERIORS, Lattice
 from cnviz.lattice.notices import notices
 from cnviz.read_options import INPUT_FORMATS
+from cnviz.stepper import moments
 from cnviz.text import count
+from cnviz.ui import state, widgets
+from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
+from cnviz.ui.utterance import read_options_panel
 from cnviz.ui.view import View
 
 _GRAPH_ARCS = 50
 _TABLE_ARCS = 5000
 
 
-def summary(view: View) -> None:
-    st.html(cached(_summary)(view.lattice))
+def guide(view: View) -> None:
+    """How to read the drawing, and what to know before trusting it."""
+    st.html(cached(_guide)(view.lattice))
 
 
-def _summary(lattice: Lattice) -> str:
+def _guide(lattice: Lattice) -> str:
+    key = markup.tag(
+        "p",
+        *("This ", markup.term("lattice"), " is all that the recogniser considered. The top row is its "),
+        *(markup.term("1-best", "first guess"), ", and a number says ", markup.term("posterior", "how likely")),
+        " a word is.",
+        classes="cn-guide",
+    )
+    trimmed = [f"{count(lattice.dropped, 'arc')} of the file led to no end, and went."] if lattice.dropped else []
+    return markup.join([key if len(lattice) else "", markup.notes(notices(lattice) + trimmed)])
+
+
+def onward(view: View) -> None:
+    """The sound, and the way to the next page."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.listen(view)
+        built = not moments.obstacle(view.analysis)
+        label = "Sort these words, step by step" if built else "See the word choices"
+        if len(view.lattice) and st.button(label, type="primary", icon=":material/arrow_forward:"):
+            state.go("build" if built else "consensus")
+
+
+def details(view: View) -> None:
+    """Unfolded while the address names one of its tabs."""
+    panels = {"How it was read": read_options_panel.show, "Arcs": _arcs, "Graph": _graph, "Download": _download}
+    is_open, first = state.now().tab is not None, slug(next(iter(panels)))
+    with st.expander("Details", **state.bound("tab", is_open, lambda opened: first if opened else None, key="details")):
+        if is_open:
+            st.html(cached(_facts)(view.lattice))
+            widgets.tabs("lattice-tabs", view, panels)
+
+
+def _facts(lattice: Lattice) -> str:
     assumed = lattice.assumed
     nodes = int(np.count_nonzero(np.bincount(lattice.source))) + 1
     facts = [
@@ -36,20 +73,10 @@ def _summary(lattice: Lattice) -> str:
         ("Format", INPUT_FORMATS[assumed.format]),
     ]
     facts.append(("Posteriors from", POSTERIORS[assumed.posteriors]))
-    trimmed = [f"{count(lattice.dropped, 'arc')} of the file led to no end, and went."] if lattice.dropped else []
-    return markup.facts(facts) + markup.notes(notices(lattice) + trimmed)
+    return markup.facts(facts)
 
 
-def guide(view: View) -> None:
-    st.markdown(
-        "A **lattice** holds the sentences that the recogniser considered: each way from left to right is one. The top "
-        "row is its best guess, the **1-best**. The number on a word is its **posterior**: how probable it is that the "
-        "word was said just there. **Build** gathers rival words into a **confusion network**, whose best words are "
-        "the **consensus**."
-    )
-
-
-def arcs(view: View) -> None:
+def _arcs(view: View) -> None:
     lattice = view.lattice
     search = st.text_input(
         "Word", placeholder="Show only this word", label_visibility="collapsed", icon=":material/search:"
@@ -79,7 +106,7 @@ def arcs(view: View) -> None:
         st.caption(f"The likeliest {len(chosen):,} of {len(found):,} arcs. Search to reach the others.")
 
 
-def graph(view: View) -> None:
+def _graph(view: View) -> None:
     from cnviz.exports import dot
 
     if len(view.lattice) > _GRAPH_ARCS:
@@ -88,7 +115,7 @@ def graph(view: View) -> None:
         st.graphviz_chart(dot.lattice(view.lattice), width="content")
 
 
-def download(view: View) -> None:
+def _download(view: View) -> None:
     lattice = view.lattice
     st.download_button(
         "The lattice as HTK SLF",

@@ -95,7 +95,7 @@ def show(view: View) -> None:
         if assumed.words or assumed.word_numbers:
             with st.popover("Symbol table"):
                 uploads.words_uploader("Read these lattices with another words.txt", view)
-        st.button("Back to the defaults", on_click=state.reset_read_options, disabled=not state.read_options_changed())
+        st.button("Back to the defaults", on_click=state.reset_read_options, disabled=not state.changed_read_options())
         st.html(
             markup.muted(view.lattice.file + (f", with {assumed.words.file}" if assumed.words else "")), width="stretch"
         )
