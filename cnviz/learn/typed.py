@@ -17,7 +17,7 @@ from cnviz.lattice.graph import NULL, Graph
 from cnviz.lattice.model import Assumptions, Lattice
 from cnviz.quantities import number
 from cnviz.read_options import ReadOptions
-from cnviz.text import listing, quote
+from cnviz.text import listing, quote, sentence
 
 _FAINT = math.log(1e-4)
 FILE = "typed.slf"
@@ -57,7 +57,7 @@ def as_lattice(table: Iterable[Iterable[Any]]) -> Lattice:
     try:
         return lattice_of(dict(enumerate(table, 1)), "row")
     except InputError as error:
-        raise CnvizError(f"{f'Row {error.line}' if error.line else 'The table'}: {error.cause}.") from None
+        raise CnvizError(f"{f'Row {error.line}' if error.line else 'The table'}: {sentence(error.cause)}") from None
 
 
 def lattice_of(table: Mapping[int, Iterable[Any]], noun: str) -> Lattice:

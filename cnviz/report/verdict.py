@@ -16,7 +16,7 @@ from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.service import policy
 from cnviz.scoring.significance import paired_bootstrap
 from cnviz.settings import Settings
-from cnviz.text import count, listing
+from cnviz.text import count, listing, sentence
 
 
 def verdict(evaluation: Evaluation) -> str:
@@ -82,7 +82,7 @@ def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
     if repeated := [record.id for record in evaluation.repeats if not record.error]:
         found.append(f"Only the first lattice with each id counts. These came again: {listing(repeated)}.")
     if columns:
-        found += [f"{one.file}: {one.question}." for one in evaluation.plan.references.layouts if one.question]
+        found += [sentence(f"{one.file}: {one.question}") for one in evaluation.plan.references.layouts if one.question]
     if not evaluation.plan.references.rows:
         added = "word errors, meaning errors and their causes"
         return [*found, f"There are no references. An utterances.tsv or a Kaldi text file would add {added}."]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import served, settle, tab, visit
+from tests.browser.driver import served, settle, tab, unfold, visit
 from tests.test_errors import CALLS, ORDERS
 from tests.test_suggestions import corpus
 
@@ -42,7 +42,7 @@ def test_from_a_concept_to_a_corrected_reference(page, tmp_path, tmp_path_factor
         press(settle(page), "Leave")
         expect(sidebar).to_contain_text("Utterance 5 of 6")
 
-        press(page, "Undo")
+        press(unfold(page), "Undo")
         tab(page, "Errors")
         expect(worst).to_contain_text("size4 of 5")
         page.get_by_placeholder("Search for words").click()
