@@ -77,7 +77,7 @@ def tab(page, name):
 
 
 def unfold(page, title="More"):
-    """Opens More or Speak in the sidebar, unless it is open."""
+    """Opens More, Speak or Details, unless it is open."""
     fold = page.locator(f".st-key-{title.lower()} details").first
     if fold.get_attribute("open") is None:
         fold.locator("summary").click()

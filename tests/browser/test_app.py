@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import go, settle, slider, tab, upload, visit
+from tests.browser.driver import go, settle, slider, tab, unfold, upload, visit
 from tests.fixtures import EVERY, TEXT, WORDS_TXT
 from tests.helpers import RULES_TEXT, SAMPLE, slf
 
@@ -59,7 +59,7 @@ def test_an_archive_asks_for_its_words_and_the_reading_can_be_changed(page, url)
     expect(page.get_by_text("are numbers")).to_be_visible()
     expect(strip(upload(page, ("table.txt", WORDS_TXT), where="stMain"))).to_contain_text("left")
     expect(strip(upload(page, ("words.txt", WORDS_TXT.replace("left", "right"))))).to_contain_text("left")
-    tab(page, "How it was read").get_by_label("Frame shift (s)", exact=True).fill("0.03")
+    unfold(page, "Details").get_by_label("Frame shift (s)", exact=True).fill("0.03")
     page.keyboard.press("Enter")
     expect(page.locator(".cn-facts")).to_contain_text("1.50 s")
     tab(go(page, "Consensus"), "Download")
@@ -92,7 +92,7 @@ def test_words_show_as_typed(page, url):
     words = ["<unk>", "<b>x</b>", "$a$", "nan", "*x*", ":smile:", "&amp;", "<img/src=x>"]
     upload(visit(page, url), ("w.slf", slf(list(range(9)), [(n, n + 1, word, 0.5) for n, word in enumerate(words)])))
     assert strip(page).locator("tr").first.locator(".cn-word").all_text_contents() == words
-    tab(page, "Graph")
+    tab(unfold(page, "Details"), "Graph")
     expect(page.locator("[data-testid=stGraphVizChart] .edge text:first-of-type")).to_have_text(words)
     go(page, "Consensus")
     assert page.locator("[data-entry] > text:first-of-type").all_text_contents() == words
@@ -110,7 +110,8 @@ def test_words_show_as_typed(page, url):
 def test_every_tab_of_every_page_shows_an_odd_lattice(page, url, content):
     upload(visit(page, url), ("odd", content), ("rules.yaml", RULES_TEXT))
     for name in PAGES:
-        for title in [None, *go(page, name).get_by_role("tab").all_inner_texts()[1:]]:
+        shown = unfold(page, "Details") if name == "Lattice" else go(page, name)
+        for title in [None, *shown.get_by_role("tab").all_inner_texts()[1:]]:
             expect((tab(page, title) if title else page).get_by_test_id("stAlertContentError")).to_have_count(0)
 
 
@@ -125,7 +126,7 @@ def test_visitors_cannot_see_each_others_files(page, visitor, url):
 
 def test_kept_files_can_be_deleted(page, url):
     link = upload(visit(page, url), CALL).url
-    page.get_by_text("Kept files").click()
+    unfold(page)
     page.get_by_role("button", name="Delete", exact=True).click()
     page.get_by_role("button", name="Cancel").click()
     expect(strip(settle(page))).to_contain_text("pay")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import settle, upload, visit
+from tests.browser.driver import settle, unfold, upload, visit
 from tests.helpers import slf
 from tests.test_tables import RULES
 
@@ -33,7 +33,7 @@ def test_a_column_in_doubt_is_asked_about_and_the_answer_kept(page, url):
     page.get_by_role("button", name="Choose columns").click()
     choose(page, {"File or id": "Datei", "What was meant": "Bedeutung"})
     expect(page.locator(".cn-strip")).to_contain_text("Tschüss()")
-    page.get_by_test_id("stSidebar").get_by_role("button", name="Columns").click()
+    unfold(page).get_by_test_id("stSidebar").get_by_role("button", name="Columns").click()
     choose(page, {"File or id": "No column", "What was meant": "No column"})
     expect(page.locator(".cn-strip")).to_contain_text("Bye()")
     expect(page.get_by_role("button", name="Choose columns")).to_have_count(0)

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import go, served, settle, tab, upload, visit
+from tests.browser.driver import go, served, settle, unfold, upload, visit
 from tests.fixtures import EVERY, WORDS_TXT
 from tests.helpers import RULES_TEXT, slf
 from tests.test_workspace import archive, said
@@ -28,7 +28,7 @@ def test_back_and_forward_take_one_press_each(page, url):
     for act in (
         lambda: page.get_by_role("button", name="Next ›").click(),
         lambda: go(page, "Consensus"),
-        lambda: page.get_by_text("pivot", exact=True).first.click(),
+        lambda: choose(page, "Method", re.compile("^Pivot")),
         lambda: go(page, "Lattice"),
     ):
         act()
@@ -44,8 +44,8 @@ def test_back_and_forward_take_one_press_each(page, url):
 
 def test_reading_settings_stay_with_their_collection(page, url):
     upload(visit(page, url), ("lat.1", EVERY["kaldi"]), ("words.txt", WORDS_TXT))
-    bare = page.url
-    tab(page, "How it was read").get_by_label("Frame shift (s)", exact=True).click(click_count=3)
+    bare = unfold(page, "Details").url
+    unfold(page, "Details").get_by_label("Frame shift (s)", exact=True).click(click_count=3)
     page.keyboard.type("0.03\n")
     facts = page.locator(".cn-facts")
     expect(facts).to_contain_text("1.50 s")
@@ -56,16 +56,45 @@ def test_reading_settings_stay_with_their_collection(page, url):
     expect(facts).to_contain_text("1.00 s")
     visit(page, bare)
     expect(facts).to_contain_text("1.50 s")
-    tab(page, "How it was read").get_by_role("button", name="Back to the defaults").click()
+    unfold(page, "Details").get_by_role("button", name="Back to the defaults").click()
     visit(settle(page), bare)
     expect(facts).to_contain_text("0.50 s")
+
+
+def test_back_undoes_a_first_change_of_scale(page, url):
+    upload(visit(page, url), ("lat.1", EVERY["kaldi"]), ("words.txt", WORDS_TXT))
+    unfold(page, "Details").get_by_label("Frame shift (s)", exact=True).click(click_count=3)
+    page.keyboard.type("0.03\n")
+    facts, sidebar = page.locator(".cn-facts"), page.get_by_test_id("stSidebar")
+    expect(facts).to_contain_text("1.50 s")
+    expect(sidebar).to_contain_text("Read with frame shift: 0.03")
+    settle(page).go_back()
+    expect(facts).to_contain_text("0.50 s")
+    settle(page).reload()
+    expect(facts).to_contain_text("0.50 s")
+    expect(sidebar).not_to_contain_text("Read with")
+    settle(page).go_forward()
+    expect(facts).to_contain_text("1.50 s")
+
+
+def test_deleting_the_open_files_opens_those_that_were_open_before(page, url):
+    visit(page, url)
+    for word in "first", "second", "third":
+        upload(page, (f"{word}.slf", said(word)))
+    unfold(choose(choose(page, "Files", "first"), "Files", "third"))
+    for left in "first", "second":
+        doomed = page.get_by_role("button", name="Delete", exact=True)
+        (doomed.first if left == "first" else doomed.last).click()
+        page.get_by_role("button", name="Delete for good").click()
+        expect(strip(page)).to_contain_text(left)
+        settle(page)
 
 
 def test_pickers_keep_their_choice_when_labels_change(page, url):
     visit(page, url)
     for word in "first", "second", "third":
         upload(page, ("test.slf", said(word)))
-    choose(page, "Files", "test.slf (2)").get_by_text("Kept files").click()
+    unfold(choose(page, "Files", "test.slf (2)"))
     settle(page).get_by_role("button", name="Delete", exact=True).last.click()
     page.get_by_role("button", name="Delete for good").click()
     expect(strip(go(settle(page), "Consensus"))).to_contain_text("second")
@@ -103,7 +132,7 @@ def test_a_double_click_on_delete_deletes_nothing(page, url):
     visit(page, url)
     for word in "first", "second", "third":
         upload(page, (f"{word}.slf", said(word)))
-    page.get_by_text("Kept files").click()
+    unfold(page)
     delete = settle(page).get_by_role("button", name="Delete", exact=True)
     page.wait_for_function("() => !document.getAnimations().some(one => one.playState == 'running')")
     delete.last.click()
@@ -117,7 +146,7 @@ def test_an_assumed_encoding_is_told_and_can_be_changed(page, url):
     files = {"u1.slf": slf([0, 1], [(0, 1, "żółw", 0.9), (0, 1, "kot", 0.1)]), "text": "u1 żółw\n"}
     upload(visit(page, url), *((name, text.encode("iso-8859-2")) for name, text in files.items()))
     expect(page.get_by_text("read as Windows-1252")).to_be_visible()
-    choose(tab(page, "How it was read"), "Text that is not UTF-8", "iso-8859-2")
+    choose(unfold(page, "Details"), "Text that is not UTF-8", "iso-8859-2")
     expect(strip(page)).to_contain_text("referenceżółw")
     expect(page.get_by_text("read as Windows-1252")).to_have_count(0)
     page.reload()

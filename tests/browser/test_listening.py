@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cnviz import listening
-from tests.browser.driver import launch, served, settle, upload, visit
+from tests.browser.driver import launch, served, settle, unfold, upload, visit
 from tests.helpers import SAMPLE
 
 MODEL = "openai/whisper-tiny"
@@ -30,11 +30,11 @@ def test_speaking_lands_on_the_network_and_asks_no_other_host(with_microphone, t
     page.on("request", lambda request: requests.append(request.url))
     with served(tmp_path, "--model", MODEL, "--download") as server:
         visit(page, f"{server.url}/?utterance=fr-c3-26&language=fr")
-        page.get_by_text("Speak and listen").click()
+        unfold(page, "Speak")
         button(page, "Record").click()
         expect(page.get_by_test_id("stAudioInputWaveformTimeCode")).to_have_text("00:04")
         button(page, "Stop recording").click()
-        expect(page.get_by_text("Favour known words")).to_be_visible(timeout=180_000)
+        expect(page.get_by_role("slider", name="Pruning ratio")).to_be_visible(timeout=180_000)
         expect(page.get_by_test_id("stMain")).to_contain_text("abonnement")
         expect(page.get_by_test_id("stAudio").first).to_be_attached()
         expect(button(page, "Record")).to_be_visible()
@@ -45,10 +45,10 @@ def test_speaking_lands_on_the_network_and_asks_no_other_host(with_microphone, t
 
 def test_a_microphone_that_is_refused_says_so(with_microphone, url):
     page = visit(with_microphone.new_page(permissions=[]), url)
-    page.get_by_text("Speak and listen").click()
+    unfold(page, "Speak")
     button(page, "Record").click()
     expect(page.get_by_text("would like to use your microphone")).to_be_visible()
-    visit(page, url.replace("127.0.0.1", "class.test")).get_by_text("Speak and listen").click()
+    unfold(visit(page, url.replace("127.0.0.1", "class.test")), "Speak")
     expect(page.get_by_text("Browsers refuse the microphone")).to_be_visible()
     expect(page.get_by_text("Upload a recording instead")).to_be_visible()
 
@@ -56,7 +56,7 @@ def test_a_microphone_that_is_refused_says_so(with_microphone, url):
 def test_without_the_extra_a_clip_is_kept_and_gets_the_command(page, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules.update(torch=None, transformers=None)\n")
     with served(tmp_path / "data", env={"PYTHONPATH": str(tmp_path)}) as server:
-        visit(page, server.url).get_by_text("Speak and listen").click()
+        unfold(visit(page, server.url), "Speak")
         expect(page.get_by_text("The audio extra is not installed")).to_be_visible()
         upload(visit(page, server.url), ("mine.wav", CLIP.read_bytes()))
         expect(page.get_by_text("Opened mine")).to_be_visible()
