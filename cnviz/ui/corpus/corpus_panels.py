@@ -21,6 +21,7 @@ from cnviz.text import count
 from cnviz.ui import components, runs, state
 from cnviz.ui.cache import cached
 from cnviz.ui.corpus import corpus_tables
+from cnviz.ui.number_box import number_box
 from cnviz.ui.view import View
 
 _LISTED = 200
@@ -68,13 +69,12 @@ def choose_for_me(view: View, found: Evaluation) -> None:
 
 
 def _costs(costs: Costs) -> None:
-    def with_one(name: str, cost: float) -> Costs:
-        return Costs(*state.now().costs)._replace(**{name: cost})
+    def put(name: str, cost: float) -> None:
+        state.put(costs=Costs(*state.now().costs)._replace(**{name: cost}))
 
     st.caption("Use any one unit, such as pence or seconds of a caller's time.")
     for label, (name, cost) in zip(_COSTS, costs._asdict().items(), strict=True):
-        bound = state.bound("costs", cost, partial(with_one, name), key=f"cost-{name}")
-        st.number_input(label, 0.0, 1e9, step=1.0, format="%g", **bound)
+        number_box(label, cost, 0, 1e9, partial(put, name), f"cost-{name}")
 
 
 def _choice(found: Evaluation, costs: Costs) -> Choice:

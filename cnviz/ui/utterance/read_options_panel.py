@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import streamlit as st
 
 from cnviz.figures import markup
 from cnviz.lattice.model import TIMES
 from cnviz.read_options import INPUT_FORMATS
 from cnviz.ui import state
+from cnviz.ui.number_box import number_box
 from cnviz.ui.sidebar import uploads
 from cnviz.ui.view import View
 
@@ -38,28 +41,27 @@ def show(view: View) -> None:
     numbers = {
         "acoustic_scale": (
             "Acoustic scale",
-            0.0,
-            1000.0,
-            0.01,
+            0,
+            1000,
             "Lower spreads the posteriors. Usually 1/lmscale; 0.1 for Kaldi.",
         ),
-        "lm_scale": ("LM scale", 0.0, 1000.0, 0.1, "The weight of the language-model score."),
+        "lm_scale": ("LM scale", 0, 1000, "The weight of the language-model score."),
         "word_penalty": (
             "Word penalty",
             -1e6,
             1e6,
-            1.0,
             "A log score added for each word, in the units of the file's wdpenalty.",
         ),
-        "frame_shift": ("Frame shift (s)", 0.0001, 1.0, 0.01, "0.01 usually; 0.03 for Kaldi chain models."),
+        "frame_shift": ("Frame shift (s)", 0.0001, 1, "0.01 usually; 0.03 for Kaldi chain models."),
     }
     if assumed.one_score:
-        numbers["acoustic_scale"] = ("Score scale", 0.0, 1000.0, 0.1, "Lower evens the hypotheses out.")
-    for column, (name, (label, low, high, step, hint)) in zip(st.columns(4), numbers.items(), strict=True):
+        numbers["acoustic_scale"] = ("Score scale", 0, 1000, "Lower evens the hypotheses out.")
+    for column, (name, (label, low, high, hint)) in zip(st.columns(4), numbers.items(), strict=True):
         value = getattr(assumed, name)
         unused = value is None or name not in used
-        shown = state.bound(name, min(max(float(getattr(view.options, name) if value is None else value), low), high))
-        column.number_input(label, low, high, step=step, format="%.4g", help=hint, disabled=unused, **shown)
+        shown = getattr(view.options, name) if value is None else value
+        with column:
+            number_box(label, shown, low, high, partial(_put, name), f"{name}-widget", help=hint, disabled=unused)
     format_column, times_column, encoding_column = st.columns(3)
     format_column.selectbox(
         "Format",
@@ -99,3 +101,7 @@ def show(view: View) -> None:
         st.html(
             markup.muted(view.lattice.file + (f", with {assumed.words.file}" if assumed.words else "")), width="stretch"
         )
+
+
+def _put(name: str, value: float) -> None:
+    state.put(**{name: value})
