@@ -10,11 +10,8 @@ with bar:
     name = learn_panels.choose(offered)
 if name == learn_panels.OWN:
     typed_panel.show(bar)
-    with bar:
-        learn_panels.files(None)
 else:
     lesson, names = learn_panels.find(name), list(offered)
     with bar:
         learn_panels.actions(lesson, following=names[names.index(name) + 1])
-        learn_panels.files(lesson)
     learn_panels.lesson(lesson)

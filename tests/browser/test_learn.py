@@ -17,16 +17,30 @@ def press(page, name):
 
 
 def answer(page, choice=0):
-    page.get_by_test_id("stMain").get_by_test_id("stRadio").locator("label:has(input)").nth(choice).click()
+    page.locator(".st-key-lesson-choices button:visible").nth(choice).click()
     return settle(page)
 
 
 def test_each_lesson_asks_first_and_then_fits_a_projector(page, url):
     for name in LINKS:
-        expect(visit(page, f"{url}/learn?lesson={name}").locator(".cn-drawing")).to_be_in_viewport(ratio=1)
+        expect(visit(page, f"{url}/learn?lesson={name}&present=true").locator(".cn-drawing")).to_be_in_viewport(ratio=1)
         expect(page.locator(".port")).to_have_count(0)
-        for part in ".port", ".cn-verdict", ".st-key-lesson-question":
-            expect(answer(page).locator(part)).to_be_in_viewport(ratio=0.99)
+        expect(answer(page).locator(".port")).to_be_in_viewport(ratio=0.99)
+        for part in page.locator(".cn-verdict, .st-key-lesson-question, .details dd").all():
+            expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_arrows_step_and_the_address_keeps_the_answer_and_the_moment(page, url):
+    board = answer(visit(page, url + "/learn?step=1"), 2).locator(".board")
+    expect(board.locator(".details")).to_contain_text("pay bill")
+    expect(board.get_by_role("button")).to_have_count(2)
+    start = int(board.get_attribute("data-position"))
+    for back in 1, 2:
+        page.keyboard.press("ArrowLeft")
+        page.wait_for_url(re.compile(f"answer=3&moment={start - back}"))
+        expect(visit(page, page.url).locator(".cn-verdict")).to_contain_text("Yes.")
+        expect(board).to_have_attribute("data-position", str(start - back))
+    press(page, "Next lesson").wait_for_url(re.compile(r"step=1&lesson=2$"))
 
 
 def test_a_lessons_threshold_shows_and_stays_with_the_lesson(page, url):
@@ -44,13 +58,13 @@ def test_a_lessons_threshold_shows_and_stays_with_the_lesson(page, url):
 
 
 def test_a_lesson_is_uploaded_printed_and_deleted(page, url):
-    press(visit(page, url + "/learn"), "Write a lesson")
+    press(visit(page, url + "/learn"), "For teachers")
     upload(page, ("tea.md", MANUAL.replace("pivot", "best")), where="stPopoverBody")
     expect(page.get_by_role("alert")).to_contain_text("tea.md, line 19: unknown method")
     upload(page, ("tea.md", MANUAL), where="stPopoverBody").wait_for_url(re.compile("lesson=lesson-"))
     link = page.url
     expect(answer(visit(page, link)).locator(".headline")).to_contain_text("tree")
-    with press(page, "Print").expect_download() as download:
+    with press(page, "For teachers").expect_download() as download:
         page.get_by_role("button", name="Its key").click()
     assert download.value.suggested_filename == "tea-or-tree-key.html"
     assert "green tea (0.60)" in Path(download.value.path()).read_text("utf-8")
@@ -84,3 +98,32 @@ def test_a_typed_lattice_is_previewed_and_kept(page, url):
     expect(page.locator(".cn-drawing")).to_contain_text("settle")
     press(visit(settle(page), url + "/learn?lesson=8"), "Step through it").wait_for_url(re.compile("files=typed"))
     expect(go(settle(page), "Consensus").locator(".cn-strip")).to_contain_text(re.compile(r"settle.*Pay\(Bill\)"))
+
+
+def test_a_score_is_kept_as_it_was_typed(page, url):
+    visit(page, url + "/learn?lesson=8")
+    for y, score in (157, ".15"), (192, "0,35"):
+        select_cell(page, 400, y)
+        page.keyboard.press(score[0])
+        expect(page.locator("#portal textarea")).to_be_focused()
+        page.keyboard.type(score[1:], delay=30)
+        page.keyboard.press("Enter", delay=100)
+        expect(page.locator(".cn-drawing")).to_contain_text(score[-2:])
+    cells = visit(settle(page), page.url).locator("canvas tr td:last-child")
+    expect(cells).to_contain_text(["0.55", "0.15", "0.35"])
+
+
+def test_a_number_box_takes_a_comma_and_refuses_a_doubtful_number(page, url):
+    def type_in(text):
+        box.click(click_count=3)
+        page.keyboard.type(text)
+        page.keyboard.press("Enter")
+        settle(page)
+
+    visit(page, url + "/?files=lessons&tab=how-it-was-read")
+    box = page.get_by_label("LM scale", exact=True)
+    type_in("0,3")
+    page.wait_for_url(re.compile(r"lm_scale=0\.3"))
+    type_in("1,000")
+    expect(page.get_by_test_id("stToast")).to_contain_text("could be 1000 or 1")
+    expect(box).to_have_value("0.3")

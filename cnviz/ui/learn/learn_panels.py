@@ -7,6 +7,7 @@ from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
 from cnviz import limits
 from cnviz.figures.markup import tag
@@ -33,10 +34,10 @@ _STYLE = Markup("""<style>
 .cn-drawing { display: block; margin: 0 auto; max-width: 100%; }
 @media (min-width: 1600px) and (min-height: 900px) { .cn-drawing { zoom: 1.5; } }
 [data-testid="stMain"] [data-testid="stElementContainer"]:has(input[aria-label="Lesson"]) { min-width: 18rem; }
-.st-key-lesson-question { gap: 0; }
+.st-key-lesson-question { gap: .3rem; }
 /* In its usual place, the table's toolbar would cover the button above it. */
 [data-testid="stDataFrame"] [data-testid="stElementToolbar"] { top: 100% !important; padding-top: 0; }
-[data-testid="stDataFrame"] { margin-bottom: 1.5rem; }
+[data-testid="stDataFrame"] { margin-bottom: 2.2rem; }
 </style>""")
 
 
@@ -71,12 +72,28 @@ def find(name: str) -> Lesson:
 
 
 def actions(this: Lesson, following: str) -> None:
-    st.button("Next lesson", on_click=state.put, kwargs={"lesson": following})
+    st.button(
+        "Next lesson", on_click=state.put, kwargs={"lesson": following}, type="primary" if _guess(this) else "secondary"
+    )
     if st.button("Open in Build"):
-        files, utterance = (this.id, None) if this.id.startswith(LESSON) else ("lessons", this.id)
-        state.put(files=files, utterance=utterance, **vars(this.analysis.settings))
-        state.go("build", step=this.step)
-    sheets(this.analysis, this)
+        collection, utterance = (this.id, None) if this.id.startswith(LESSON) else ("lessons", this.id)
+        state.put(files=collection, utterance=utterance, **vars(this.analysis.settings))
+        state.go("build", step=_moment(this))
+    with for_teachers():
+        sheets(this.analysis, this)
+        files(this)
+
+
+def _guess(this: Lesson) -> str | None:
+    return dict(enumerate(this.choices, 1)).get(state.now().answer or 0)
+
+
+def _moment(this: Lesson) -> int | None:
+    return this.step if state.now().moment is None else state.now().moment
+
+
+def for_teachers() -> DeltaGenerator:
+    return st.popover("For teachers", key="teachers")
 
 
 def _file_name(this: Lesson) -> str:
@@ -86,27 +103,28 @@ def _file_name(this: Lesson) -> str:
 
 
 def sheets(analysis: Analysis, this: Lesson | None = None) -> None:
-    with st.popover("Print", key="print", icon=":material/print:"):
-        if len(analysis.lattice) > limits.SHEET_ARCS:
-            st.caption(f"A sheet has room for {limits.SHEET_ARCS} arcs, and this lattice has {len(analysis.lattice)}.")
-            return
-        st.caption("Open the file, and print it from your browser.")
-        for label, ending in ("Exercise sheet", "sheet"), ("Its key", "key"):
-            made = partial(sheet, analysis, this, key=ending == "key")
-            name = f"{_file_name(this) if this else 'lattice'}-{ending}.html"
-            st.download_button(label, made, name, "text/html", on_click="ignore", width="stretch")
+    st.markdown("**Print**")
+    if len(analysis.lattice) > limits.SHEET_ARCS:
+        st.caption(f"A sheet has room for {limits.SHEET_ARCS} arcs, and this lattice has {len(analysis.lattice)}.")
+        return
+    st.caption("Open the file, and print it from your browser.")
+    row = st.container(horizontal=True)
+    for label, ending in ("Exercise sheet", "sheet"), ("Its key", "key"):
+        made = partial(sheet, analysis, this, key=ending == "key")
+        name = f"{_file_name(this) if this else 'lattice'}-{ending}.html"
+        row.download_button(label, made, name, "text/html", on_click="ignore")
 
 
 def files(this: Lesson | None) -> None:
-    with st.popover("Write a lesson", key="write", icon=":material/edit_note:"):
-        st.caption("A lesson is one text file. Download one, change it in a text editor, and upload it.")
-        start = this or find("5")
-        label = "Download this lesson" if this else "Download an example"
-        st.download_button(label, start.text, f"{_file_name(start)}.md", "text/markdown", on_click="ignore")
-        key = state.token("lesson-upload")
-        st.file_uploader("Upload a lesson", key=key, max_upload_size=1, on_change=_upload, args=(key,))
-        if this and this.id.startswith(LESSON):
-            st.caption("To delete this lesson, open Kept files in the sidebar.")
+    st.markdown("**Write a lesson**")
+    st.caption("A lesson is one text file. Download one, change it in a text editor, and upload it.")
+    start = this or find("5")
+    label = "Download this lesson" if this else "Download an example"
+    st.download_button(label, start.text, f"{_file_name(start)}.md", "text/markdown", on_click="ignore")
+    key = state.token("lesson-upload")
+    st.file_uploader("Upload a lesson", key=key, max_upload_size=1, on_change=_upload, args=(key,))
+    if this and this.id.startswith(LESSON):
+        st.caption("To delete this lesson, open Kept files in the sidebar.")
 
 
 def _upload(key: str) -> None:
@@ -119,21 +137,12 @@ def lesson(this: Lesson) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with right.container(key="lesson-question"):
         st.html(tag("div", prose(this.question), classes="cn-prose"))
-        guess = st.radio(
-            "Your answer",
-            this.choices,
-            None,
-            format_func=widgets.plain,
-            key=f"guess-{this.id}",
-            horizontal=True,
-            label_visibility="collapsed",
-            persist_state="session",
-        )
+        _choices(this, guess := _guess(this))
     introduction = tag("div", prose(this.introduction), classes="cn-prose")
     if guess is None:
         left.html(introduction)
         draw(this.analysis, "lesson-lattice")
-        st.caption("Choose an answer to see the network.")
+        st.caption("Choose an answer to see the confusion network.")
         return
     is_right = guess == this.answer
     verdict = tag("b", "Yes." if is_right else f"No. The answer is “{this.answer}”.")
@@ -149,6 +158,22 @@ def lesson(this: Lesson) -> None:
     st.html(introduction)
 
 
+def _choices(this: Lesson, guess: str | None) -> None:
+    """Buttons, since an arrow key would move a radio's choice, and the arrows belong to the stepper."""
+    with st.container(horizontal=True, gap="xsmall", key="lesson-choices"):
+        for n, choice in enumerate(this.choices, 1):
+            icon = ":material/radio_button_checked:" if choice == guess else ":material/radio_button_unchecked:"
+            st.button(
+                widgets.plain(choice), f"choice-{n}", on_click=_answer, args=(n,), icon=icon, wrap=True, size="small"
+            )
+
+
+def _answer(choice: int) -> None:
+    """Any answer leads to the moment that explains it."""
+    state.put(answer=choice, moment=None)
+    state.token("visit", renew=True)
+
+
 def draw(analysis: Analysis, key: str) -> None:
     components.clicks(tag("div", drawing(analysis.lattice), classes="cn-scroll"), key)
 
@@ -162,5 +187,6 @@ def network(analysis: Analysis, key: str) -> None:
     sliders = {name: {"key": key, "value": value} for name, value in fixed.items()}
     view = f"{key} {hash(analysis.lattice)}"
     components.board(
-        board.pack(arcs, classes, mode="consensus", view=view, sliders=sliders, selected=None, hint=""), key
+        board.pack(arcs, classes, mode="consensus", view=view, sliders=sliders, selected=None, hint=""),
+        key,
     )

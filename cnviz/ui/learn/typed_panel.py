@@ -11,7 +11,8 @@ from cnviz.errors import CnvizError
 from cnviz.figures.strip import strip
 from cnviz.learn import kept, typed
 from cnviz.locations import LESSONS
-from cnviz.pipeline import analyse
+from cnviz.methods import METHODS
+from cnviz.pipeline import Analysis, analyse
 from cnviz.rules.loader import load_rules
 from cnviz.rules.model import Rules
 from cnviz.ui import state, view, widgets, workspace
@@ -38,6 +39,7 @@ def show(bar: DeltaGenerator) -> None:
         right.info(widgets.plain(str(error)), icon=":material/edit:")
         sound = False
     if (lattice := st.session_state.get("typed_sound")) is None:  # else it stays in view while a row is half typed
+        _for_teachers(bar, None)
         return
     pressed = bar.button("Step through it", type="primary", icon=":material/play_arrow:", disabled=not sound)
     if sound and (pressed or edited):
@@ -46,14 +48,19 @@ def show(bar: DeltaGenerator) -> None:
             state.go("build", files=TYPED, utterance=None, step=None)
         widgets.show_flashes()
     analysis = analyse(lattice, _rules(), state.settings_for(TYPED))
-    if sound:
-        with bar:
-            learn_panels.sheets(analysis)
+    _for_teachers(bar, analysis if sound else None)
     with right:
         learn_panels.draw(analysis, "typed-lattice")
         learn_panels.network(analysis, "typed-network")
     st.html(strip(analysis, None))
-    st.caption(f"Method: {analysis.settings.method}. Choose another on Build.")
+    st.caption(f"Method: {METHODS[analysis.settings.method].title}. Choose another on Build.")
+
+
+def _for_teachers(bar: DeltaGenerator, printable: Analysis | None) -> None:
+    with bar, learn_panels.for_teachers():
+        if printable:
+            learn_panels.sheets(printable)
+        learn_panels.files(None)
 
 
 def _table() -> tuple[list[list[object]], bool]:
