@@ -60,6 +60,7 @@ def lattice_data(lattice: Lattice, rules: Rules, most_lanes: int) -> BoardData:
     header = {
         "name": lattice.id,
         "timed": lattice.timed,
+        "measuresDoubt": lattice.measures_doubt,
         "arcs": len(lattice),
         "joined": lanes.is_joined(lattice, arcs),
         "bestArcs": len(lattice.best_path),
@@ -179,7 +180,7 @@ def trace_data(analysis: Analysis, trace: Trace, progress: Progress, drawn: Ints
         "leftOut": int((lattice.carries_word & (trace.home == UNPLACED)).sum()),
         "meanings": progress.meanings,
         "pivotConcepts": concepts,
-        "sums": sums.stops(lattice, drawn, arc_entry),
+        "sums": sums.stops(lattice, drawn, arc_entry) if lattice.measures_doubt else None,
         "listedOverlaps": trace.overlaps.classes.shape[1],
     }
     columns = {

@@ -14,22 +14,31 @@ from cnviz.quantities import finite
 from cnviz.stepper import board, moments, payloads
 
 
-def page(analysis: Analysis) -> Markup:
+def page(analysis: Analysis, step: int | None = None, floor: float | None = None, zoom: float = 1) -> Markup:
     """Where there is no construction to step through, it says so and shows the classes."""
     lattice, obstacle = analysis.lattice, moments.obstacle(analysis)
     arcs = board.lattice_data(lattice, analysis.rules, payloads.LANES)
     drawn = arcs.columns["drawnArc"]
     if obstacle:
-        classes = board.network_data(lattice, analysis.built, drawn, None)
-        payload = board.pack(arcs, classes, mode="consensus", pruneRatio=finite(analysis.settings.prune_ratio), hint="")
+        classes = board.network_data(lattice, analysis.network, drawn, None)
+        limits = {"pruneRatio": finite(analysis.settings.prune_ratio), "threshold": analysis.settings.threshold}
+        payload = board.pack(arcs, classes, mode="consensus", hint="", **limits)
     else:
         made = payloads.construction_data(analysis, drawn)
         payload = payloads.payload(
-            analysis, arcs, made, None, mode="build", floor=payloads.floor(analysis), jump="file"
+            analysis,
+            arcs,
+            made,
+            step,
+            mode="build",
+            floor=payloads.floor(analysis, floor),
+            zoom=zoom,
+            jump="file",
+            visit="file",
         )
     return Markup(scripts.text(STEPPER_SCRIPTS / "offline.html")).format(
         name=lattice.id,
-        about=obstacle or f"{analysis.method.name}: {analysis.method.caption.lower()}",
+        about=obstacle or f"{analysis.method.title}: {analysis.method.caption.lower()}",
         style=Markup(scripts.text(STEPPER_SCRIPTS / "offline.css") + scripts.text(STEPPER_SCRIPTS / "board.css")),
         board=Markup(scripts.text(STEPPER_SCRIPTS / "board.html")),
         record=comment(analysis),

@@ -15,20 +15,19 @@ from cnviz.network.mbr import Iterations
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
 from cnviz.stepper.board import BoardData, network_data, pack, trace_data
-from cnviz.stepper.stages import Instruction, progress
+from cnviz.stepper.stages import PRUNING, Instruction, progress
 
 LANES = 6
 _FLOORS = (0.0, 1e-6, 1e-4, 1e-3, 0.01, 0.1)
 _FEW_ARCS = 300
 """Up to this many, stepping skips no arc unless asked."""
 
-_PRUNING = "Drop a class if ε > ratio × its best word."
 _MERGING = [
     Instruction("First clusters", "Arcs of one word and one span start together.", [0]),
     Instruction("Same word", "Merge those that overlap, most alike first.", [1]),
     Instruction("Rivals", "Merge those in no order, most alike first.", [2]),
     Instruction("Epsilon", "ε is what a class lacks of 1.", [3]),
-    Instruction("Pruning", _PRUNING, [4]),
+    Instruction("Pruning", PRUNING, [4]),
 ]
 
 
@@ -50,11 +49,19 @@ def payload(analysis: Analysis, arcs: BoardData, construction: BoardData, step: 
     header: dict[str, Any] = {
         "pruneRatio": finite(analysis.settings.prune_ratio),
         "step": construction.header["stages"][0]["end"] if step is None else step,
-        "hint": construction.header.get("hint", "Click an arc, word or class to see it placed."),
+        "hint": construction.header.get("hint", "Click a word to see it placed."),
     }
-    if threshold := analysis.settings.threshold:
-        words = [word.word for word in analysis.kept]
-        header["kept"] = {"threshold": f"{threshold:g}", "words": words, "meaning": analysis.interpretation}
+    favour, threshold = analysis.settings.favour, analysis.settings.threshold
+    later = {"favour": favour != 1 and f"{favour:g}×", "threshold": threshold and f"{threshold:g}"}
+    if acting := {name: value for name, value in later.items() if value}:
+        settings = " with ".join(f"{name} {value}" for name, value in acting.items()).capitalize()
+        header["hint"] += f" {settings} acts after the last stage."
+        header["kept"] = {
+            "settings": settings,
+            "before": " and ".join(f"the {name}" for name in acting),
+            "words": [word.word for word in analysis.kept],
+            "meaning": analysis.interpretation,
+        }
     return pack(arcs, construction, **header, **more)
 
 
@@ -107,7 +114,7 @@ def _iterations_data(analysis: Analysis, record: Iterations, drawn: Ints) -> Boa
         Instruction("Iteration", "Align every path with the hypothesis.", every),
         Instruction("", "If another word or ε wins a class, take it and go again.", every, "change"),
         Instruction("", "If nothing changes, stop.", every, "stop"),
-        Instruction("Pruning", _PRUNING, [len(every) + 1]),
+        Instruction("Pruning", PRUNING, [len(every) + 1]),
     ]
     columns: dict[str, np.ndarray] = {}
     for number, step in enumerate(record.steps):

@@ -14,6 +14,7 @@ from cnviz.network.steps import Step
 from cnviz.network.trace import EPSILON, Trace
 from cnviz.pipeline import Analysis
 
+PRUNING = "Drop a class where ε far outweighs the best word."
 _WORDS = 300_000
 """Words read in following the interpretation. A recording that needs more is read at the end of each step only."""
 
@@ -47,19 +48,19 @@ class Instruction(NamedTuple):
 
 
 def algorithm(steps: Sequence[Step]) -> list[Instruction]:
-    lines = [Instruction("Pivot", "Each word of the best path opens a class.", [0])]
+    lines = [Instruction("Pivot", "Each word of the first guess opens a class.", [0])]
     for may_defer, run in groupby(range(1, len(steps) + 1), lambda stage: steps[stage - 1].may_defer):
         stages = list(run)
         lines += [Instruction(steps[stage - 1].name, steps[stage - 1].text, [stage]) for stage in stages]
         if may_defer:
-            lines.append(Instruction("", "If no such class is in its order window, it waits.", stages, "defer"))
+            lines.append(Instruction("", "If no such class lies where it may go, it waits.", stages, "defer"))
         else:
-            lines.append(Instruction("", "If that class is in its order window, it joins.", stages, "join"))
+            lines.append(Instruction("", "If that class lies where it may go, it joins.", stages, "join"))
             lines.append(
                 Instruction("", "If not, it opens a new class, or joins a sliver (a tiny class).", stages, "split")
             )
     lines.append(Instruction("Epsilon", "ε, the chance of no word, is what a class lacks of 1.", [len(steps) + 1]))
-    lines.append(Instruction("Pruning", "Drop a class if ε > ratio × its best word.", [len(steps) + 2]))
+    lines.append(Instruction("Pruning", PRUNING, [len(steps) + 2]))
     return lines
 
 

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
+from cnviz.exports.record import token
+from cnviz.figures.scripts import linked
 from cnviz.lattice.model import Lattice
+from cnviz.locations import STEPPER_SCRIPTS
 from cnviz.network.model import Network
 from cnviz.pipeline import Analysis
 from cnviz.rules.model import Rules
-from cnviz.stepper import board, moments
+from cnviz.stepper import board, moments, offline
 from cnviz.stepper import payloads as stepping
 from cnviz.stepper.stages import progress
 from cnviz.ui import components, state
@@ -17,9 +23,25 @@ from cnviz.ui.cache import cached
 _LANES = {"lattice": 12, "build": stepping.LANES, "consensus": 4}
 
 
+@cached
+def _opening_zoom(lattice: Lattice, visit: str) -> dict[str, Any]:
+    """The browser owns the zoom for the rest of a visit, so zooming changes no data, and none is sent again."""
+    return {"zoom": state.now().zoom, "visit": state.token("zoom", renew=True)}
+
+
 def _lattice(lattice: Lattice, rules: Rules, mode: str) -> board.BoardData:
     data = cached(board.lattice_data, keep=len(_LANES))(lattice, rules, _LANES[mode])
-    return board.BoardData({**data.header, "mode": mode, "view": f"{mode} {lattice.file} {lattice.id}"}, data.columns)
+    view = {"mode": mode, "view": f"{mode} {lattice.file} {lattice.id}", **_opening_zoom(lattice, state.token("visit"))}
+    return board.BoardData(data.header | view, data.columns)
+
+
+def _show(payload: bytes, key: str, *on_move: Callable[[], None]) -> dict[str, Any]:
+    """Returns what was picked on the board, unless that was a zoom, which goes to the address."""
+    picked: dict[str, Any] = components.board(payload, key, *on_move) or {}
+    if "zoom" not in picked:
+        return picked
+    state.put(zoom=None if picked["zoom"] == 1 else float(picked["zoom"]))
+    return {}
 
 
 def _to_decision(analysis: Analysis, arc: int) -> None:
@@ -30,7 +52,7 @@ def _to_decision(analysis: Analysis, arc: int) -> None:
 
 def lattice(analysis: Analysis, key: str = "lattice-board", linked: bool = True) -> None:
     hint = "Click an arc to see it placed." if linked and not moments.obstacle(analysis) else ""
-    picked = components.board(
+    picked = _show(
         board.pack(_lattice(analysis.lattice, analysis.rules, "lattice"), board.time_data(analysis.lattice), hint=hint),
         key,
     )
@@ -47,11 +69,11 @@ def network(analysis: Analysis, deciding: int | None) -> None:
     arcs = _lattice(analysis.lattice, analysis.rules, "consensus")
     classes = _network_data(analysis.lattice, analysis.network, analysis.rules, deciding)
     sliders = {"pruneRatio": state.slider("prune_ratio"), "threshold": state.slider("threshold")}
-    hint = "Hover over a word to light its arcs; click a class for all its words."
-    picked = components.board(
+    hint = "Click a class for all its words."
+    picked = _show(
         board.pack(arcs, classes, sliders=sliders, selected=state.now().word_class, hint=hint), "network-board"
     )
-    if picked and "arc" in picked:
+    if "arc" in picked:
         _to_decision(analysis, picked["arc"])
     elif picked:
         state.put(word_class=None if picked["class"] == state.now().word_class else picked["class"])
@@ -67,9 +89,8 @@ def _stepper_payload(analysis: Analysis, step: int | None, visit: str) -> tuple[
     arcs, made = _lattice(analysis.lattice, analysis.rules, "build"), _construction_data(analysis)
     jump = state.token("jump", renew=True)
     st.session_state.floor_shown = floor = stepping.floor(analysis, state.now().floor)
-    return jump, stepping.payload(
-        analysis, arcs, made, state.now().step if step is None else step, floor=floor, jump=jump
-    )
+    setting, step = ("page", state.now().step) if step is None else ("lesson", step)
+    return jump, stepping.payload(analysis, arcs, made, step, floor=floor, jump=jump, setting=setting)
 
 
 @cached
@@ -91,4 +112,11 @@ def stepper(analysis: Analysis, key: str = "build-board", step: int | None = Non
             if at["floor"] != st.session_state.floor_shown or state.now().floor is not None:
                 state.put(floor=float(at["floor"]))
 
-    components.board(payload, key, moved)
+    if at := _show(payload, key, moved).get("page"):
+        _save_page(analysis, offline.page(analysis, at["step"], at["floor"], at["zoom"]))
+
+
+def _save_page(analysis: Analysis, page: str) -> None:
+    name = f"{token(analysis.lattice.id)}-{analysis.settings.method}.html"
+    mount = st.components.v2.component("saving", js=linked(STEPPER_SCRIPTS / "saving.js"))
+    mount(data={"name": name, "text": page, "type": "text/html"}, key=state.token("saving", renew=True))

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import cnviz
 from tests.browser.driver import CHROMIUM, settle, upload, visit
-from tests.browser.test_stepper import LESSON, at, press
+from tests.browser.test_stepper import LESSON, at, menu, press, stage
 from tests.helpers import SAMPLE, slf
 
 WINNERS = """(root, selector) => [...root.querySelectorAll(selector)].map((winner) => {
@@ -77,7 +77,10 @@ def test_the_winners_at_every_zoom_are_the_consensus(page, url):
 def test_fit_leaves_nothing_to_scroll(page, url):
     arcs = [(n, n + 1, f"word{n}", 1) for n in range(60)]
     upload(visit(page, url + "/consensus"), ("long.slf", slf(list(range(61)), arcs)))
-    press(page, "Fit")
+    press(menu(page, "Zoom"), "Fit")
+    page.wait_for_url(re.compile("zoom=0"))
+    page.reload()
+    expect(settle(page).locator(".keep summary")).to_contain_text("(fit)")
     expect(page.locator(".winner")).to_have_count(60)
     assert page.locator(".port").evaluate("port => port.scrollWidth <= port.clientWidth")
 
@@ -92,29 +95,30 @@ def test_classes_with_one_best_word_are_told_apart(page, url):
 def test_the_address_follows_play(page, url):
     visit(page, url + "/build?step=20")
     press(page, "Play")
-    page.get_by_label("Speed").select_option("5")
+    menu(page, "Pace").get_by_label("Speed").select_option("5")
     page.wait_for_url(re.compile(r"step=(2[5-9]|[3-9]\d)\b"))
     expect(page.locator(".play")).to_contain_text("Pause")
 
 
 def test_keys_after_a_menu_and_on_a_button(page, url):
-    visit(page, url + LESSON).get_by_label("Speed").click()
+    menu(visit(page, url + LESSON), "Pace").get_by_label("Speed").click()
     page.keyboard.press("Enter")
     page.keyboard.press("ArrowRight")
     at(page, 3)
     expect(page.get_by_label("Speed")).to_have_value("1.2")
-    press(page, "Previous event")
-    at(page, 2)
-    page.keyboard.press("Tab")
-    page.keyboard.press("Space")  # on Previous arc
-    at(page, 1)
+    press(page, "Play")
+    press(page, "Pause")
+    position = int(page.locator(".board").get_attribute("data-position"))
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Space")  # on Back
+    at(page, position - 1)
     expect(page.locator(".play")).to_contain_text("Play")
 
 
 def test_posteriors_step_by_step(page, url):
     arcs = [(0, 1, "pay", 0.3), (0, 1, "say", 0.1), (1, 2, "bill", 0.5), (0, 2, "table", 0.05)]
     upload(visit(page, url + "/build"), ("sums.slf", slf([0, 0.4, 1], arcs)))
-    press(page, "Posteriors")
+    stage(page, "Posteriors")
     page.keyboard.press("PageDown")
     expect(page.locator(".details .factor")).to_have_text(["0.4 × 0.5“bill”", "1 × 0.05“table”", "0.25forward weight"])
     page.keyboard.press("PageDown")
@@ -132,7 +136,21 @@ def test_posteriors_step_by_step(page, url):
     expect(settle(page).locator(".paths [aria-pressed=true]")).to_have_text("0.200 say bill")
 
 
+def test_words_with_no_measure_of_doubt_bear_no_number(page, url):
+    upload(visit(page, url + "/build"), ("call.ctm", "call 1 0.0 0.4 pay\ncall 1 0.4 0.5 bill\n"))
+    expect(page.locator(".winner")).to_have_text(["pay", "bill"])
+    expect(page.locator(".arc text")).to_have_text(["pay", "bill"])
+    expect(page.locator(".board")).not_to_contain_text("1.0")
+
+
+def test_halves_round_up_and_small_numbers_are_written_out(page, url):
+    words = "call 1 0 1 pay 0.625\ncall 1 1 1 my 0.375\ncall 1 2 1 bill 0.00005\n"
+    upload(visit(page, url + "/build"), ("call.ctm", words))
+    expect(page.locator(".arc text")).to_have_text(["pay .63", "my .38", "bill <.01"])
+    expect(page.locator(".details")).to_contain_text("probability 0.00005,")
+
+
 def test_one_hypothesis_shows_its_confidences(page, url):
     upload(visit(page, url + "/build"), ("call.ctm", "call 1 0.0 0.4 pay 0.9\ncall 1 0.4 0.5 bill 0.3\n"))
-    expect(page.locator(".details")).to_contain_text("posterior 0.300")
+    expect(page.locator(".details")).to_contain_text("probability 0.300")
     expect(page.locator(".winner")).to_have_text(["pay.90", "bill.30"])

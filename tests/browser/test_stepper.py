@@ -11,6 +11,7 @@ from tests.helpers import RULES_TEXT, SAMPLE, SLIVER, slf
 
 LESSON = "/build?files=lessons&utterance=5-levels"
 """Decisions: pay, bill; step 1, bill; step 2, invoice; step 4, the (a split) and my. Then epsilon and pruning."""
+POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
 def at(page, position):
@@ -19,6 +20,15 @@ def at(page, position):
 
 def press(page, name):
     page.get_by_role("button", name=name).click()
+
+
+def menu(page, name):
+    page.locator(".menu:not([open]) summary", has_text=name).click()
+    return page
+
+
+def stage(page, name):
+    page.locator(".stages").get_by_text(name).click()
 
 
 def test_stepping_by_button_and_key_and_exactly_back(page, url):
@@ -35,16 +45,18 @@ def test_stepping_by_button_and_key_and_exactly_back(page, url):
     expect(page.locator(".details .overlap")).to_have_text("✗ “bill” 200 ms")
     expect(page.locator(".algorithm .now")).to_contain_text("If not, it opens a new class")
     expect(page.locator(".window")).to_have_count(1)
-    press(page, "Next step")
+    menu(page, "Pace").get_by_label("Move by").select_option("stage")
+    press(page, "Next stage")
     at(page, 6)
     for _ in range(3):
-        press(page, "Previous step")
+        press(page, "Back")
     at(page, 2)
     assert page.locator(".port svg").inner_html() == before
 
 
-def test_keys_step_after_a_click_in_the_sidebar(page, url):
-    visit(page, url + LESSON).get_by_test_id("stSidebar").get_by_text("pivot", exact=True).click()
+def test_keys_step_after_a_choice_of_method(page, url):
+    visit(page, url + LESSON).get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name="Arcs in time order").click()
     expect(page.locator(".stages")).to_contain_text("All arcs")
     settle(page).keyboard.press("ArrowRight")
     at(page, 3)
@@ -53,13 +65,14 @@ def test_keys_step_after_a_click_in_the_sidebar(page, url):
 
 def test_play_pause_and_scrub(page, url):
     visit(page, url + LESSON)
-    page.get_by_label("Speed").select_option("30")
+    menu(page, "Pace").get_by_label("Speed").select_option("30")
     press(page, "Play")
+    expect(page.locator(".pace summary")).to_have_text("Pace: very fast")
     at(page, 8)
     expect(page.locator(".play")).to_contain_text("Play")
     page.get_by_label("Position in the construction").fill("4000")
     at(page, 4)
-    page.get_by_label("Speed").select_option("0.4")
+    menu(page, "Pace").get_by_label("Speed").select_option("0.4")
     press(page, "Play")
     press(page, "Pause")
     expect(page.locator(".play")).to_contain_text("Play")
@@ -82,7 +95,7 @@ def test_clicks_reach_the_decision(page, url):
 
 def test_a_link_reopens_the_view_and_pages_keep_it(page, visitor, url):
     visit(page, url + "/build?utterance=fr-c3-13&method=pivot&threshold=0.3&prune_ratio=5")
-    press(page, "Next step")
+    page.keyboard.press("PageDown")
     page.wait_for_url(re.compile("step="))
     position = page.locator(".board").get_attribute("data-position")
     other = visit(visitor(), page.url)
@@ -95,20 +108,24 @@ def test_a_link_reopens_the_view_and_pages_keep_it(page, visitor, url):
 @pytest.mark.parametrize("method", cnviz.settings.METHODS)
 def test_the_board_after_the_last_decision_is_the_librarys_network(page, url, method):
     visit(page, f"{url}/build?utterance=fr-c3-17&method={method}")
+    menu(page, "Pace")
     if method != "mbr":  # which steps by iteration, so has no floor
-        page.get_by_label("Posterior floor").select_option("0.1")
+        page.get_by_label("Skip").select_option("0.1")
     page.get_by_label("Speed").select_option("30")
     press(page, "Play")
     expect(page.locator(".where")).to_have_text("Pruning")
     with page.expect_download() as download:
-        press(page, "Download as SVG")
+        press(menu(page, "Zoom"), "Download as SVG")
     titles = [
         title.text for title in ElementTree.parse(download.value.path()).iter("{http://www.w3.org/2000/svg}title")
     ]
     lattice = cnviz.read_lattice(SAMPLE / "lattices" / "fr-c3-17.slf.gz")
     analysis = cnviz.analyse(lattice, cnviz.load_rules(SAMPLE / "rules.yaml"), cnviz.Settings(method))
     for title, group in zip([t for t in titles if t.startswith("Class")], analysis.network.classes(), strict=True):
-        drawn = {word: float(p) for word, p in re.findall(r"[:,] (\S+) (\d[\d.e-]*\d)", title)}
+        drawn = {
+            word: float(p)
+            for word, p in re.findall(r"[:,] (\S+) (\d[\d.e-]*\d)", title.translate(POWERS).replace("·10", "e"))
+        }
         expected = {word.word: word.posterior for word in group.words} | {"ε": group.epsilon}
         assert len(drawn) == min(len(group.words), 6) + 1
         assert drawn == pytest.approx({word: expected[word] for word in drawn}, abs=6e-4)
@@ -119,8 +136,8 @@ def test_the_board_after_the_last_decision_is_the_librarys_network(page, url, me
 
 def test_zoom_and_pan_survive_a_rerun(page, url):
     visit(page, url + "/consensus")
-    press(page, "Zoom in")
-    press(page, "Pan right")
+    press(menu(page, "Zoom"), "Zoom in")
+    page.wait_for_url(re.compile(r"zoom=1\.5"))
     view = settle(page).locator(".port svg").get_attribute("viewBox")
     slider(page, "Confidence threshold").press("ArrowRight")
     page.wait_for_url(re.compile("threshold=0.01"))
@@ -152,7 +169,7 @@ def test_results_follow_a_slider_while_it_is_dragged(page, url):
 
 def test_a_sliver_join_shows_its_conflict_and_overlaps(page, url):
     upload(visit(page, url + "/build"), ("sliver.slf", slf(*SLIVER)), ("rules.yaml", RULES_TEXT))
-    page.get_by_role("button", name="Step 4").click()
+    stage(page, "Step 4")
     expect(page.locator(".headline")).to_contain_text("“um” joins the sliver")
     expect(page.locator(".details")).to_contain_text("the → um")
     expect(page.locator(".details .overlap")).to_have_text(["✗ “uh” 495 ms", "✓ “bill” 5 ms"])
@@ -181,5 +198,5 @@ def test_a_new_method_is_explained_in_its_own_words(page, tmp_path):
         press(page, "Next arc")
         expect(page.locator(".algorithm .within")).to_contain_text("Fillers.")
         expect(page.locator(".headline")).to_contain_text("which it overlaps most")
-        page.get_by_role("button", name="Kin").click()
+        stage(page, "Kin")
         expect(page.locator(".algorithm .within")).to_contain_text("Kin.")

@@ -1,6 +1,7 @@
 """The steppers of the textbook methods, the offline page and the slides."""
 
 import io
+import re
 import zipfile
 from xml.etree import ElementTree
 
@@ -12,6 +13,8 @@ import cnviz
 from cnviz.locations import LESSONS
 from cnviz.methods import METHODS
 from tests.browser.driver import go, settle, visit
+from tests.browser.test_stepper import at, menu, stage
+from tests.helpers import slf
 
 LEVELS = "/build?files=lessons&utterance=5-levels&method="
 """pay, then: bill (.40, 0.40-1.00 s), or the bill (.35), or my invoice (.25), whose second words start at 0.60 s."""
@@ -48,7 +51,7 @@ def saved(page, button):
 
 
 def slides(page, *choices):
-    page.get_by_role("button", name="Slides").click()
+    menu(page, "Zoom").get_by_role("button", name="Download slides").click()
     for choice in choices:
         page.get_by_role("radio", name=choice).check()
     archive = zipfile.ZipFile(io.BytesIO(saved(page, "Download zip")))
@@ -90,7 +93,7 @@ def test_mbr_shows_the_expected_errors_fall(page, url):
 )
 def test_a_class_and_an_arc_lead_to_the_stepper(page, url, method, by_class, by_arc):
     go(visit(page, url + LEVELS + method), "Consensus").locator(".class", has_text="invoice").click()
-    settle(page).get_by_role("button", name="See how it was opened").click()
+    settle(page).get_by_role("button", name=re.compile("See how")).click()
     expect(page.locator(".headline")).to_contain_text(by_class)
     go(settle(page), "Lattice").locator(".arc text", has_text="my").click()
     expect(page.locator(".headline")).to_contain_text(by_arc)
@@ -98,12 +101,16 @@ def test_a_class_and_an_arc_lead_to_the_stepper(page, url, method, by_class, by_
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_downloaded_page_steps_as_the_app_does(page, url, offline, method):
-    away = offline(saved(visit(page, url + LEVELS + method), "Take this stepper away").decode())
+    visit(page, url + LEVELS + method + "&favour=5").keyboard.press("ArrowRight")
+    away = offline(saved(menu(page, "Zoom"), "offline page").decode())
+    at(away, page.locator(".board").get_attribute("data-position"))
     for key in "ArrowRight", "PageDown", "End", "ArrowLeft":
         page.keyboard.press(key)
         away.keyboard.press(key)
         for part in ".headline", ".details":
             assert away.locator(part).text_content() == page.locator(part).text_content()
+    away.keyboard.press("End")
+    expect(away.locator(".details")).to_contain_text("Favour 5×")
     position = away.locator(".board").get_attribute("data-position")
     away.wait_for_url(f"**#step={position}")
     away.reload()
@@ -124,7 +131,7 @@ def test_words_stay_text_in_the_page_and_its_slides(offline, tmp_path, method):
 
 def test_marked_moments_become_numbered_captioned_pictures(page, url):
     visit(page, url + LEVELS + "clustering")
-    for key in "ArrowRight", "ArrowRight", "m", "ArrowLeft", "m", "ArrowLeft", "m", "m":
+    for key in "ArrowRight", "ArrowRight", "M", "ArrowLeft", "m", "ArrowLeft", "m", "m":
         page.keyboard.press(key)
     archive = slides(page)
     assert archive.namelist() == ["001.png", "002.png", "captions.txt"]
@@ -135,6 +142,16 @@ def test_marked_moments_become_numbered_captioned_pictures(page, url):
     assert pictures[0].size == pictures[1].size
     assert pictures[0].tobytes() != pictures[1].tobytes()
     expect(page.locator(".board")).to_have_attribute("data-position", "0")
+
+
+def test_a_slide_of_the_posteriors_holds_its_sum(offline, tmp_path):
+    arcs = [(0, 1, "pay", 0.3), (0, 1, "say", 0.1), (1, 2, "bill", 0.5)]
+    (tmp_path / "x.slf").write_text(slf([0, 0.4, 1], arcs))
+    page = offline(exported(tmp_path / "x.slf", "pivot"))
+    stage(page, "Posteriors")
+    for key in "PageDown", "m":
+        page.keyboard.press(key)
+    assert "0.4 × 0.5 (“bill”) = 0.2 (forward weight)" in slides(page, "SVG").read("001.svg").decode()
 
 
 def test_a_finished_network_shows_its_classes(offline, tmp_path):

@@ -3,7 +3,7 @@
 import { leastWidth, MARGIN, makeAxis } from "./axis.js";
 import { drawLayers, heights, palette, standalone } from "./draw.js";
 import { follow } from "../../figures/browser/follow.js";
-import { clamp, download, plural, unpack, whole } from "./payload.js";
+import { clamp, download, esc, plural, unpack, whole } from "./payload.js";
 import { Player } from "./player.js";
 import { stateAt } from "./records.js";
 import { arcOf, conflictPath, extent, refusedBy } from "./replay.js";
@@ -14,7 +14,27 @@ const views = window.cnvizViews;
 const [HEADER, ABOVE] = [64, 260]; // pixels: the app's bar, and the most that shares a screen with the stepper
 const [LEAST_SCALE, USUAL_TYPE] = [0.72, 15];
 const WEIGHTS =
-  "Over a node, in blue: its forward weight. Under it, in green: its backward weight. Under an arc: its own weight.";
+  "A node is a point where arcs meet. Over it, in blue, is its forward weight, and under it, in green, its backward weight. Under an arc is its own weight.";
+const MOST_ZOOM = 24;
+const FIT = 0; // the zoom that shows the whole axis, however wide the window is
+
+// How to read the drawing, for someone who has never seen one.
+function legend(data) {
+  const hidden = data.arcs - data.drawnArc.length;
+  const left = data.joined
+    ? `${plural(hidden, "faint arc")} with no word`
+    : `${whole(hidden)} unlikely arcs of ${whole(data.arcs)}`;
+  return [
+    `Each line is an <b>arc</b>: a word that may have been said${data.measuresDoubt ? ", with its probability" : ""}.`,
+    !data.measuresDoubt && "The recogniser gave no measure of doubt.",
+    "The blue row is the recogniser's <b>first guess</b>.",
+    data.mode !== "lattice" && "Each box is a <b>class</b> of rival words; <b>ε</b> means no word.",
+    hidden && `Not drawn: ${left}.`,
+    esc(data.hint),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
 
 class Board {
   constructor(root) {
@@ -47,14 +67,25 @@ class Board {
     svg.onclick = (event) => this.drag?.moved || this.pick(event.target);
     svg.onpointerover = (event) => this.light(event.target.closest("[data-entry]")?.dataset.entry);
     svg.onpointerleave = () => this.light();
-    this.find(".pan-left").onclick = () => port.scrollBy(-0.7 * this.width, 0);
-    this.find(".pan-right").onclick = () => port.scrollBy(0.7 * this.width, 0);
     this.find(".in").onclick = () => this.zoom(1.5);
     this.find(".out").onclick = () => this.zoom(1 / 1.5);
-    this.find(".fit").onclick = () => this.zoom(this.view.zoom === 1 ? this.fitting() : 1 / this.view.zoom);
+    this.find(".fit").onclick = () => this.setZoom(FIT);
+    this.find(".usual").onclick = () => this.setZoom(1);
     this.find(".save").onclick = () => this.save();
+    this.find(".page").onclick = () => this.askForPage();
+    this.find(".keep > div").onclick = ({ target }) =>
+      target.closest(".save, .slides-open, .page") && this.closeMenus();
+    this.onPoint = (event) => this.closeMenus(event.composedPath());
+    this.onKey = (event) => {
+      if (event.key === "Escape") this.closeMenus();
+      else if (this.data.mode === "build") this.player.onKey(event);
+    };
     this.resizes = new ResizeObserver(() => port.clientWidth && port.clientWidth !== this.width && this.refit());
     this.refit = () => this.draw(this.data.mode === "build");
+  }
+
+  closeMenus(except = []) {
+    for (const menu of this.root.querySelectorAll(".menu")) menu.open &&= except.includes(menu);
   }
 
   load(host) {
@@ -67,14 +98,11 @@ class Board {
     data.heights = heights(data);
     if (!views.has(data.view)) views.set(data.view, { zoom: 1, left: 0 });
     this.view = views.get(data.view);
+    if (this.view.visit !== data.visit)
+      Object.assign(this.view, { visit: data.visit, zoom: clamp(data.zoom ?? 1, FIT, MOST_ZOOM) });
     this.root.dataset.mode = data.mode;
+    this.root.dataset.setting = data.setting ?? "";
     if (data.mode === "build") this.player.load();
-    const hidden = data.arcs - data.drawnArc.length;
-    let drawn = `${whole(data.drawnArc.length)} likely arcs of ${whole(data.arcs)} are drawn; ${whole(hidden)} are hidden.`;
-    if (!hidden) drawn = `All ${plural(data.arcs, "arc")} are drawn.`;
-    else if (data.joined) drawn = `All words are drawn, but not ${plural(hidden, "faint arc")} with no word.`;
-    const key = data.mode === "consensus" ? "Each box is a class of rival words; ε means no word. " : "";
-    this.caption = `${drawn} The best path is the top row. ${key}${data.hint}`;
     this.unfollow();
     this.scene = null;
     this.following = Object.entries(data.sliders ?? {}).map(([name, slider]) =>
@@ -95,7 +123,8 @@ class Board {
     const state = this.data.mode === "lattice" ? null : stateAt(this.data, this.player.position);
     const data = state?.data ?? this.data;
     const port = this.find(".port");
-    this.find(".caption").textContent = state?.done ? WEIGHTS : this.caption;
+    this.find(".caption").innerHTML = state?.done ? WEIGHTS : legend(this.data);
+    this.showKeeping();
     this.width = port.clientWidth;
     // Everything is drawn larger on a large screen, and for a lattice small enough to leave the room.
     const screen = clamp(Math.min(this.width / Math.max(leastWidth(data), 1100), window.innerHeight / 720), 1, 1.35);
@@ -106,7 +135,9 @@ class Board {
     const least = type > 1.1 ? screen * roomy : LEAST_SCALE;
     if (this.data.mode === "build") this.scale = clamp(this.headroom() / data.heights.total, least, this.scale);
     this.room = this.width / this.scale;
-    const axis = makeAxis(data, this.room, this.view.zoom);
+    // The margins do not shrink with the axis.
+    this.fitting = Math.min((this.room - 2 * MARGIN) / (makeAxis(data, this.room, 1).total - 2 * MARGIN), 1);
+    const axis = makeAxis(data, this.room, this.view.zoom || this.fitting);
     this.scene = { data, state, axis, colours: palette(this.root), hover: null };
     if (revealing) this.reveal();
     this.find(".track").style.width = `${Math.floor(axis.total * this.scale)}px`;
@@ -166,17 +197,33 @@ class Board {
     this.find(".frame").classList.toggle("more-right", left + this.room < this.scene.axis.total - 2);
   }
 
-  // The factor of zoom that would fit the whole axis. Its margins do not shrink.
-  fitting() {
-    return (this.room - 2 * MARGIN) / (this.scene.axis.total - 2 * MARGIN);
+  zoom(factor, x = this.room / 2) {
+    const was = this.view.zoom || this.fitting;
+    const zoom = +clamp(was * factor, Math.min(was, Math.max(this.fitting, 1 / 12)), MOST_ZOOM).toPrecision(3);
+    this.view.left = ((this.view.left + x) * zoom) / was - x;
+    this.setZoom(Math.abs(zoom - 1) < 0.02 ? 1 : zoom);
   }
 
-  zoom(factor, x = this.room / 2) {
-    const least = clamp(this.view.zoom * this.fitting(), 1 / 12, 1);
-    const zoom = clamp(this.view.zoom * factor, least, 24);
-    this.view.left = ((this.view.left + x) * zoom) / this.view.zoom - x;
-    this.view.zoom = Math.abs(zoom - 1) < 0.02 ? 1 : zoom;
+  setZoom(zoom) {
+    this.view.zoom = zoom;
     this.draw();
+    clearTimeout(this.telling);
+    this.telling = setTimeout(() => this.root.isConnected && this.host.setTriggerValue("picked", { zoom }), 350);
+  }
+
+  // The closed menu shows a zoom that is not the usual one, and how many moments are marked.
+  showKeeping() {
+    const { zoom } = this.view;
+    const marks = this.data.mode === "build" && this.player.slides.marks.size;
+    const size = zoom === 1 ? "" : zoom === FIT ? " (fit)" : ` (${whole(100 * zoom)}%)`;
+    this.find(".keep summary").textContent = `Zoom${size} and save${marks ? ` (★ ${marks})` : ""}`;
+  }
+
+  askForPage() {
+    const { player, view } = this;
+    player.play(false);
+    player.tell();
+    this.host.setTriggerValue("picked", { page: { step: player.position, floor: player.floor, zoom: view.zoom } });
   }
 
   light(entry) {
@@ -214,11 +261,12 @@ export default function (host) {
   const { board } = root;
   board.load(host);
   board.resizes.observe(board.find(".port"));
-  board.onKey ??= (event) => board.data.mode === "build" && board.player.onKey(event);
+  document.addEventListener("pointerdown", board.onPoint);
   document.addEventListener("keydown", board.onKey, true);
   addEventListener("resize", board.refit);
   return () => {
     board.unfollow();
+    document.removeEventListener("pointerdown", board.onPoint);
     board.resizes.disconnect();
     removeEventListener("resize", board.refit);
     document.removeEventListener("keydown", board.onKey, true);

@@ -57,10 +57,25 @@ const faded = (opacity) => (opacity < 1 ? { "fill-opacity": opacity, "stroke-opa
 
 const ruler = document.createElement("canvas").getContext("2d");
 const measured = new Map();
+export const FILE_FONT = "Calibri, Carlito, Arial, sans-serif";
+const PAGE_FONT = '"Source Sans", sans-serif';
+let font = PAGE_FONT;
+
+// A picture lacks the page's own font, so what is drawn for one is measured in a font that it has.
+export function forFile(draw) {
+  measured.clear();
+  font = FILE_FONT;
+  try {
+    return draw();
+  } finally {
+    measured.clear();
+    font = PAGE_FONT;
+  }
+}
 
 export function textWidth(text, size) {
   if (!measured.has(text)) {
-    ruler.font = `600 100px "Source Sans", sans-serif`;
+    ruler.font = `600 100px ${font}`;
     measured.set(text, ruler.measureText(text).width / 100);
   }
   return measured.get(text) * size;
@@ -74,12 +89,15 @@ function fitted(text, room, size) {
 }
 
 // A word with its posterior if both fit, else the word, else what fits of it.
-export function caption(word, posterior, room, size) {
-  const both = posterior >= 0 && textWidth(word, size) + (posterior < 0.005 ? 27 : 21) <= room;
+export function caption(data, word, posterior, room, size) {
+  const both = data.measuresDoubt && posterior >= 0 && textWidth(word, size) + (posterior < 0.005 ? 27 : 21) <= room;
   return both
     ? `${esc(word)} ${tag("tspan", { "font-size": 11, "font-weight": 400 }, short(posterior))}`
     : esc(fitted(word, room, size));
 }
+
+// A word's probability in running text. Where the recogniser gave no measure of doubt, it has none.
+export const chance = (data, p, before = " ") => (data.measuresDoubt ? before + exact(p) : "");
 
 export const span = (data, start, end) => `${start.toFixed(2)}–${end.toFixed(2)}${data.timed ? " s" : ""}`;
 
@@ -137,7 +155,7 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
       });
     const dashes = kind === NON_WORD ? "2 4" : undefined;
     const known = state?.knows?.(i) ?? true;
-    const label = kind === NON_WORD ? "" : caption(data.words[word], known ? p : -1, x1 - x0 - 2 * bend, 13);
+    const label = kind === NON_WORD ? "" : caption(data, data.words[word], known ? p : -1, x1 - x0 - 2 * bend, 13);
     const ink = { fill: kind === EMPTY && !lit ? colours.soft : colours.ink, "font-weight": best || lit ? 600 : 400 };
     const dot = (x, cy) => tag("circle", { cx: x, cy, r: best ? 3 : 2, fill: best ? colours.ground : stroke, stroke });
     const inner =
@@ -145,7 +163,7 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
         "title",
         {},
         esc(
-          `${data.words[word]}: posterior ${exact(p)}, ${span(data, data.drawnStart[i], data.drawnEnd[i])}, arc ${data.drawnPosition[i]}`,
+          `${data.words[word]}${chance(data, p, ": probability ")}, ${span(data, data.drawnStart[i], data.drawnEnd[i])}, arc ${data.drawnPosition[i]}`,
         ),
       ) +
       tag("rect", {
@@ -252,10 +270,13 @@ function drawClass(scene, k, x, room) {
   const { wins, struck, pruned, epsilon } = standing(data, state, k);
   const current = state.decision >= 0 ? data.entry[state.decision] : (state.through?.get(k) ?? -1);
   const chosen = data.mode === "build" ? data.entryCell[current] === k : data.number[k] === data.selected;
-  const list = entries.slice(0, 6).map((entry) => `${data.words[data.entryWord[entry]]} ${exact(state.mass[entry])}`);
-  const verdict = state.epsilon
-    ? `, ε ${exact(epsilon)}${pruned ? `. Pruned: ε is ${times(data.ratio[k])} its best word` : ""}`
-    : "";
+  const list = entries
+    .slice(0, 6)
+    .map((entry) => `${data.words[data.entryWord[entry]]}${chance(data, state.mass[entry])}`);
+  const verdict =
+    state.epsilon && data.measuresDoubt
+      ? `, ε ${exact(epsilon)}${pruned ? `. Pruned: ε is ${times(data.ratio[k])} its best word` : ""}`
+      : "";
   let inner = tag("title", {}, esc(`Class ${data.number[k]}: ${list.join(", ")}${verdict}`));
   const deciding = data.number[k] === data.deciding;
   const marked = chosen ? colours.amber : deciding && colours.blue;
@@ -316,7 +337,7 @@ function drawNarrow({ data, state, colours }, entry, { wins, struck }, box) {
   let inner = tag("rect", { ...filled, "fill-opacity": !wins ? 1 : struck ? 0.08 : written ? 0.34 : 0.8 });
   if (written) {
     const [middle, below] = [box.x + box.width / 2, wins ? 5 : ROW + 3];
-    const number = wins ? ` ${short(state.mass[entry])}` : "";
+    const number = wins && data.measuresDoubt ? ` ${short(state.mass[entry])}` : "";
     if (!wins) inner += tag("text", { x: middle, y: box.y + 14, "text-anchor": "middle", fill: colours.ink }, "ε");
     const turned = {
       transform: `translate(${middle + 4} ${box.y + below}) rotate(-90)`,
@@ -340,7 +361,7 @@ export function drawRow({ data, state, colours }, { entry, mass, leads, struck, 
   const ink = { y: y + 14, fill: empty && !leads ? colours.soft : colours.ink };
   const name = entry >= 0 ? data.words[word] : state.epsilon || width < 76 ? "ε" : "ε so far";
   const beside = fitted(name, width - (mass < 0.005 ? 32 : 23), 13);
-  const numbered = beside === name || (beside && mass >= 0.005); // a negligible number gives way to its word
+  const numbered = data.measuresDoubt && (beside === name || (beside && mass >= 0.005)); // a negligible number gives way to its word
   const inner =
     tag("rect", { x, y, width, height: ROW - 1, rx: 3, fill: colours.amber, "fill-opacity": lit ? 0.14 : 0 }) +
     tag("rect", {
@@ -383,7 +404,7 @@ function drawDecision({ data, state, axis, colours }) {
       "stroke-width": strong ? 2 : 1,
       "stroke-dasharray": silent ? "2 3" : undefined,
     });
-    const label = silent ? "" : caption(data.words[word], posterior, strong && !proof.length ? 400 : width, 13);
+    const label = silent ? "" : caption(data, data.words[word], posterior, strong && !proof.length ? 400 : width, 13);
     const half = strong ? textWidth(data.words[word], 13) / 2 + 16 : 0; // so that it stays on the board
     return (
       shape +
@@ -455,8 +476,6 @@ export function drawLayers(scene) {
   return [tag("defs", {}, hatch) + drawAxis(scene), ...drawLattice(scene), ...network];
 }
 
-export const FILE_FONT = "'Source Sans', 'Source Sans 3', Calibri, Carlito, 'Arial Narrow', sans-serif";
-
 // The whole board as a file; of a long recording, the part around the view.
 export function standalone(scene) {
   const left = scene.axis.total > 20000 ? Math.max(0, scene.left - 5000) : 0;
@@ -473,6 +492,6 @@ export function standalone(scene) {
   return tag(
     "svg",
     { ...attributes, "font-family": FILE_FONT },
-    ground + drawLayers({ ...scene, left, right: left + width, hover: null }).join(""),
+    ground + forFile(() => drawLayers({ ...scene, left, right: left + width, hover: null })).join(""),
   );
 }

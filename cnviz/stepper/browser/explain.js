@@ -1,7 +1,7 @@
 // The recorded decision in words, and the line of the algorithm that made it.
 
-import { EMPTY, NON_WORD, span } from "./draw.js";
-import { esc, exact, plural, whole } from "./payload.js";
+import { chance, EMPTY, NON_WORD, span } from "./draw.js";
+import { esc, plural, whole } from "./payload.js";
 import { arcOf, conflictPath, DEFER, JOIN, overlapsOf, PIVOT, SPLIT, stepNeedingConcepts } from "./replay.js";
 import { meant } from "./stages.js";
 
@@ -52,7 +52,7 @@ function naming(data, state, k) {
   state.bestWords ??= bestWords(data, state);
   const word = state.bestWords[k];
   const alike = state.owner.filter((owner, cell) => owner === cell && state.bestWords[cell] === word);
-  return [alike.length > 1 ? `${ordinal(alike.indexOf(k) + 1)} ` : "", word < 0 ? "a pause" : quoted(data, word)];
+  return [alike.length > 1 ? `${ordinal(alike.indexOf(k) + 1)} ` : "", word < 0 ? "pause" : quoted(data, word)];
 }
 
 // The class that an arc joins. Where its opener is the reason, or the arc's own word now leads, it goes by its opener.
@@ -62,38 +62,42 @@ function homeName(data, state) {
   const [first, best] = [opener(data, k), state.bestWords[k]];
   const byOpener = data.stages[state.stage].mayDefer || best === data.word[data.arc[state.decision]];
   if (!byOpener || first === best) return name;
-  return first < 0 ? "the class of a pause" : `the class that ${quoted(data, first)} opened`;
+  return first < 0 ? "the class that began as a pause" : `the class that ${quoted(data, first)} opened`;
 }
 
 function className(data, state, k) {
   const [which, name] = naming(data, state, k);
-  return `the ${which}class of ${name}`;
+  return `the ${which}${state.bestWords[k] < 0 ? "" : "class of "}${name}`;
 }
 
 export function headline(data, state) {
   const i = state.decision;
   if (state.pruning) {
     const gone = data.ratio.filter((ratio) => ratio > data.pruneRatio).length;
-    if (data.pruneRatio === Infinity) return "Pruning is off, so every class stays.";
-    if (!gone) return `No class's ε is over ${data.pruneRatio} times its best word, so pruning drops none.`;
-    return `Pruning drops ${plural(gone, "class", "classes")} whose ε is over ${data.pruneRatio} times the best word. The consensus cannot change.`;
+    if (data.pruneRatio === Infinity) return "Pruning, which drops classes that are almost surely silent, is off.";
+    if (!gone)
+      return `Pruning drops a class where no word (ε) is over ${data.pruneRatio} times as likely as its best word. Here it drops none.`;
+    return `Pruning drops ${plural(gone, "class", "classes")} where no word (ε) is over ${data.pruneRatio} times as likely as the best word. The winning words stay the same.`;
   }
   if (state.epsilon) {
     const left = data.leftOut ? `, which here includes the ${plural(data.leftOut, "arc")} that no step placed` : "";
-    return `Each class gets an ε, the chance that no word was said there: 1 less the sum of its words${left}.`;
+    return `Each class gets an ε (epsilon), the chance that no word was said there: 1 less the sum of its words${left}.`;
   }
-  if (i < 0) return "Nothing is placed yet. The best path, in blue, will be the pivot.";
+  if (i < 0)
+    return "Nothing is placed yet. The first guess, in blue, will open the first classes, which are called the pivot.";
   const word = quoted(data, data.word[data.arc[i]]);
   const home = data.entry[i] >= 0 && homeName(data, state);
   const { mayDefer, byConcept } = data.stages[state.stage];
   if (data.action[i] === PIVOT) {
     const complete =
-      i + 1 === data.stages[0].end ? ' The pivot is complete<span class="prompt">: press Play</span>.' : "";
-    return `${word} is on the best path, so it opens a class.${complete}`;
+      i + 1 === data.stages[0].end
+        ? ' These first classes are the pivot.<span class="prompt"> Press <b>Next arc</b> to go on.</span>'
+        : "";
+    return `${word} is in the first guess (the best path), so it opens a class.${complete}`;
   }
   if (data.action[i] === DEFER) {
-    const wanted = byConcept ? "of its concept" : "opened by this word";
-    return `${word} waits for a later step: no class ${wanted} overlaps it inside its order window.`;
+    const wanted = byConcept ? "with its meaning" : "opened by this word";
+    return `${word} waits for a later step: no class ${wanted} overlaps it in the green band, where it may go.`;
   }
   const path = conflictPath(data, i);
   if (path.length) {
@@ -119,14 +123,14 @@ export function details(data, state) {
       : "";
     facts.push([
       `Arc ${arc.position}`,
-      `${quoted(data, arc.word)}${kind}, posterior ${exact(arc.posterior)}, ${span(data, arc.start, arc.end)}`,
+      `${quoted(data, arc.word)}${kind}${chance(data, arc.posterior, ", probability ")}, ${span(data, arc.start, arc.end)}`,
     ]);
     if (data.action[i] !== PIVOT) {
       const after = data.after[i] >= 0 && `after ${className(data, state, data.after[i])}`;
       const before = data.before[i] < data.width.length && `before ${className(data, state, data.before[i])}`;
       facts.push([
         '<i class="swatch"></i>Order window',
-        [after, before].filter(Boolean).join(" and ") || "anywhere: no placed arc shares a path with it",
+        `it may go ${[after, before].filter(Boolean).join(" and ") || "anywhere: no placed arc shares a path with it"}`,
       ]);
       facts.push(["Overlaps", overlaps(data, state)]);
     }
@@ -138,15 +142,15 @@ export function details(data, state) {
       facts.push(['<i class="swatch red"></i>Conflict', `the path <b>${path.join(" → ")}</b> must keep its order`]);
     }
   }
-  if (state.stage === 0) {
-    facts.push(["Class", "a box of words that compete for one stretch of time"]);
-    facts.push(["ε (epsilon)", "the chance that no word was said there"]);
-  }
+  if (state.stage === 0)
+    facts.push(["Path", "one way through the arcs from left to right: a sentence that may have been said"]);
   const needing = stepNeedingConcepts(data, state);
   if (needing) {
     const concepts = [...new Set(Object.values(data.pivotConcepts))].slice(0, 12).map(esc).join(", ");
-    const why = data.hasRules ? "none from a one-word rule" : "there is no rule file";
-    facts.push(["Pivot's concepts", concepts || `${why}, so no synonym can be placed`]);
+    const why = data.hasRules
+      ? "none: no word of the first guess has a meaning on its own"
+      : "none are known, as there is no rule file";
+    facts.push(["Synonyms", concepts ? `will be sought for what the first guess means: ${concepts}` : why]);
   }
   const words = Array.from(state.leader).filter((word) => word >= 0);
   const consensus =
@@ -156,7 +160,7 @@ export function details(data, state) {
       .join(" ") + (words.length > 40 ? " …" : "");
   const meaning = data.meanings.findLast(([position]) => position <= state.position)[1];
   const soFar = `<span class="so-far">${consensus || "<i>no word outweighs its ε yet</i>"}</span>${meant(data, meaning)}`;
-  facts.splice(i >= 0 ? 1 : 0, 0, ["So far", soFar]);
+  facts.splice(i >= 0 ? 1 : 0, 0, ["Winning so far", soFar]);
   return facts.map(([name, value]) => `<dt>${name}</dt><dd>${value}</dd>`).join("");
 }
 

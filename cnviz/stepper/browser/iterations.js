@@ -47,8 +47,10 @@ function headline(data, state) {
   if (state.pruning) return passHeadline(state.data, state);
   if (!state.position)
     return "The best path is the first hypothesis: a guess at the words, to be changed until it can expect no fewer errors.";
+  if (!data.measuresDoubt) return "The recogniser gave no rivals, so its first guess is the consensus.";
   const expected = `Against all the paths, this hypothesis expects <b>${data.iterations[state.round].errors.toFixed(3)}</b> word errors.`;
-  if (!state.changes.length) return `${expected} It wins every class, so it is the consensus.`;
+  if (!state.changes.length)
+    return `${expected} It wins every class, so it is the consensus: the final choice of words.`;
   const first = state.changes.slice(0, 2).map((place) => change(data, place));
   const more = state.changes.length > 2 ? `, with ${plural(state.changes.length - 2, "more change")}` : "";
   return `${expected} Each class takes its likeliest entry, so ${first.join(" and ")}${more}.`;
@@ -56,14 +58,14 @@ function headline(data, state) {
 
 function details(data, state) {
   const listed = [["Hypothesis", sentence(data, data.iterations[state.round])]];
-  if (state.position) {
+  if (state.position && data.measuresDoubt) {
     const errors = data.iterations.slice(0, state.round + 1).map((one) => one.errors.toFixed(3));
     const falling = [...errors.slice(0, -1), `<b>${errors.at(-1)}</b>`].join(" → ");
     listed.push(["Expected errors", `<span class="errors">${falling}</span>`]);
     const next = data.iterations[state.round + 1];
     if (next) listed.push(["Next hypothesis", sentence(data, next)]);
   }
-  listed.push(["", "Expected errors: each path's word errors × its posterior, added up."]);
+  listed.push(["", "Expected errors: each path's word errors × its probability, added up."]);
   return facts(listed);
 }
 

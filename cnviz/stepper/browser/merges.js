@@ -1,6 +1,6 @@
 // A clustering, merge by merge. It adds up the recorded merges and decides nothing.
 
-import { drawRow, ROW, ROWS, span, tag, textWidth } from "./draw.js";
+import { chance, drawRow, ROW, ROWS, span, tag, textWidth } from "./draw.js";
 import { algorithmLines, headline as passHeadline } from "./explain.js";
 import { esc, exact, plural, whole } from "./payload.js";
 import { facts, pill, rowState, sentence, stageEnds } from "./stages.js";
@@ -109,7 +109,7 @@ function drawCluster(scene, { cluster, rows, x, width, top }) {
   const words = rows.map((row, i) =>
     drawRow(scene, { ...row, leads: i === 0, lit: current }, { x: x + 1, y: y + i * ROW, width: width - 2 }),
   );
-  const title = `${nameOf(data, cluster)}: ${exact(cluster.mass)}, ${span(data, cluster.start, cluster.end)}`;
+  const title = `${nameOf(data, cluster)}${chance(data, cluster.mass, ": ")}, ${span(data, cluster.start, cluster.end)}`;
   const inner = tag("title", {}, esc(title)) + words.join("") + tag("rect", box);
   return tag("g", { class: current ? "cluster merged" : "cluster" }, inner);
 }
@@ -130,7 +130,7 @@ function layers(scene) {
 function headline(data, state) {
   if (state.pruning) return passHeadline(state.data, state);
   if (state.epsilon)
-    return "Every two clusters are now in order, so each is a class. Each gets an ε, the posterior of saying nothing: 1 less the sum of its words.";
+    return "Every two clusters are now in order, so each is a class. Each gets an ε, the chance that no word was said there: 1 less the sum of its words.";
   if (!state.pair)
     return `Arcs with the same word, start and end form a cluster: ${plural(state.clusters.size, "cluster")} to begin with. The most alike will be merged, a pair at a time.`;
   const [a, b] = state.pair.toSorted((x, y) => y.mass - x.mass).map((side) => `<b>“${esc(nameOf(data, side))}”</b>`);
@@ -147,12 +147,12 @@ function details(data, state) {
     const i = state.position - 1;
     const side = (one) => `<b>${esc(nameOf(data, one))}</b> ${exact(one.mass)}, ${span(data, one.start, one.end)}`;
     const [overlap, [p, q]] = [data.mergeOverlap[i], data.mergePosteriors.subarray(2 * i, 2 * i + 2)];
-    const whose = state.stage === SAME_WORD ? "of the most alike members" : "each side's mean per word";
+    const whose = state.stage === SAME_WORD ? "of the most alike members" : "of each side, as a mean per word";
     const product = `overlap ${exact(overlap)} × posteriors ${exact(p)} × ${exact(q)} = <b>${exact(data.mergeSimilarity[i])}</b>`;
     listed.push(["The pair", state.pair.map(side).join(" and ")]);
     if (overlap > 0) {
       listed.push(["How alike", product]);
-      listed.push(["", `Overlap: time shared ÷ both lengths. Posteriors: ${whose}.`]);
+      listed.push(["", `Overlap: time shared ÷ both lengths. Posteriors: the probabilities ${whose}.`]);
     } else listed.push(["Gap", `${exact(Math.abs(overlap))} of their two lengths added`]);
   }
   if (state.epsilon) listed.push(["Consensus", sentence(data, data.consensus)]);

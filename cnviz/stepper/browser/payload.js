@@ -1,4 +1,4 @@
-// Unpack what cnviz/figures/board.py packed, and the few helpers that every other file uses.
+// Unpack what cnviz/stepper/board.py packed, and the few helpers that every other file uses.
 
 const ARRAYS = { int8: Int8Array, int16: Int16Array, int32: Int32Array, float32: Float32Array, float64: Float64Array };
 
@@ -17,8 +17,14 @@ export const esc = (text) => String(text).replace(/[&<>"\x00-\x1f]/g, (c) => (c 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const whole = (number) => Math.round(number).toLocaleString("en");
 export const plural = (number, one, many = `${one}s`) => `${whole(number)} ${number === 1 ? one : many}`;
-export const short = (p) => (p >= 0.995 ? "1.0" : p >= 0.005 ? p.toFixed(2).slice(1) : "&lt;.01");
-export const exact = (p) => (p >= 0.001 || p === 0 ? p.toFixed(3) : p.toExponential(1));
+const NUDGE = 1 + 2e-7; // a half rounds up, even if 32 bits hold it as slightly less
+export const short = (p) => (p >= 0.995 ? "1.0" : p >= 0.005 ? (p * NUDGE).toFixed(2).slice(1) : "&lt;.01");
+
+export function exact(p) {
+  if (p >= 0.001 || p <= 0) return (p * NUDGE).toFixed(3);
+  return p >= 1e-6 ? String(+p.toPrecision(2)) : weight(Math.log(p));
+}
+
 export const times = (ratio) => `${ratio >= 1e4 ? "over 10,000" : ratio < 10 ? ratio.toFixed(1) : whole(ratio)} times`;
 
 // A weight, given as its natural log. Those of a real lattice are too small for a number to hold.

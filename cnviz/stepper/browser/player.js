@@ -3,12 +3,13 @@
 import { below, clamp, esc, whole } from "./payload.js";
 import { algorithm, details, headline, stops } from "./records.js";
 import { Slides } from "./slides.js";
-import { afterThreshold } from "./stages.js";
+import { afterSettings } from "./stages.js";
 
 const SHARE = 1000; // scrubber units for each step, however many decisions it has
+const UNITS = { passes: "arc", merges: "merge", iterations: "round" };
 const KEYS = {
-  ArrowRight: "arc 1",
-  ArrowLeft: "arc -1",
+  ArrowRight: "move 1",
+  ArrowLeft: "move -1",
   "Shift ArrowRight": "event 1",
   "Shift ArrowLeft": "event -1",
   PageDown: "step 1",
@@ -19,19 +20,20 @@ const KEYS = {
   Home: "end -1",
   " ": "play",
   m: "mark",
+  M: "mark",
 };
 
 addEventListener(
   "pointerdown",
   () => {
-    window.cnvizPointed = true;
+    window.cnvizTabbed = false;
   },
   true,
 );
 addEventListener(
   "keydown",
   (event) => {
-    if (event.key === "Tab") window.cnvizPointed = false;
+    if (event.key === "Tab") window.cnvizTabbed = true;
   },
   true,
 );
@@ -42,11 +44,11 @@ const MENU = "select, [role=combobox]:not([aria-expanded=true])";
 // A text box always keeps its keys. Another control does if the keyboard led to it, and not if it was merely clicked.
 function keepsKey(target, key) {
   if (!target.closest) return false;
-  if (target.closest(MENU)) return !window.cnvizPointed;
+  if (target.closest(MENU)) return Boolean(window.cnvizTabbed);
   if (target.closest("input:not([type=radio], .scrubber), textarea, [role=grid], [role=menu], canvas, dialog"))
     return true;
   const controls = `input:not(.scrubber), [role=tab]${key === " " ? ", button, a, summary" : ""}`;
-  return Boolean(target.closest(controls)) && !window.cnvizPointed;
+  return Boolean(target.closest(controls) && window.cnvizTabbed);
 }
 
 function onScreen(element) {
@@ -66,8 +68,10 @@ export class Player {
     });
     find(".scrubber").oninput = (event) => this.seek(this.positionOf(+event.target.value));
     find(".floor").onchange = (event) => this.setFloor(+event.target.value, true);
-    find(".speed").onchange = () => this.timer && this.play(true);
-    find(".by").onchange = () => this.timer && this.play(true);
+    find(".speed").onchange = find(".by").onchange = () => {
+      this.showPace();
+      if (this.timer) this.play(true);
+    };
     this.onKey = (event) => {
       const target = event.composedPath()[0];
       const action = KEYS[(event.shiftKey && event.key.startsWith("Arrow") ? "Shift " : "") + event.key];
@@ -82,18 +86,19 @@ export class Player {
 
   load() {
     const { data, find } = this.board;
-    this.first = -(data.sums?.length ?? 0);
+    this.first = data.sums ? -data.sums.length : 0;
     this.stages = data.sums ? [{ name: "Posteriors", end: -1 }, ...data.stages] : data.stages;
     const marks = this.stages.map(({ name, end }) => {
       const [position, title] =
-        end < 0 ? [this.first, "See how the posteriors arise"] : [end, "Go to the end of this step"];
-      return `<button type="button" data-seek="${position}" title="${title}">${esc(name)}</button>`;
+        end < 0
+          ? [this.first, "See how each word gets its probability, or posterior"]
+          : [end, "Go to the end of this stage"];
+      return `<span data-seek="${position}" title="${title}">${esc(name)}</span>`;
     });
     find(".stages").innerHTML = marks.join("");
     find(".scrubber").max = SHARE * this.stages.length;
     this.board.root.dataset.record = data.record ?? "passes";
-    for (const unit of this.board.root.querySelectorAll(".unit")) unit.textContent = data.record ? "Merge" : "Arc";
-    find(".by option").textContent = data.record ? "by merge" : "by arc";
+    find(".by option").textContent = UNITS[data.record ?? "passes"];
     if (this.jump !== data.jump) {
       const { step, floor } = this.board.view.at?.jump === data.jump ? this.board.view.at : data; // as it was, after a remount
       clearInterval(this.timer);
@@ -109,7 +114,18 @@ export class Player {
     this.floor = floor;
     this.board.find(".floor").value = floor;
     this.stops = stops(this.board.data, floor);
+    this.showPace();
     if (tell) this.tell();
+  }
+
+  // The closed menu names each of its settings that is not the first on offer, or the normal speed.
+  showPace() {
+    const { find, data } = this.board;
+    const [by, speed, floor] = [".by", ".speed", ".floor"].map((name) => find(name).selectedOptions[0]);
+    const skips = floor.index > 0 && data.record !== "iterations";
+    const changed = [!speed.defaultSelected && speed.text, skips && `skipping ${floor.text}`].filter(Boolean);
+    find(".pace summary").textContent = changed.length ? `Pace: ${changed.join(", ")}` : "Pace";
+    find(".next span").textContent = `Next ${by.text}`;
   }
 
   act(action) {
@@ -122,7 +138,7 @@ export class Player {
   }
 
   next(unit, direction) {
-    const list = this.stops[unit];
+    const list = this.stops[unit === "move" ? this.board.find(".by").value : unit];
     return list[direction > 0 ? below(list, this.position + 1) : below(list, this.position) - 1] ?? this.position;
   }
 
@@ -140,6 +156,7 @@ export class Player {
   }
 
   tell() {
+    clearTimeout(this.telling);
     this.telling = null;
     this.board.view.at = { step: this.position, floor: this.floor, jump: this.jump };
     if (this.board.root.isConnected) this.board.host.setStateValue("at", this.board.view.at);
@@ -153,7 +170,7 @@ export class Player {
     if (on) {
       const last = this.stops.step.at(-1);
       const advance = () => {
-        this.go(this.position === last ? 0 : this.next(find(".by").value, 1));
+        this.go(this.position === last ? 0 : this.next("move", 1));
         if (this.position === last || !this.board.root.isConnected) this.play(false);
       };
       this.timer = setInterval(advance, 1000 / find(".speed").value);
@@ -186,7 +203,7 @@ export class Player {
     for (const [stage, mark] of [...find(".stages").children].entries()) mark.classList.toggle("now", stage === now);
     find(".headline").innerHTML = headline(data, state);
     const choosing = find(".details :focus");
-    find(".details").innerHTML = details(data, state) + afterThreshold(data, state);
+    find(".details").innerHTML = details(data, state) + afterSettings(data, state);
     if (choosing) find(".details [aria-pressed=true]")?.focus();
     find(".algorithm").innerHTML = algorithm(data, state);
     find(".algorithm").scrollTop = find(".algorithm .now").offsetTop - 53;

@@ -9,7 +9,7 @@ import { sums, sumStops } from "./sums.js";
 
 const passes = {
   stateAt: passState,
-  stops: (data, floor) => sumStops(data, passStops(data, floor)),
+  stops: (data, floor) => (data.sums ? sumStops(data, passStops(data, floor)) : passStops(data, floor)),
   headline: passHeadline,
   details: passDetails,
   algorithm: passAlgorithm,

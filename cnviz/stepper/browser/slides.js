@@ -1,15 +1,16 @@
 // Chosen positions of the stepper as numbered, captioned pictures in one zip. Each shows what the board would.
 
-import { FILE_FONT, tag } from "./draw.js";
+import { FILE_FONT, forFile, tag } from "./draw.js";
 import { download, esc, plural } from "./payload.js";
 import { zip } from "./zip.js";
 
 const [MOST, PNG_WIDTH, PAD, LINE] = [200, 1920, 14, 23];
+const CAPTION_FONT = "Arial, Helvetica, sans-serif"; // as wide on every system, so a line that fits here fits there
 const encoded = (text) => new TextEncoder().encode(text);
 const pen = document.createElement("canvas").getContext("2d");
 
 function wrapped(text, width) {
-  pen.font = `18px ${FILE_FONT}`;
+  pen.font = `18px ${CAPTION_FONT}`;
   const lines = [];
   for (const word of text.split(" ")) {
     const longer = `${lines.at(-1)} ${word}`;
@@ -19,19 +20,27 @@ function wrapped(text, width) {
   return lines;
 }
 
+// The sum or product that is being worked out, if any, with each factor's name in brackets.
+function working(find) {
+  const sum = find(".details dd:has(.factor)")?.cloneNode(true);
+  for (const name of sum?.querySelectorAll("small") ?? []) name.textContent = ` (${name.textContent})`;
+  return sum ? ` ${sum.textContent}` : "";
+}
+
 // What the board shows now.
 function shot({ find, scene }) {
   const svg = find(".port svg");
   const { x, width, height } = svg.viewBox.baseVal;
   const headline = find(".headline").cloneNode(true);
   headline.querySelector(".prompt")?.remove(); // a picture has nothing to press
-  const caption = headline.textContent;
+  const caption = headline.textContent + working(find);
   const drawing = Array.from(svg.children, (layer) => new XMLSerializer().serializeToString(layer)).join("");
   return { x, width, height, drawing, caption, where: find(".where").textContent, colours: scene.colours };
 }
 
 function frame({ x, width, height, drawing, caption, colours }, label, size) {
-  const text = (y, fontSize, fill, words) => tag("text", { x: PAD, y, "font-size": fontSize, fill }, esc(words));
+  const text = (y, fontSize, fill, words) =>
+    tag("text", { x: PAD, y, "font-family": CAPTION_FONT, "font-size": fontSize, fill }, esc(words));
   const place = { y: size.top, width: size.width, height: (height * size.width) / width };
   const inner = [
     tag("rect", { width: size.width, height: size.height, fill: colours.ground }),
@@ -87,8 +96,8 @@ export class Slides {
     const { find, player } = this.board;
     const marked = this.marks.has(player.position);
     find(".mark").setAttribute("aria-pressed", marked);
-    find(".mark span").textContent = marked ? "★ Marked" : "☆ Mark";
-    find(".slides-open").textContent = this.marks.size ? `↓ Slides (${this.marks.size})` : "↓ Slides";
+    find(".mark span").textContent = marked ? "★ Marked for the slides" : "☆ Mark this moment for the slides";
+    this.board.showKeeping();
   }
 
   positions(kind = this.board.find(".slides [name=which]:checked").value) {
@@ -120,11 +129,13 @@ export class Slides {
   shots() {
     const { board } = this;
     const [position, left] = [board.player.position, board.view.left];
-    const shots = this.positions().map((at) => {
-      board.player.position = at;
-      board.draw(true);
-      return shot(board);
-    });
+    const shots = forFile(() =>
+      this.positions().map((at) => {
+        board.player.position = at;
+        board.draw(true);
+        return shot(board);
+      }),
+    );
     [board.player.position, board.view.left] = [position, left];
     board.draw();
     return shots;

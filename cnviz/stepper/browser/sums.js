@@ -1,4 +1,4 @@
-// The stage before the pivot, in words: each sum and product that cnviz/figures/sums.py worked out, and the paths.
+// The stage before the pivot, in words: each sum and product that cnviz/stepper/sums.py worked out, and the paths.
 
 import { NON_WORD } from "./draw.js";
 import { esc, exact, plural, weight } from "./payload.js";
@@ -19,15 +19,15 @@ const named = (data, arc) => (isWord(data, arc) ? `“${esc(data.words[data.word
 
 function headline(data, { sum }) {
   if (sum.kind === "paths")
-    return `This path has <b>${exact(sum.probability)}</b> of the total weight. Below is the network to be built: the path takes a word, or ε (no word), from each box.`;
+    return `This path has <b>${exact(sum.probability)}</b> of the total weight. Below is what will be built: the path takes a word, or ε (no word), from each box.`;
   if (sum.kind === "product")
-    return `The paths through <b>${named(data, sum.arc)}</b> hold <b>${exact(sum.posterior)}</b> of the weight of all paths. That share is its posterior.`;
+    return `The paths through <b>${named(data, sum.arc)}</b> hold <b>${exact(sum.posterior)}</b> of the weight of all paths. That share is its probability, or posterior.`;
   const forward = sum.kind === "forward";
   if (!sum.terms.length)
     return forward
-      ? "A path weighs its arcs' weights, multiplied. To add up all paths without listing them, begin with <b>1</b> at the start."
+      ? "A path is one way through the arcs, and weighs their weights multiplied. To add up all paths without listing them, begin with <b>1</b> at the start."
       : "Now the same from right to left, beginning with <b>1</b> at the end.";
-  const paths = forward ? `from the start to node ${sum.name}` : `from node ${sum.name} to the end`;
+  const paths = forward ? "from the start to the orange ring" : "from the orange ring to the end";
   const whole = sum.whole ? " That is the total: the weight of all paths." : "";
   return `The paths ${paths} weigh <b>${weight(sum.total)}</b> together.${whole}`;
 }

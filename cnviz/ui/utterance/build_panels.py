@@ -2,33 +2,16 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import streamlit as st
 
-from cnviz.exports.record import token
 from cnviz.network.trace import Trace
 from cnviz.quantities import per
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Cell, Table
 from cnviz.ui import boards
 from cnviz.ui.view import View
-from cnviz.writing import export
 
 _WORDS = 25
-
-
-def download(view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Take this stepper away",
-            partial(export, view.analysis, "html"),
-            f"{token(view.lattice.id)}-{view.settings.method}.html",
-            "text/html",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-        st.caption("One web page that works with no server and no network.")
 
 
 def steps(view: View, trace: Trace) -> None:
@@ -56,10 +39,10 @@ def steps(view: View, trace: Trace) -> None:
         "Classes",
         "Width",
         "Depth",
-        "Consensus so far",
-        "Interpretation so far",
+        "Winning so far",
+        "Meaning so far",
     ]
     note = "A class holds the words that compete for one stretch of time, and ε, the chance of no word. "
-    note += f"Width: classes per word of the {'reference' if said else '1-best'}. Depth: words per class. "
+    note += f"Width: classes per word of the {'reference' if said else 'first guess'}. Depth: words per class. "
     note += "“So far” counts what is not yet placed as ε, and comes before the threshold."
-    st.html(table_html(Table("steps", "After each step", columns, rows, note)))
+    st.html(table_html(Table("steps", "After each stage", columns, rows, note)))
