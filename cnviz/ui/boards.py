@@ -83,13 +83,17 @@ def network(analysis: Analysis, deciding: int | None) -> None:
 stages = cached(progress)
 
 
+def lesson_moment(opening: int | None) -> int | None:
+    return opening if state.now().moment is None else state.now().moment
+
+
 @cached
 def _stepper_payload(analysis: Analysis, step: int | None, visit: str) -> tuple[str, bytes]:
     """The browser owns the position until a new jump is sent, so stepping changes no data, and none is sent again."""
     arcs, made = _lattice(analysis.lattice, analysis.rules, "build"), _construction_data(analysis)
     jump = state.token("jump", renew=True)
     st.session_state.floor_shown = floor = stepping.floor(analysis, state.now().floor)
-    setting, step = ("page", state.now().step) if step is None else ("lesson", step)
+    setting, step = ("page", state.now().step) if step is None else ("lesson", lesson_moment(step))
     return jump, stepping.payload(analysis, arcs, made, step, floor=floor, jump=jump, setting=setting)
 
 
@@ -99,7 +103,7 @@ def _construction_data(analysis: Analysis) -> board.BoardData:
 
 
 def stepper(analysis: Analysis, key: str = "build-board", step: int | None = None) -> None:
-    """For any method. Opens at ``step`` if given one (see ``moments``); otherwise the URL holds its position."""
+    """For any method. A lesson gives the ``step`` where it opens (see ``moments``). The URL holds its position."""
     if obstacle := moments.obstacle(analysis):
         st.info(obstacle)
         return
@@ -107,7 +111,11 @@ def stepper(analysis: Analysis, key: str = "build-board", step: int | None = Non
 
     def moved() -> None:
         at = st.session_state[key].get("at")
-        if step is None and at and at["jump"] == jump:
+        if not at or at["jump"] != jump:
+            return
+        if step is not None:
+            state.put(moment=None if at["step"] == step else int(at["step"]))
+        else:
             state.put(step=int(at["step"]))
             if at["floor"] != st.session_state.floor_shown or state.now().floor is not None:
                 state.put(floor=float(at["floor"]))

@@ -49,7 +49,7 @@ def test_a_lessons_threshold_shows_and_stays_with_the_lesson(page, url):
     expect(page.locator(".cn-strip")).to_contain_text("rejected")
     expect(page.locator(".board")).not_to_contain_text("Cancel(Line)")
     press(page, "Open in Build").wait_for_url(re.compile("/build.*7-confidence.*threshold=0.5"))
-    page.get_by_role("button", name="Pruning", exact=True).click()
+    page.locator(".stages").get_by_text("Pruning").click()
     expect(page.locator(".details")).to_contain_text(re.compile("before the threshold.*0.5.*leaves line → rejected"))
     page.get_by_role("combobox", name="Files").click()
     page.get_by_role("option", name="French").click()
@@ -102,7 +102,7 @@ def test_a_typed_lattice_is_previewed_and_kept(page, url):
 
 def test_a_score_is_kept_as_it_was_typed(page, url):
     visit(page, url + "/learn?lesson=8")
-    for y, score in (157, ".15"), (192, "0,35"):
+    for y, score in (192, "0,35"), (157, ".15"):
         select_cell(page, 400, y)
         page.keyboard.press(score[0])
         expect(page.locator("#portal textarea")).to_be_focused()

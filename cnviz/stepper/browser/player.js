@@ -76,6 +76,7 @@ export class Player {
       const target = event.composedPath()[0];
       const action = KEYS[(event.shiftKey && event.key.startsWith("Arrow") ? "Shift " : "") + event.key];
       if (!action || event.ctrlKey || event.metaKey || event.altKey || !board.root.isConnected) return;
+      if (board.data.setting === "lesson" && ["play", "mark"].includes(action)) return;
       if (keepsKey(target, event.key) || (SCROLLING.includes(event.key) && !onScreen(find(".frame")))) return;
       event.preventDefault();
       event.stopPropagation();

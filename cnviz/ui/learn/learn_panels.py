@@ -78,7 +78,7 @@ def actions(this: Lesson, following: str) -> None:
     if st.button("Open in Build"):
         collection, utterance = (this.id, None) if this.id.startswith(LESSON) else ("lessons", this.id)
         state.put(files=collection, utterance=utterance, **vars(this.analysis.settings))
-        state.go("build", step=_moment(this))
+        state.go("build", step=boards.lesson_moment(this.step))
     with for_teachers():
         sheets(this.analysis, this)
         files(this)
@@ -86,10 +86,6 @@ def actions(this: Lesson, following: str) -> None:
 
 def _guess(this: Lesson) -> str | None:
     return dict(enumerate(this.choices, 1)).get(state.now().answer or 0)
-
-
-def _moment(this: Lesson) -> int | None:
-    return this.step if state.now().moment is None else state.now().moment
 
 
 def for_teachers() -> DeltaGenerator:
