@@ -16,7 +16,7 @@ _MARKS = {
     "Lattice": (".board[data-mode=lattice] svg", "."),
     "Build": (".board[data-mode=build] svg", "."),
     "Consensus": (".board[data-mode=consensus] svg", "."),
-    "Rules": (".cn-sentence", "empty"),
+    "Rules": (".cn-outcome", "→"),
     "Corpus": (".cn-lead", "."),
     "Learn": (".cn-drawing", "bell"),
 }

@@ -1,24 +1,33 @@
-"""Why this interpretation, why not the one I wanted, and what does my edit fix or break?"""
+"""Why this meaning, why not the one I wanted, and what does my edit fix or break?"""
 
 from collections.abc import Callable
 
 import streamlit as st
 
 from cnviz.errors import InputError
-from cnviz.ui import widgets
-from cnviz.ui.rules import error_panel, history_panel, rule_editor, rule_edits, rule_panels, suggestion_panel
+from cnviz.ui import state, widgets
+from cnviz.ui.rules import (
+    error_panel,
+    history_panel,
+    rule_editor,
+    rule_edits,
+    rule_panels,
+    settings_line,
+    suggestion_panel,
+)
 from cnviz.ui.view import View, current
 
 view = current()
 with st.container():  # always there, so that the editor below keeps its place and its focus
     try:
         usable = bool(view.rules)
-        rule_edits.last_change(view)
+        rule_edits.last_change(view, reopened=state.now().tab == "history")
+        settings_line.show(view)
     except InputError as error:
         widgets.error(error)
         usable = False
     if not usable:
-        st.info("No rules are in use. Upload a rule file in the sidebar, or write one here.")
+        st.info("No rules are in use. Add a rule file in the sidebar, or write one here.")
 
 
 def needing_rules(panel: Callable[[View], object]) -> Callable[[View], None]:
@@ -35,8 +44,8 @@ def needing_rules(panel: Callable[[View], object]) -> Callable[[View], None]:
     return show
 
 
-if not usable and rule_edits.TABS not in st.session_state:
-    st.session_state[f"{rule_edits.TABS}-open"] = "Edit"
+if not usable and not state.now().tab:
+    rule_edits.open_tab("Edit")  # and it stays open once the first rules are applied
 panels = {
     "Why": needing_rules(rule_panels.why),
     "Suggestions": needing_rules(suggestion_panel.show),

@@ -141,11 +141,11 @@ def _losses(item, label, analysis, said):
             )
             row[group.place] = loser
         yield "the other choices give it", has(rules.read([row[at] for at in sorted(row) if row[at]]), label)
-    elif "No reading of the network" in item:
+    elif "No sentence among the word choices" in item:
         yield "absent", not in_lattice(lattice, rules, label)
         for word in re.findall("“([^”]+)”", item.partition("never proposed")[2]):
             yield "never proposed", fold(word) not in proposed(lattice)
-    elif "left out of the network" in item:
+    elif "left out of the word choices" in item:
         held = {fold(word.word) for group in classes for word in group.words}
         yield "left out", set(re.findall("“([^”]+)”", item.partition("The lattice has")[2])) <= proposed(lattice) - held
     elif "only at the cost" in item:
@@ -155,7 +155,7 @@ def _losses(item, label, analysis, said):
     else:
         yield (
             "not in the consensus",
-            "The consensus does not" in item and not has(analysis.but(threshold=0).reading, label),
+            "The likeliest words do not" in item and not has(analysis.but(threshold=0).reading, label),
         )
 
 
@@ -172,5 +172,5 @@ def _is_cause(cause, analysis, wanted, said):
         "First-pass rejection": analysis.rejected,
         "Right, but rejected as too unsure": is_right(analysis.but(reject_below=0).interpretation),
         "The threshold": is_right(analysis.but(threshold=0, reject_below=0).interpretation),
-        "The network chose wrongly": not is_right(analysis.but(threshold=0).reading.interpretation),
+        "The wrong words were chosen": not is_right(analysis.but(threshold=0).reading.interpretation),
     }.get(cause) not in (None, False)

@@ -74,7 +74,12 @@ SWEET = "Order(drink=latte, sugar=sugar)", "latte sugar"
 @pytest.mark.parametrize(
     ("slots", "case", "settings", "shows"),
     [
-        (["latte", "uh"], SWEET, {}, "No reading of the network gives it. The recogniser never proposed “sugar”."),
+        (
+            ["latte", "uh"],
+            SWEET,
+            {},
+            "No sentence among the word choices gives it. The recogniser never proposed “sugar”.",
+        ),
         (["latte", "uh"], (SWEET[0], None), {}, "Cause: The words are not in the lattice"),
         (["latte", {"uh": 0.7, "sugar": 0.3}], SWEET, {}, "“sugar” (0.300) loses to “uh” (0.700) in class 2"),
         (["latte", {"!NULL": 0.95, "sugar": 0.05}], SWEET, {}, "(0.050) loses to the choice of no word (0.950)"),

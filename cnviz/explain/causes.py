@@ -21,7 +21,7 @@ CAUSES = {
     "file": "The lattice could not be read",
     "rules": "The rules fail even on the reference",
     "lattice": "The words are not in the lattice",
-    "network": "The network chose wrongly",
+    "network": "The wrong words were chosen",
     "threshold": "The threshold",
     "first-pass": "First-pass rejection",
     "unsure": "Right, but rejected as too unsure",

@@ -12,22 +12,25 @@ from cnviz.network.model import WordClass
 from cnviz.readers.utterance import Utterance
 from cnviz.scoring.comparison import Comparison, Tally
 from cnviz.scoring.reshaping import Reshaping
-from cnviz.text import count
 
 _LISTED = 200
 _MARKS = {"broken": span("✗ broken", "cn-wrong"), "fixed": span("✓ fixed", "cn-right"), "changed": span("changed")}
 
 
-def brief(found: Comparison, key_of: Callable[[Utterance], str]) -> Markup:
-    """A line for each part, and the utterances folded away."""
+def brief(found: Comparison) -> Markup:
+    """A line for each part."""
     lines = [
         tag("div", muted(name), tag("span", tally.counts), span(tally.rates, "cn-muted", tally.certainty))
         for name, tally in found.parts.items()
     ]
-    heading = tag("summary", f"See {count(len(found.changes), 'utterance')}", _reshaped(found))
-    folded = tag("details", heading, _listed(found, key_of, 11)) if found.changes else ""
-    foot = tag("div", tag("b", found.warning, classes="cn-wrong") if found.warning else "", folded, classes="cn-foot")
-    return tag("div", tag("div", *lines, classes="cn-parts"), foot, classes="cn-effect")
+    warning = tag("b", found.warning, classes="cn-wrong") if found.warning else ""
+    return tag("div", tag("div", *lines, classes="cn-parts"), warning, classes="cn-effect")
+
+
+def utterances(found: Comparison, key_of: Callable[[Utterance], str]) -> Markup:
+    """Those that changed, the broken first."""
+    why = f"{len(found.reshaped):,} changed because the edit reshaped the word choices." if found.reshaped else ""
+    return tag("div", markup.note(why), _listed(found, key_of), classes="cn-effect")
 
 
 def full(found: Comparison, key_of: Callable[[Utterance], str]) -> Markup:
@@ -36,15 +39,11 @@ def full(found: Comparison, key_of: Callable[[Utterance], str]) -> Markup:
         return tag("div", muted(name), tag("span", tag("b", tally.counts), markup.note(rates)))
 
     parts = tag("div", *(part(*one) for one in found.parts.items()), classes="cn-parts cn-full")
-    listed = _listed(found, key_of, 20) if found.changes else ""
+    listed = _listed(found, key_of) if found.changes else ""
     return tag("div", parts, markup.notes(filter(None, [found.warning, *found.remarks])), listed, classes="cn-effect")
 
 
-def _reshaped(found: Comparison) -> str:
-    return f" ({len(found.reshaped):,} changed because the edit reshaped the network)" if found.reshaped else ""
-
-
-def _listed(found: Comparison, key_of: Callable[[Utterance], str], rem: int) -> Markup:
+def _listed(found: Comparison, key_of: Callable[[Utterance], str]) -> Markup:
     rows = []
     for record, kind, before, after, _ in found.changes[:_LISTED]:
         key, said = key_of(record.utterance), " ".join(record.said or ())
@@ -54,7 +53,7 @@ def _listed(found: Comparison, key_of: Callable[[Utterance], str], rem: int) -> 
             what += _classes(reshaping)
         rows.append([_MARKS[kind], link(key, f"lattice {key}", said), what])
     more = len(found.changes) - len(rows)
-    return markup.scrolling(markup.grid([], rows) + markup.note(f"And {more:,} more." if more else ""), rem)
+    return markup.scrolling(markup.grid([], rows) + markup.note(f"And {more:,} more." if more else ""), 20)
 
 
 def _classes(reshaping: Reshaping) -> Markup:
@@ -63,7 +62,7 @@ def _classes(reshaping: Reshaping) -> Markup:
         return join((tag("b" if word == reshaping.word else "span", f"{word} {p:.2f}") for word, p in named), " · ")
 
     lines = [
-        f"The edit reshaped the network. The class of “{reshaping.word}”, at {reshaping.after.start:.1f} s:",
+        f"The edit reshaped the word choices. The place of “{reshaping.word}”, at {reshaping.after.start:.1f} s:",
         "Before: " + entries(reshaping.before),
         "After: " + entries(reshaping.after),
     ]

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from cnviz.figures.markup import bar, grid, link, muted, scrolling, span, tag
+from cnviz.figures.markup import bar, grid, link, muted, span, tag, term
 from cnviz.scoring.concepts import Concept
 from cnviz.scoring.search import Show
-from cnviz.text import count
 
 _ROWS = 200
 CONFUSION = "confusion"
@@ -18,14 +17,12 @@ CONFUSION = "confusion"
 def concepts(every: Sequence[Concept], chosen: str | None) -> Markup:
     rows = [_row(number, concept, concept.name == chosen) for number, concept in enumerate(every[:_ROWS])]
     columns = [
-        count(len(every), "concept") + ", most errors first",
+        term("concept", "Concept") + f" ({len(every):,}), most errors first",
         span("Wrong", title="Of the utterances that want it or are given it"),
         "",
-        "Most often",
-        span("Precision", title="When it is given, how often it is right"),
-        span("Recall", title="When it is wanted, how often it is given rightly"),
+        "Most often: wanted → given",
     ]
-    return tag("div", scrolling(grid(columns, rows, [1, 4, 5]), 14), classes="cn-concepts")
+    return tag("div", grid(columns, rows, [1]), classes="cn-concepts")
 
 
 def _row(number: int, concept: Concept, chosen: bool) -> list[str]:
@@ -41,5 +38,4 @@ def _row(number: int, concept: Concept, chosen: bool) -> list[str]:
         + link(f"{total:,}", f"{number} {Show.ALL}"),
         bar(wrong / total, "var(--cn-red)"),
         commonest,
-        *("–" if rate is None else f"{rate:.0f}%" for rate in (concept.precision, concept.recall)),
     ]

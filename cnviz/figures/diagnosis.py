@@ -15,14 +15,14 @@ from cnviz.explain.losses import Absent, Beaten, Defeat, LeftOut, Uncovered, Und
 from cnviz.explain.nearest import NearRule
 from cnviz.explain.why import Need, outranked, passed_over, roles, unused
 from cnviz.figures import markup
-from cnviz.figures.markup import join, link, meaning, muted, section, span, tag
+from cnviz.figures.markup import join, link, meaning, muted, section, span, tag, term
 from cnviz.pipeline import Analysis
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rule, Rules
 from cnviz.text import count, fold, percent
 
 _WORDS, _OFFERED, _UNUSED = 200, 12, 5
-_KINDS = {"empty": "empty", "unmatched": "non-empty, unmatched"}
+_KINDS = {"empty": "", "unmatched": "no whole phrase"}
 
 
 def _rule(rule: Rule) -> Markup:
@@ -42,10 +42,13 @@ def why(reading: Reading, rules: Rules, wanted: str | None = None, is_wrong: boo
     if len(reading.words) > _WORDS:
         words.append(muted(f"… {count(len(reading.words), 'word')} in all"))
     parts = [tag("div", join(words) or muted("No word is left to interpret."), classes="cn-sentence")]
+    if words:
+        key = ["A coloured word gives a ", term("concept"), ", and a grey one is ", term("empty word", "empty")]
+        parts.append(markup.note(join([*key, ". Click a word to add it to a concept."])))
     if reading.rule:
         losers = outranked(rules, reading)
         parts.append(tag("p", "Wins: ", _rule(reading.rule)))
-        parts += [tag("p", "Outranks: ", _rule(rule), classes="cn-muted") for rule in losers[:5]]
+        parts += [tag("p", "Also fits, but comes later: ", _rule(rule), classes="cn-muted") for rule in losers[:5]]
         if len(losers) > 5:
             parts.append(tag("p", f"…and {count(len(losers) - 5, 'more rule')}.", classes="cn-muted"))
         for phrase, reason in unused(rules, reading)[:_UNUSED]:
@@ -83,7 +86,7 @@ def why_not(found: WhyNot, analysis: Analysis | None = None, cause: str | None =
         parts.append(tag("p", "Nearest: ", tag("b", f"Rule {near.rule.number}") if is_winner else _rule(near.rule)))
         reasons = list(_obstacles(near, found))
     else:
-        return section("", *parts, tag("p", "No rule can give this interpretation."))
+        return section("", *parts, tag("p", "No rule can give this meaning."))
     return section("", *parts, tag("ul", *(tag("li", reason) for reason in reasons)))
 
 
@@ -141,16 +144,18 @@ def _loss(need: Need, found: WhyNot) -> str:
             spelt = " ".join(word.word for word in phrase)
             is_plain = len(phrase) == 1 and [defeat.wanted for defeat in defeats] == [*phrase]
             return (
-                ("" if is_plain else f"The network has “{spelt}”, but ") + join(map(_defeat, defeats), ", and ") + "."
+                ("" if is_plain else f"The word choices hold “{spelt}”, but ")
+                + join(map(_defeat, defeats), ", and ")
+                + "."
             )
         case Absent(only_instead=True):
-            return "The network has it only at the cost of another phrase that is wanted."
+            return "The word choices hold it only at the cost of another phrase that is wanted."
         case Absent(never_proposed=words):
             unheard = f" The recogniser never proposed {_either(words)}." if words else ""
-            return "No reading of the network gives it." + unheard
+            return "No sentence among the word choices gives it." + unheard
         case LeftOut(words):
-            return f"The lattice has {_either(words)}, which this method left out of the network."
-    return "The consensus does not give it."
+            return f"The lattice has {_either(words)}, which this method left out of the word choices."
+    return "The likeliest words do not give it."
 
 
 def _either(words: Sequence[str]) -> str:

@@ -25,15 +25,13 @@ def _one(number: int, suggestion: Suggestion, rules: Rules, key_of: Callable[[Ut
     kind, phrase = suggestion.proposal
     verb, joint = ("Remove", " from ") if kind is Kind.HARMFUL else ("Add", " to ")
     fixed, broken = suggestion.of_kind("fixed"), suggestion.of_kind("broken")
+    also = suggestion.also_changed and span(suggestion.also_changed, "cn-wrong" if suggestion.worse else "cn-muted")
     heading = tag(
         "summary",
         tag("span", f"{verb} ", tag("b", f"“{phrase.text}”"), joint, markup.concept(phrase, rules)),
         span(f"{len(fixed):,} fixed", "cn-right"),
         span(f"{len(broken):,} broken", "cn-wrong" if broken else "cn-muted"),
-        span(suggestion.also_changed, "cn-wrong" if suggestion.worse else "cn-muted")
-        if suggestion.also_changed
-        else "",
-        muted(suggestion.proposal.reason),
+        tag("span", markup.join(filter(None, [also, muted(suggestion.proposal.reason)]), " · ")),
     )
     rows = []
     for mark, some in (

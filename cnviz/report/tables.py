@@ -88,6 +88,16 @@ def table(evaluation: Evaluation, name: str) -> Table | None:
     return make(evaluation) if make else None
 
 
+def opened(table: Table, click: str) -> tuple[str, Count] | None:
+    """The count that a click on ``table_html`` names, with a title for its utterances."""
+    row, column = map(int, click.split()[1:])
+    if row >= len(table.rows) or not isinstance(cell := table.rows[row][column], Count):
+        return None
+    labels = " → ".join(label for label in table.rows[row] if isinstance(label, str)) or table.title
+    heading = table.columns[column]
+    return labels if heading in ("Utterances", "Times") else f"{labels}: {heading}", cell
+
+
 def _makers(evaluation: Evaluation) -> dict[str, Callable[[Evaluation], Table]]:
     judged, transcribed = evaluation.judged.any(), evaluation.reference_words.any()
     makers: dict[str, tuple[object, Callable[[Evaluation], Table]]] = {
@@ -147,7 +157,8 @@ def _concepts(evaluation: Evaluation) -> Table:
         for one in by_concept(evaluation)
     ]
     columns = ["Concept", "Wrong", "Utterances", *FATES.values(), "Precision %", "Recall %"]
-    note = "A concept's utterances are those that want it or are given it. Mistaken: given with another value."
+    note = "A concept's utterances are those that want it or are given it. Mistaken: given with another value. "
+    note += "Precision: how often it is right when given. Recall: how often it is given rightly when wanted."
     return Table("concepts", "Errors by concept", columns, rows, note)
 
 
@@ -170,7 +181,7 @@ def _confused_words(evaluation: Evaluation) -> Table:
 
 
 def _disagreements(evaluation: Evaluation) -> Table:
-    text = f"The 1-best and the methods differ in their {'interpretation' if evaluation.rules else 'words'}"
+    text = f"The first guess and the methods differ in their {'meaning' if evaluation.rules else 'words'}"
     row: list[Cell] = [text, _count(errors.disagreements(evaluation))]
     return Table("disagreements", "Where the methods disagree", ["", "Utterances"], [row])
 

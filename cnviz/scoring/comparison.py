@@ -51,8 +51,8 @@ class Tally(NamedTuple):
         if self.difference is None:
             return ""
         if not self.gain:
-            return f"IER stays at {self.ier_after:.1f}%"
-        return f"IER {self.ier_before:.1f}% → {self.ier_after:.1f}%"
+            return f"Meaning errors stay at {self.ier_after:.1f}%"
+        return f"Meaning errors {self.ier_before:.1f}% → {self.ier_after:.1f}%"
 
     @property
     def certainty(self) -> str:

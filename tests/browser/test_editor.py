@@ -224,7 +224,7 @@ def test_leaving_just_after_typing_does_not_set_some_aside(page, url):
         box(page).click()
         page.keyboard.type(" ")
         page.get_by_test_id("stTopNavLink").filter(has_text="Lattice").click(delay=delay)
-        expect(go(settle(page), "Rules").get_by_label("Set some aside", exact=True)).not_to_be_checked()
+        expect(go(settle(page), "Rules").get_by_label("Set some aside")).not_to_be_checked()
 
 
 def test_the_phrase_dialog_warns_and_forgets_what_was_cancelled(page, url):
@@ -256,7 +256,7 @@ def test_a_gap_is_found_fixed_by_clicks_and_kept_after_a_restart(page, data_fold
         effect = settle(page).locator(".cn-parts").inner_text()
     with served(data_folder) as server:
         expect(strip(visit(page, server.url + "/?utterance=fr-c3-42"))).to_contain_text("✓ as the reference")
-        expect(go(page, "Rules").get_by_label("Set some aside", exact=True)).to_be_checked()
+        expect(go(page, "Rules").get_by_label("Set some aside")).to_be_checked()
         expect(page.locator(".cn-parts")).to_have_text(effect, use_inner_text=True)
         page.get_by_text("Set some aside").click()
         expect(page.get_by_text("of 80 scored")).to_be_visible()
@@ -264,7 +264,7 @@ def test_a_gap_is_found_fixed_by_clicks_and_kept_after_a_restart(page, data_fold
         expect(page.get_by_text("0 fixed, 1 broken")).to_be_visible()
         tab(settle(page), "History").get_by_test_id("stRadio").get_by_text("tonalité").last.click()
         expect(page.get_by_text("From version 2 to version 3")).to_be_visible()
-        expect(page.get_by_test_id("stRadio").get_by_text("IER")).to_have_count(3)
+        expect(page.get_by_test_id("stRadio").get_by_text("Meaning errors")).to_have_count(3)
         expect(page.locator(".cn-full")).to_contain_text("0 fixed, 1 broken")
         settle(page).get_by_text("See 1 utterance").click()
         page.get_by_role("row").filter(has_text="✗ broken").first.get_by_role("button").click()

@@ -48,3 +48,35 @@ def test_from_a_concept_to_a_corrected_reference(page, tmp_path, tmp_path_factor
         page.get_by_placeholder("Search for words").click()
         page.keyboard.type("Small\n")
         expect(rows.locator("b")).to_have_text(["u1", "u3"])
+
+
+def test_other_tables_fill_the_list_and_an_edit_leaves_it_on_the_screen(page, tmp_path):
+    with served(tmp_path) as server:
+        page.set_viewport_size({"width": 1280, "height": 720})
+        visit(page, f"{server.url}/rules?files=english&tab=suggestions&threshold=0.3")
+        main, rows = page.get_by_test_id("stMain"), page.locator(".cn-listing tbody tr")
+        expect(main).to_contain_text("Changed settings: threshold 0.3")
+        press(page, "Reset")
+        expect(main).not_to_contain_text("Changed settings")
+
+        page.locator(".cn-primary").click()
+        expect(page.locator(".cn-parts")).to_contain_text("fixed")
+        tab(page, "Errors")
+        expect(rows.first).to_be_in_viewport(ratio=1)
+        press(page, "See 1 utterance")
+        expect(page.get_by_text("✓ fixed")).to_be_visible()
+        expect(rows.first).to_be_in_viewport(ratio=1)
+        page.keyboard.press("Escape")
+        press(page, "Close")
+        expect(page.locator(".cn-parts")).to_have_count(0)
+
+        page.get_by_role("combobox", name="Table").click()
+        page.get_by_role("option", name="By cause").click()
+        cause = "The rules fail even on the reference"
+        link = page.locator(".cn-concepts tr", has_text=cause).get_by_role("button")
+        counted = int(link.inner_text())
+        link.click()
+        expect(rows.locator("td:last-child")).to_have_text([cause] * counted)
+        press(page, "All errors")
+        expect(rows.nth(counted)).to_be_attached()
+        expect(tab(page, "History").get_by_role("button", name="Undo")).to_be_visible()

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from cnviz.figures import concepts, listing, markup
-from cnviz.scoring.evaluation import Evaluation
+from cnviz.figures import listing, markup
 from cnviz.scoring.search import Index, Query, Show, Where
 from cnviz.text import count
 from cnviz.ui import components, runs, state, worklist
 from cnviz.ui.cache import cached
-from cnviz.ui.rules import reference_editor
+from cnviz.ui.rules import error_tables, reference_editor
+from cnviz.ui.rules.error_tables import Asked
 from cnviz.ui.rules.rule_panels import follow
 from cnviz.ui.view import View
 
 _PAGE = 50
 _HELD = "errors-held"
+_SEEN = "errors-worklist"
+"""The last worklist that this tab began or showed. Any other comes from a count on another page, or a reload."""
 _ACTIONS = {"rules": "Why", "correct": "Edit reference"}
 
 
@@ -26,48 +29,28 @@ def show(view: View) -> None:
     if (parts := runs.parts(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
         return
     index, name = cached(Index)(parts.working), f"errors-query-{view.contents.collection.id}"
-    st.session_state.setdefault(name, Query(Show.WRONG if parts.working.judged.any() else Show.ALL))
+    usual = Asked(Query(Show.WRONG if parts.working.judged.any() else Show.ALL))
 
-    def ask(query: Query) -> None:
-        st.session_state[name] = query
+    def ask(asked: Asked) -> None:
+        st.session_state[name] = asked
         st.session_state.pop(_HELD, None)
 
-    with st.container():
-        _overview(index, parts.aside, st.session_state[name], ask)
-    _controls(index, name, ask)
-    _list(view, index, st.session_state[name])
+    among = st.session_state.setdefault(name, usual).among
+    if among and among.scope != worklist.scope(view):
+        ask(usual)
+    if (begun := worklist.current(view, view.key)) and state.now().among != st.session_state.get(_SEEN):
+        st.session_state[_SEEN] = state.now().among
+        ask(Asked(Query(), begun))
+    with st.container(gap="xsmall"):
+        if clicked := error_tables.show(view, index, parts.aside, st.session_state[name].query.concept):
+            ask(clicked)
+            st.rerun()
+        _controls(index, name, ask)
+        _list(view, index, st.session_state[name], partial(ask, usual))
 
 
-def _overview(index: Index, aside: Evaluation | None, query: Query, ask: Callable[[Query], None]) -> None:
-    working, every = index.evaluation, list(index.concepts.values())
-    if not working.judged.any():
-        st.info(
-            "Nothing is scored yet. Press Edit reference to say what a caller said and meant, or upload references."
-        )
-        return
-    wrong, scored = len(index.find(Query(Show.WRONG))), count(int(working.judged.sum()), "scored utterance")
-    opening = markup.link(f"{wrong:,}", f"- {Show.WRONG}") + f" of {scored} {'is' if wrong == 1 else 'are'} wrong."
-    if index.faults_of_rules:
-        faults = markup.link(f"{len(index.faults_of_rules):,}", f"- {Show.RULES}")
-        opening += " Start with the " + faults + " that would be wrong even if heard right."
-    if index.uncovered:
-        uncovered = markup.link(count(len(index.uncovered), "transcript"), f"- {Show.UNCOVERED}")
-        opening += " The rules make nothing of " + uncovered + "."
-    if aside:
-        opening += markup.muted(f" The {len(aside.records):,} set aside are left out.")
-    table = concepts.concepts(every, query.concept) if every else ""
-    if clicked := components.clicks(markup.section("", markup.tag("p", opening), table), "errors-concepts"):
-        row, _, outcome = clicked.partition(" ")
-        concept = every[int(row)] if row.isdigit() and int(row) < len(every) else None
-        if outcome != concepts.CONFUSION:
-            ask(Query(Show(outcome), concept.name if concept else None))
-        elif concept:
-            ask(Query(Show.WRONG, concept.name, next(iter(concept.confusions), None)))
-        st.rerun()
-
-
-def _controls(index: Index, name: str, ask: Callable[[Query], None]) -> None:
-    query = st.session_state[name]
+def _controls(index: Index, name: str, ask: Callable[[Asked], None]) -> None:
+    query = st.session_state[name].query
 
     def bound(field: str, **reset: Any) -> dict[str, Any]:
         key = f"errors-{field}"
@@ -75,42 +58,48 @@ def _controls(index: Index, name: str, ask: Callable[[Query], None]) -> None:
 
         def changed() -> None:
             """Several can be called for one message, and with a value that has not changed."""
-            now = st.session_state[name]
+            now, among = st.session_state[name]
             if (value := st.session_state.get(key, getattr(now, field))) != getattr(now, field):
-                ask(now._replace(**{field: value}, **reset))
+                ask(Asked(now._replace(**{field: value}, **reset), among))
 
         return {"key": key, "label_visibility": "collapsed", "on_change": changed}
 
     names = list(dict.fromkeys([*sorted(index.concepts, key=str.casefold), *filter(None, [query.concept])]))
-    search, where, outcome, concept = st.columns([3, 2, 2.4, 2], gap="small")
+    chosen = index.concepts.get(query.concept or "")
+    search, where, outcome, concept, *more = st.columns([2.4, 2, 2.4, 2] + [3] * bool(chosen), gap="xsmall")
     search.text_input("Search", placeholder="Search for words", icon=":material/search:", **bound("text"))
     where.selectbox("Where", list(Where), **bound("where"))
     outcome.selectbox("Outcome", list(Show), **bound("show", confusion=None))
     concept.selectbox("Concept", names, None, placeholder="Any concept", **bound("concept", confusion=None))
-    if chosen := index.concepts.get(query.concept or ""):
+    if chosen:
         pairs = list(dict.fromkeys([*chosen.confusions, *filter(None, [query.confusion])]))
-        st.selectbox(
+        more[0].selectbox(
             "Confusion",
             pairs,
             None,
             lambda pair: f"{' → '.join(pair)}  ({len(chosen.confusions.get(pair, ())):,})",
-            placeholder=f"Any of {count(len(pairs), 'confusion')}",
+            placeholder=f"Any of {count(len(pairs), 'mix-up')}",
             disabled=not pairs,
             **bound("confusion", show=Show.WRONG),
         )
 
 
-def _list(view: View, index: Index, query: Query) -> None:
+def _list(view: View, index: Index, asked: Asked, widen: Callable[[], None]) -> None:
     """It keeps the members that it had when it was asked for, so that one does not vanish on being fixed."""
+    query, among = asked
     every = [view.key_of(record.utterance) for record in index.evaluation.records]
     places, matching = {key: n for n, key in enumerate(every)}, [every[n] for n in index.find(query)]
-    asked = query, worklist.scope(view)
-    if st.session_state.get(_HELD, [None])[0] != asked:
-        st.session_state[_HELD] = asked, matching, state.token("errors-list", renew=True)
+    if among:
+        matching = list(filter(set(among.keys).__contains__, matching))
+    held_for = asked, worklist.scope(view)
+    if st.session_state.get(_HELD, [None])[0] != held_for:
+        st.session_state[_HELD] = held_for, matching, state.token("errors-list", renew=True)
     keys = [key for key in st.session_state[_HELD][1] if key in places]
     pages = -(-len(keys) // _PAGE)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(markup.tag("b", count(len(keys), "utterance")) + markup.muted(f" · {query.title}"), width="stretch")
+        st.html(markup.tag("b", count(len(keys), "utterance")) + markup.muted(f" · {asked.title}"), width="stretch")
+        if among:
+            st.button("All errors", type="tertiary", icon=":material/close:", on_click=widen)
         if keys != matching:
             label = f"Refresh: {len(matching):,} now"
             st.button(label, type="tertiary", icon=":material/refresh:", on_click=st.session_state.pop, args=(_HELD,))
@@ -132,5 +121,6 @@ def _list(view: View, index: Index, query: Query) -> None:
     if action == "correct" and key in view.contents.utterances:
         reference_editor.edit(view, key)
     elif action in state.PAGES:
-        worklist.begin(view, query.title, keys)
+        worklist.begin(view, asked.title, keys)
+        st.session_state[_SEEN] = state.now().among
         follow(clicked, view, lambda _: None)

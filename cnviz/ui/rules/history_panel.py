@@ -67,7 +67,7 @@ def _versions(view: View, every: dict[int, Version]) -> Version:
         )
 
     def caption(version: Version) -> str:
-        rates = zip(("IER {:.1f}%", "set aside {:.1f}%"), scores.rates.get(version.text, ()), strict=False)
+        rates = zip(("Meaning errors {:.1f}%", "set aside {:.1f}%"), scores.rates.get(version.text, ()), strict=False)
         facts = [
             ", ".join(form.format(rate) for form, rate in rates if rate is not None),
             f"{version.saved:%d %b %Y, %H:%M}" if version.saved else "",
@@ -109,9 +109,9 @@ def _against(view: View, chosen: Version, every: dict[int, Version]) -> None:
         f"Compare version {chosen.number or 1} with",
         [*versions, *others],
         (len(versions) - 1 if chosen == view.version else 0) if versions else None,
-        lambda name: f"The same calls in {others[name].title}" if name in others else name,
+        lambda name: f"The same utterances in {others[name].title}" if name in others else name,
         key=f"against-{own.id}-{view.version.number}-{chosen.number}",
-        placeholder="Another recogniser's output for the same calls",
+        placeholder="Another recogniser's output for the same utterances",
         help="To compare recognisers, upload the other one's output as new files. These rules then read both.",
     )
     if picked in versions:

@@ -14,8 +14,10 @@ from cnviz.explain.why import Need
 from cnviz.figures import markup, rule_tests
 from cnviz.rules import editing
 from cnviz.rules.loader import parse_rules
+from cnviz.rules.testing import failures
 from cnviz.text import quote
-from cnviz.ui import progress, widgets
+from cnviz.ui import progress, state, widgets
+from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
 from cnviz.ui.rules import rule_effect
 from cnviz.ui.view import View
@@ -33,7 +35,7 @@ def history(view: View) -> History:
 
 
 def open_tab(name: str) -> None:
-    st.session_state[TABS] = name
+    state.put(tab=slug(name))
 
 
 def show_difference(title: str, old: str, new: str) -> None:
@@ -61,7 +63,7 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
     values = editing.values(view.rules, concept or "")
     value = choose("Value", values, suggestion.value if suggestion else None) if values else None
     if suggestion:
-        st.caption(widgets.plain(f"{suggestion.label} is suggested: the wanted interpretation needs it."))
+        st.caption(widgets.plain(f"{suggestion.label} is suggested: the wanted meaning needs it."))
     if not (concept and phrase.strip() and (value or not values)):
         st.button("Add", type="primary", disabled=True)
         return
@@ -92,16 +94,19 @@ def _undo(past: History, version: Version) -> None:
         st.session_state["undone-at"] = time.monotonic()
 
 
-def last_change(view: View) -> None:
-    """The note on the latest version, its effect on the corpus, and Undo."""
+def last_change(view: View, reopened: bool) -> None:
+    """The note on the latest version, its effect on the corpus, and Undo. Closed, it waits for the next edit."""
     past, version = history(view), view.version
-    previous = next(past.versions(before=version.number), None)
-    if not (version.note and previous):
+    previous, name = next(past.versions(before=version.number), None), (view.contents.collection.id, version.number)
+    closed = st.session_state.setdefault("closed-effects", set())
+    if not (version.note and previous) or (name in closed and not reopened):
         return
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap=None, key="effect"):
         head = st.container(horizontal=True, vertical_alignment="center")
-        rule_effect.show(view, previous)  # first, so that a new note never heads the last edit's figures
-        head.html(Markup("<b>{}.</b>").format(version.note), width="stretch")
+        note, menu = head.container(width="stretch"), head.container(width="content")
+        rule_effect.show(view, previous, menu)  # first, so that a new note never heads the last edit's figures
+        tests, failing = rule_tests.results(view.rules), bool(failures(view.rules))
+        note.html(Markup("<b>{}.</b> {}").format(version.note, "" if failing else tests))
         edit, _ = past.undoable(version) or (None, None)
         head.button(
             "Undo",
@@ -109,8 +114,11 @@ def last_change(view: View) -> None:
             widgets.plain(f"Takes back version {edit.number}. {edit.note}") if edit else "These are the first rules.",
             _undo,
             (past, version),  # Streamlit keeps these for good, so they hold no view
+            type="tertiary",
             icon=":material/undo:",
             disabled=not edit,
         )
-        if tests := rule_tests.results(view.rules):
-            st.html(tests)
+        if not reopened:
+            head.button("Close", type="tertiary", icon=":material/close:", on_click=closed.add, args=(name,))
+        if failing:
+            st.html(markup.scrolling(tests, 4))

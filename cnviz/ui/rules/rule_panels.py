@@ -37,9 +37,7 @@ def follow(click: str | None, view: View, suggest: Callable[[str], Need | None])
     elif kind == "class":
         state.go("consensus", word_class=int(value))
     elif kind in state.PAGES:
-        st.session_state.pop("rule-tabs", None)
-        st.session_state["rule-tabs-open"] = "Why"
-        state.go(kind, utterance=value)
+        state.go(kind, utterance=value, tab=None)
 
 
 def why(view: View) -> None:
@@ -47,7 +45,7 @@ def why(view: View) -> None:
     typed = st.text_input(
         "Sentence",
         key=f"sentence-{view.contents.collection.id}-{view.key}",
-        placeholder="The kept words of this utterance. Type a sentence to try another.",
+        placeholder="Type a sentence to try the rules on it",
         label_visibility="collapsed",
         icon=":material/keyboard:",
     ).strip()
@@ -84,7 +82,7 @@ def _notices(view: View) -> Iterator[str]:
     if view.reference and view.reference.id in aside:
         yield "This utterance is set aside. Once the rules are edited to suit it, it cannot show that a gain is real."
     if rejected := view.analysis.rejected:
-        yield f"The first pass rejects this utterance: {rejected}. Below is what its network would give."
+        yield f"The first pass rejects this utterance: {rejected}. Below is what it would otherwise mean."
 
 
 @cached
@@ -143,6 +141,6 @@ def _wanted(rules: Rules, reference: str | None, source: str, utterance: str) ->
         0 if reference else None,
         lambda text: f"{text}  ({source})" if text == reference else text,
         f"wanted-{utterance}-{reference}",
-        placeholder="Choose or type an interpretation",
+        placeholder="Choose or type a meaning",
         accept_new_options=True,
     )

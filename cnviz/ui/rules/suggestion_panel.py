@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from cnviz.figures import markup
 from cnviz.figures.suggestions import suggestions
@@ -55,34 +56,27 @@ def aside_switch(view: View) -> None:
     named = aside.is_named(references)
     on = named or runs.sets_aside(view)
     key = f"aside-{collection.id}-{on}"
-    st.toggle(
-        "Set some aside",
-        on,
-        key,
-        "The references say which."
-        if named
-        else f"{aside.SHARE:.0%} of the utterances then feed no suggestion or list, and show whether a gain is real.",
-        _switched,
-        (collection, key),
-        disabled=named,
-    )
+    label = "Set aside as the references say" if named else "Set some aside to check your edits"
+    st.toggle(label, on, key, on_change=_switched, args=(collection, key), disabled=named)
 
 
 def _scores(view: View, parts: Split) -> None:
-    names = ("Worked on", "Set aside") if parts.aside else ("All utterances",)
+    names = ("Worked on", markup.term("set aside", "Set aside")) if parts.aside else ("All utterances",)
     facts = [(name, _errors(part)) for name, part in zip(names, parts, strict=False) if part]
     st.html(markup.facts(facts))
     if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
         st.caption("None could be set aside: the references are too few, or were given here or marked to be worked on.")
+    elif parts.aside and view.contents.collection.built_in:
+        st.caption("A gap in this sample's rules often shows in just one utterance. Set none aside to find them all.")
 
 
-def _errors(part: Evaluation) -> str:
+def _errors(part: Evaluation) -> Markup:
     wrong, total = int(part.results().wrong.sum()), int(part.judged.sum())
     meant = int(part.in_domain.sum())
-    rate = f", IER {part.ier:.1f}%" if meant else ""
+    rate = [" · ", markup.term("IER", "meaning errors"), f" {part.ier:.1f}%"] if meant else []
     if 0 < meant < total:
-        rate += f" of the {meant:,} with a meaning"
-    return f"{wrong:,} of {total:,} wrong{rate}"
+        rate.append(f" of the {meant:,} with a meaning")
+    return markup.join([f"{wrong:,} of {total:,} wrong", *rate])
 
 
 def _start(working: Evaluation, options: ReadOptions) -> Job[Tried, list[Suggestion]]:
@@ -123,7 +117,7 @@ def _coverage(view: View, working: Evaluation) -> None:
     if unread := len(working.failures):
         st.html(markup.notes([f"{count(unread, 'lattice')} could not be read; the Corpus page lists them."]))
     lists = {
-        "Phrases that never fire": [(phrase.line, f"{phrase.text}  ({phrase.label})") for phrase in found.idle_phrases],
+        "Phrases never found": [(phrase.line, f"{phrase.text}  ({phrase.label})") for phrase in found.idle_phrases],
         "Rules that never win": [(rule.line, f"{rule.when} → {rule.then}") for rule in found.idle_rules],
         "Rule words that no lattice holds": [(0, word) for word in found.absent],
     }
