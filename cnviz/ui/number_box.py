@@ -10,7 +10,7 @@ import streamlit as st
 
 from cnviz.errors import CnvizError
 from cnviz.quantities import check_range, number
-from cnviz.text import quote
+from cnviz.text import quote, sentence
 from cnviz.ui import state, widgets
 
 
@@ -31,7 +31,7 @@ def number_box(
         try:
             change(read(st.session_state[key], "number", low, high))
         except CnvizError as error:
-            st.toast(widgets.plain(f"{label}: {error}."), icon=":material/error:", duration="long")
+            st.toast(widgets.plain(sentence(f"{label}: {error}")), icon=":material/error:", duration="long")
 
     bound = state.bound(key, f"{value:.6g}", key=key) | {"on_change": typed}
     st.text_input(label, autocomplete="off", **bound, **more)

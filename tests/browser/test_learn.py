@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import go, settle, upload, visit
+from tests.browser.driver import go, settle, unfold, upload, visit
 from tests.test_lessons import MANUAL
 
 LINKS = (*"1234567", "8-expected-errors", "9-clustering", "10-mbr")
@@ -70,7 +70,7 @@ def test_a_lesson_is_uploaded_printed_and_deleted(page, url):
     assert "green tea (0.60)" in Path(download.value.path()).read_text("utf-8")
     page.keyboard.press("Escape")
     expect(go(press(page, "Open in Build"), "Consensus").locator(".cn-strip")).to_contain_text("Order(Tea)")
-    go(page, "Learn").get_by_text("Kept files").click()
+    unfold(go(page, "Learn"))
     press(press(settle(page), "Delete"), "Delete for good")
     expect(visit(page, link).locator(".cn-drawing")).to_contain_text("bell")
 

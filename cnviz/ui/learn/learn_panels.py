@@ -120,7 +120,7 @@ def files(this: Lesson | None) -> None:
     key = state.token("lesson-upload")
     st.file_uploader("Upload a lesson", key=key, max_upload_size=1, on_change=_upload, args=(key,))
     if this and this.id.startswith(LESSON):
-        st.caption("To delete this lesson, open Kept files in the sidebar.")
+        st.caption("To delete this lesson, open More in the sidebar.")
 
 
 def _upload(key: str) -> None:

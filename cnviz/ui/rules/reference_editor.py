@@ -57,7 +57,7 @@ def _dialog(view: View, key: str, heard: Reference) -> None:
             widgets.error(f"Cannot write to the data folder: {error.strerror}.")
         else:
             if note:
-                widgets.toast(f"{note}. Undo is in the sidebar.")
+                widgets.toast(f"{note}. Undo is under More, in the sidebar.")
             st.rerun()
 
 

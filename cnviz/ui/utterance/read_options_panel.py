@@ -33,25 +33,19 @@ _ENCODINGS = {
 }
 
 
+def _put(name: str, value: float) -> None:
+    state.put(**{name: value})
+
+
 def show(view: View) -> None:
     """What was assumed. Each can be changed."""
     assumed = view.lattice.assumed
     # An acoustic scale replaces the decoder's own posteriors.
     used = ("acoustic_scale",) if assumed.posteriors == "p=" else (*assumed.scales, "frame_shift")
     numbers = {
-        "acoustic_scale": (
-            "Acoustic scale",
-            0,
-            1000,
-            "Lower spreads the posteriors. Usually 1/lmscale; 0.1 for Kaldi.",
-        ),
+        "acoustic_scale": ("Acoustic scale", 0, 1000, "Lower spreads the doubt. Usually 1/lmscale; 0.1 for Kaldi."),
         "lm_scale": ("LM scale", 0, 1000, "The weight of the language-model score."),
-        "word_penalty": (
-            "Word penalty",
-            -1e6,
-            1e6,
-            "A log score added for each word, in the units of the file's wdpenalty.",
-        ),
+        "word_penalty": ("Word penalty", -1e6, 1e6, "A log score for each word, in the units of the file's wdpenalty."),
         "frame_shift": ("Frame shift (s)", 0.0001, 1, "0.01 usually; 0.03 for Kaldi chain models."),
     }
     if assumed.one_score:
@@ -61,7 +55,7 @@ def show(view: View) -> None:
         unused = value is None or name not in used
         shown = getattr(view.options, name) if value is None else value
         with column:
-            number_box(label, shown, low, high, partial(_put, name), f"{name}-widget", help=hint, disabled=unused)
+            number_box(label, shown, low, high, partial(_put, name), f"{name}-box", help=hint, disabled=unused)
     format_column, times_column, encoding_column = st.columns(3)
     format_column.selectbox(
         "Format",
