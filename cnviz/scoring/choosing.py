@@ -65,12 +65,13 @@ class Choice(NamedTuple):
             return f"{cost:z,.{places}f}".replace("-", "−")
 
         rival = f"{'confirming' if self.one_best_confirms else 'acting on'} every first guess"
-        both = f"100 turns cost {shown(self.cost)}, against {shown(self.one_best_cost)} for {rival}"
+        ours, theirs = shown(self.cost), shown(self.one_best_cost)
         if self.settings is None:
-            return f"At these costs, nothing beats {rival}. With the best other settings, {both}."
+            return f"At these costs, nothing beats {rival}: 100 turns cost {theirs}, against {ours} with tuning."
         saved = shown(printed_gap(self.cost, self.one_best_cost, places))
         return (
-            f"It is cheapest to {policy(self.settings)}. Then {both}. "
+            f"It is cheapest to {policy(self.settings)}. "
+            f"Then 100 turns cost {ours}, against {theirs} for {rival}. "
             f"That saves {saved} on turns not used in choosing, which is {(-self.gain).standing(self.turns)} "
             f"(95% interval {shown(self.gain.low)} to {shown(self.gain.high)})."
         )

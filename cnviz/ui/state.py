@@ -139,9 +139,21 @@ def bound(
     key = key or f"{name}-widget{hash(tuple(labels)) if labels else ''}"
     value = now().values()[name] if shown is None else shown
     # On another page the same key is a new widget, which shows its default unless it is given the value again.
-    if st.session_state.get(f"{key}-visit") != token("visit") or st.session_state.get(key, ...) != value:
+    is_new = st.session_state.get(f"{key}-visit") != token("visit")
+    if is_new or st.session_state.get(key, ...) != value or not _is_in_browser(key):
         st.session_state[key], st.session_state[f"{key}-visit"] = value, token("visit")
     return {"key": key, "on_change": lambda: put(**{name: read(st.session_state[key])})}
+
+
+def _is_in_browser(key: str) -> bool:
+    """Whether the browser has reported the widget's value.
+
+    Streamlit sends a value in one run only. A widget that is first drawn after that run, because its script was slow
+    to load or its menu was shut, would show its default and report it as the user's choice.
+    """
+    context = get_script_run_ctx()
+    reported = context.session_state.get_widget_states() if context else []  # undocumented
+    return any(widget.id.endswith(f"-{key}") for widget in reported)
 
 
 def slider(name: str) -> dict[str, Any]:
