@@ -72,9 +72,7 @@ def find(name: str) -> Lesson:
 
 
 def actions(this: Lesson, following: str) -> None:
-    st.button(
-        "Next lesson", on_click=state.put, kwargs={"lesson": following}, type="primary" if _guess(this) else "secondary"
-    )
+    st.button("Next lesson", on_click=state.put, kwargs={"lesson": following})
     if st.button("Open in Build"):
         collection, utterance = (this.id, None) if this.id.startswith(LESSON) else ("lessons", this.id)
         state.put(files=collection, utterance=utterance, **vars(this.analysis.settings))
