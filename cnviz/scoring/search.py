@@ -13,7 +13,6 @@ from cnviz.scoring.concepts import FATES, Concept, Confusion, by_concept
 from cnviz.scoring.errors import causes
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
-from cnviz.scoring.service import Fate, served
 from cnviz.text import fold, spoken
 
 
@@ -30,16 +29,12 @@ class Show(StrEnum):
     MISTAKEN = FATES[Outcome.SUBSTITUTION]
     UNWANTED = FATES[Outcome.FALSE_ACCEPTANCE]
     RULES = "Wrong even if heard right"
-    ACTED_WRONGLY = "Wrong action"
-    CONFIRMED = Fate.CONFIRM
-    REPEATED = Fate.REPEAT
     RIGHT = "Right"
     UNCOVERED = "No rule for what was said"
     UNJUDGED = "No reference"
     ALL = "Any outcome"
 
 
-BY_FATE = {Fate.WRONG: Show.ACTED_WRONGLY, Fate.CONFIRM: Show.CONFIRMED, Fate.REPEAT: Show.REPEATED}
 _OUTCOMES = {Show.WRONG: ERRORS, Show.RIGHT: (Outcome.RIGHT,)} | {Show(name): (one,) for one, name in FATES.items()}
 
 
@@ -120,8 +115,6 @@ class Index:
         else:
             every = evaluation.results().outcomes.tolist()
             outcomes, among = dict(compress(enumerate(every), evaluation.judged)), range(len(every))
-        if fate := next((fate for fate, show in BY_FATE.items() if show is query.show), None):
-            return sorted(set(among).intersection(served(evaluation, evaluation.chosen).utterances.get(fate, ())))
         if query.show is Show.UNCOVERED:
             return sorted(set(among).intersection(self.uncovered))
         if query.show is Show.RULES:

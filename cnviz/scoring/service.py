@@ -112,7 +112,7 @@ def summary(evaluation: Evaluation) -> str:
 def policy(settings: Settings) -> str:
     """What the service does under the settings, to follow "to"."""
     confirms = settings.confirm_below > settings.reject_below
-    parts = [f"confirm when under {settings.confirm_below:.0%} sure" if confirms else "never confirm"]
+    parts = [f"confirm when under {settings.confirm_below:.0%} sure" if confirms else "skip confirming"]
     if settings.reject_below:
         parts.append(f"ask for a repeat when under {settings.reject_below:.0%} sure")
     if settings.favour != 1:

@@ -14,17 +14,17 @@ from cnviz.report import verdict as sentences
 from cnviz.scoring import choosing
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.search import BY_FATE, Query
-from cnviz.scoring.service import Fate
+from cnviz.scoring.service import Fate, served
 from cnviz.settings import Costs, Settings
 from cnviz.text import count
-from cnviz.ui import components, runs, state
+from cnviz.ui import components, runs, state, worklist
 from cnviz.ui.cache import cached
 from cnviz.ui.corpus import corpus_tables
 from cnviz.ui.number_box import number_box
 from cnviz.ui.view import View
 
 _LISTED = 200
+_LISTS = {Fate.CONFIRM: "Asked to confirm", Fate.REPEAT: "Asked to repeat", Fate.WRONG: "Wrong actions"}
 _COSTS = "A wrong action costs", "A confirmation costs", "A repeat costs"
 
 
@@ -37,9 +37,8 @@ def evaluation(view: View) -> Evaluation | None:
 def answer(view: View, found: Evaluation) -> None:
     if not found.rules:
         st.html(markup.lead(cached(sentences.verdict)(found)))
-    elif clicked := components.clicks(cached(turns.of_100)(found, tuple(BY_FATE)), "turns"):
-        st.session_state[f"errors-query-{view.contents.collection.id}"] = Query(BY_FATE[Fate[clicked]])
-        state.go("rules", tab="errors")
+    elif clicked := components.clicks(cached(turns.of_100)(found, tuple(_LISTS)), "turns"):
+        _to_errors(view, found, Fate[clicked])
     changed = view.settings != Settings()
     if found.rules or changed:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,6 +47,14 @@ def answer(view: View, found: Evaluation) -> None:
                 st.button(
                     "Reset", type="tertiary", icon=":material/undo:", on_click=state.put, kwargs=asdict(Settings())
                 )
+
+
+def _to_errors(view: View, found: Evaluation, fate: Fate) -> None:
+    keys = list(corpus_tables.listable(view, found, served(found, found.chosen).utterances[fate]).values())
+    if keys:
+        worklist.begin(view, _LISTS[fate], keys)
+        state.go("rules", tab="errors", utterance=keys[0])
+    st.toast("These turns are all set aside, so they are not listed.")
 
 
 def choose_for_me(view: View, found: Evaluation) -> None:
@@ -84,12 +91,13 @@ def _choice(found: Evaluation, costs: Costs) -> Choice:
 
 
 def _advice(view: View, chosen: Choice) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(markup.tag("div", chosen.advice) + markup.note(chosen.whole_price), width="stretch")
+    text, action = st.columns([4, 1], vertical_alignment="center")
+    text.html(markup.tag("div", chosen.advice) + markup.note(chosen.whole_price))
+    with action:
         if chosen.settings:
             in_use = chosen.settings == view.settings
             label = "In use" if in_use else "Use these settings"
-            st.button(label, on_click=state.put, kwargs=chosen.chosen, disabled=in_use)
+            st.button(label, on_click=state.put, kwargs=chosen.chosen, disabled=in_use, width="stretch")
 
 
 def remarks(view: View, found: Evaluation) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import streamlit as st
@@ -27,13 +28,20 @@ def parts(view: View, found: Evaluation) -> Split:
     return cached(split, keep=3)(found.under(Settings()), runs.sets_aside(view)).under(found.settings)
 
 
+def listable(view: View, found: Evaluation, places: Iterable[int]) -> dict[int, str]:
+    """The keys of those that are not set aside, by their places in the evaluation."""
+    aside = parts(view, found).aside
+    hidden = set(aside.records if aside else ())
+    return {n: view.key_of(found.records[n].utterance) for n in places if found.records[n] not in hidden}
+
+
 def show(view: View, found: Evaluation, *names: str) -> None:
     some = filter(None, (tables.table(found, name) for name in names))
     if html := markup.join(table_html(table, linked=True) for table in some):
-        linked(view, found, html, f"tables-{names[0]}")
+        _linked(view, found, html, f"tables-{names[0]}")
 
 
-def linked(view: View, found: Evaluation, html: Markup, key: str) -> None:
+def _linked(view: View, found: Evaluation, html: Markup, key: str) -> None:
     """Shows HTML whose clicks name a table, a row and a column."""
     if clicked := components.clicks(html, key):
         name, row, column = clicked.split()
@@ -52,16 +60,14 @@ def _utterances(view: View, found: Evaluation, title: str, which: Count) -> None
         method=hypothesis if hypothesis in METHODS else view.settings.method,
         first_pass=which.first_pass or view.settings.first_pass,
     )
-    aside = parts(view, found).aside
-    hidden = set(aside.records if aside else ())
-    unique = [n for n in dict.fromkeys(which.utterances) if found.records[n] not in hidden]
+    unique = listable(view, found, which.utterances)
     if unlisted := len(set(which.utterances)) - len(unique):
         st.caption(f"Set aside, and so not listed: {unlisted:,}.")
     pages = -(-len(unique) // _LISTED)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
-    listed = {n: view.key_of(found.records[n].utterance) for n in unique[(page - 1) * _LISTED : page * _LISTED]}
+    listed = dict(list(unique.items())[(page - 1) * _LISTED : page * _LISTED])
     grid = listing.utterances(found.under(settings), hypothesis, listed)
     if clicked := components.clicks(markup.section(title, grid), "utterances"):
         page_name, _, key = clicked.partition(" ")
-        worklist.begin(view, title, (view.key_of(found.records[n].utterance) for n in unique))
+        worklist.begin(view, title, unique.values())
         state.go(page_name, method=settings.method, first_pass=settings.first_pass, utterance=key)

@@ -36,7 +36,7 @@ def show(view: View, found: Evaluation) -> None:
 
 
 def _row(*some: Callable[[], object]) -> None:
-    for column, control in zip(st.columns(4, gap="large", vertical_alignment="center"), some, strict=False):
+    for column, control in zip(st.columns(len(some), gap="large", vertical_alignment="center"), some, strict=True):
         with column:
             control()
 
@@ -79,8 +79,8 @@ def _chart(figure: object, key: str, *settings: str) -> None:
 def _paper_tables(view: View, found: Evaluation) -> None:
     if found.rules:
         st.html(markup.tag("p", cached(sentences.verdict)(found)))
-    method = [] if found.finished else [partial(controls.method, view)]
-    _row(*method, controls.ratio, controls.threshold, controls.first_pass)
+    controls.method(view)
+    _row(controls.ratio, controls.threshold, controls.first_pass)
     corpus_tables.show(view, found, "results", "corpus", "sizes", "disagreements")
     left, right = st.columns(2, gap="large")
     with left:
