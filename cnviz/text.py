@@ -135,3 +135,13 @@ def percent(probability: float, places: int = 0) -> str:
     """Rounded down, so that one just under a level never reads as the level."""
     steps = int(10 ** (places + 2) * probability + 1e-7)
     return f"<{10**-places:g}%" if probability and not steps else f"{steps / 10**places:.{places}f}%"
+
+
+def rounded(posterior: float, places: int = 2) -> str:
+    """A half goes up, as at school, even where the sums that gave it fell a hair short."""
+    return f"{posterior + 1e-7:.{places}f}"
+
+
+def precise(posterior: float) -> str:
+    """Three places, and never a zero for what is only unlikely."""
+    return "under 0.001" if 0 < posterior < 5e-4 else rounded(posterior, 3)

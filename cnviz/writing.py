@@ -14,6 +14,7 @@ from cnviz.network.passes import ACTIONS
 from cnviz.pipeline import Analysis
 from cnviz.read_options import Symbols
 from cnviz.settings import OUTPUT_FORMATS
+from cnviz.text import rounded
 
 _CSV_COLUMNS = "id class class_start class_end epsilon word posterior start end consensus settings".split()  # noqa: SIM905
 
@@ -133,10 +134,12 @@ def _summary(analysis: Analysis) -> str:
         lines.append(f"  interpretation  {analysis.interpretation or f'(rejected{why})'}")
     if analysis.probability is not None:
         asked = f": {analysis.decision.question}" if analysis.action is Action.CONFIRM else ""
-        sure = f"at {analysis.probability:.2f}" if analysis.lattice.measures_doubt else "with no measure of doubt"
+        sure = f"at {rounded(analysis.probability)}" if analysis.lattice.measures_doubt else "with no measure of doubt"
         lines.append(f"  decision        {analysis.action}, {sure}{asked}")
     for group in analysis.classes:
         entries = [(word.word, word.posterior) for word in group.words[:4]] + [("ε", group.epsilon)]
-        shown = "  ".join(f"{word} {p:.2f}" for word, p in sorted(entries, key=lambda entry: -entry[1]) if p >= 0.005)
+        shown = "  ".join(
+            f"{word} {rounded(p)}" for word, p in sorted(entries, key=lambda entry: -entry[1]) if p >= 0.005
+        )
         lines.append(f"  {group.start:6.2f} {group.end:6.2f}   {shown}")
     return "\n".join(lines) + "\n\n"

@@ -14,15 +14,14 @@ def page(view: View) -> None:
     panels.strip_and_sliders(view)
     if len(view.analysis.network):
         boards.network(view.analysis, class_panel.deciding(view))
-        left, right = st.columns([4, 3], gap="large")
-        with left:
+        words, meanings = st.columns([5, 3], gap="medium")
+        with words:
             class_panel.show(view)
-        with right:
-            if view.rules:
+        if view.rules:
+            with meanings:
                 panels.alternatives(view)
-            widgets.listen(view)
     else:
-        st.info("The network has no class: the lattice holds no word.")
+        st.info("There are no word choices: the lattice holds no word.")
         widgets.listen(view)
     widgets.tabs("consensus-tabs", view, TABS)
 

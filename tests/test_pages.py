@@ -29,7 +29,7 @@ ON_THE_SAMPLE = {
     },
     "build": {None: "After each step .* Pivot {words} 0 {words} .* Step 4: empty words .* Info\\(Abonnement\\)"},
     "consensus": {
-        "Methods side by side": "Reference quel est le prix de l'abonnement par mois .* multilevel-no-empty",
+        "Methods side by side": "Really said quel est le prix de l'abonnement par mois .* rule words only",
         "Every class": "ε ÷ best.*prix",
         "Download": "Kaldi sausages",
     },

@@ -10,6 +10,7 @@ import click
 
 from cnviz.cli import corpus, options
 from cnviz.errors import CnvizError
+from cnviz.text import rounded
 
 if TYPE_CHECKING:
     from cnviz.scoring.comparison import Comparison, Tally
@@ -63,7 +64,7 @@ def _as_text(found: Comparison) -> Iterator[str]:
         if one := found.reshaped.get(record.id):
             yield f'        The edit reshaped the network. The class of "{one.word}":'
             for name, side in ("before", one.before), ("after", one.after):
-                entries = (f"{word} {posterior:.2f}" for word, posterior in one.entries(side))
+                entries = (f"{word} {rounded(posterior)}" for word, posterior in one.entries(side))
                 yield f"          {name:<8}{', '.join(entries)}"
 
 

@@ -7,6 +7,7 @@ import graphviz
 from cnviz.exports.record import comment
 from cnviz.lattice.model import Lattice
 from cnviz.pipeline import Analysis
+from cnviz.text import rounded
 
 _STRONG, _FAINT = "#2a6fdb", "#8a94a3"
 
@@ -23,7 +24,7 @@ def _graph(name: str, about: str | None = None) -> graphviz.Digraph:
 
 
 def _edge(graph: graphviz.Digraph, source: int, target: int, word: str, posterior: float, best: bool) -> None:
-    label = graphviz.nohtml(graphviz.escape(word.replace("&", "&amp;")) + rf"\n{posterior:.2f}")
+    label = graphviz.nohtml(graphviz.escape(word.replace("&", "&amp;")) + rf"\n{rounded(posterior)}")
     style = {"color": _STRONG, "fontcolor": _STRONG, "penwidth": "2.5", "weight": "5"} if best else {}
     graph.edge(str(source), str(target), label, **style)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from cnviz.exports.record import comment, token
 from cnviz.network.model import Word
 from cnviz.pipeline import Analysis
+from cnviz.text import rounded
 
 _SHORTEST = 10
 """Milliseconds that every word keeps."""
@@ -41,7 +42,11 @@ def textgrid(analysis: Analysis) -> str:
     times = ordered_times(words)
     end = max(float(lattice.time[lattice.last]), times[-1][1] if times else 0.0, _SHORTEST / 1000)
     classes = [
-        (max(group.start, 0.0), group.end, " | ".join(f"{word.word} {word.posterior:.2f}" for word in group.words[:5]))
+        (
+            max(group.start, 0.0),
+            group.end,
+            " | ".join(f"{word.word} {rounded(word.posterior)}" for word in group.words[:5]),
+        )
         for group in analysis.classes
         if group.end - max(group.start, 0.0) > 1e-6
     ]

@@ -12,6 +12,7 @@ from cnviz.network.model import WordClass
 from cnviz.readers.utterance import Utterance
 from cnviz.scoring.comparison import Comparison, Tally
 from cnviz.scoring.reshaping import Reshaping
+from cnviz.text import rounded
 
 _LISTED = 200
 _MARKS = {"broken": span("✗ broken", "cn-wrong"), "fixed": span("✓ fixed", "cn-right"), "changed": span("changed")}
@@ -59,7 +60,9 @@ def _listed(found: Comparison, key_of: Callable[[Utterance], str]) -> Markup:
 def _classes(reshaping: Reshaping) -> Markup:
     def entries(one: WordClass) -> Markup:
         named = reshaping.entries(one)
-        return join((tag("b" if word == reshaping.word else "span", f"{word} {p:.2f}") for word, p in named), " · ")
+        return join(
+            (tag("b" if word == reshaping.word else "span", f"{word} {rounded(p)}") for word, p in named), " · "
+        )
 
     lines = [
         f"The edit reshaped the word choices. The place of “{reshaping.word}”, at {reshaping.after.start:.1f} s:",

@@ -10,11 +10,11 @@ from cnviz.explain import scatter
 from cnviz.figures import lines, markup
 from cnviz.figures.lines import Line
 from cnviz.figures.markup import span, tag
-from cnviz.methods import multilevel, pivot
+from cnviz.methods import METHODS, multilevel, pivot
 from cnviz.pipeline import Analysis
 from cnviz.references.model import Reference
 from cnviz.scoring.outcomes import wanted_of
-from cnviz.text import quote
+from cnviz.text import quote, rounded
 
 _WORDS = 400
 
@@ -29,15 +29,22 @@ def comparison(own: Analysis, analyses: Mapping[str, Analysis], reference: Refer
         return markup.meaning(interpretation, against) if rules else ""
 
     rows = lines.reference_line(reference, sense(wanted.interpretation) if wanted else "")
-    under = [f"{posterior:.2f}" for posterior in lattice.word_posterior[lattice.pivot]]
-    rows.append(Line("1-best", lattice.one_best, under, last=sense(own.one_best_decision.interpretation)))
+    under = [rounded(posterior) for posterior in lattice.word_posterior[lattice.pivot]]
+    rows.append(lines.first_guess_line(lattice.one_best, under, sense(own.one_best_decision.interpretation)))
     for name, analysis in analyses.items():
-        under = [f"{word.posterior:.2f}" for word in analysis.kept]
-        rows.append(Line(name, analysis.decision.words, under, last=sense(analysis.interpretation)))
+        under = [rounded(word.posterior) for word in analysis.kept]
+        rows.append(
+            Line(
+                METHODS[name].title if name in METHODS else name,
+                analysis.decision.words,
+                under,
+                last=sense(analysis.interpretation),
+            )
+        )
     table = tag(
         "div",
         lines.table(zip((row.name for row in rows), lines.aligned(rows, 0, rules, _WORDS), strict=True)),
-        classes="cn-compare",
+        classes="cn-compare cn-scroll",
     )
     plain, levelled = analyses.get(pivot.METHOD.name), analyses.get(multilevel.METHOD.name)
     return table + _scattered(plain, levelled) if plain and levelled else table
@@ -50,7 +57,7 @@ def _scattered(plain: Analysis, levelled: Analysis) -> Markup:
     ]
 
     def pieces(shares: list[float]) -> Markup:
-        return span(markup.join(span(markup.bar(share) + f"{share:.2f}") for share in shares), "cn-pieces")
+        return span(markup.join(span(markup.bar(share) + rounded(share)) for share in shares), "cn-pieces")
 
     rows = [
         [quote(word), pieces(apart) + f" in {len(apart)} classes", pieces(joined) + f" in {len(joined)}"]
@@ -58,4 +65,6 @@ def _scattered(plain: Analysis, levelled: Analysis) -> Markup:
     ]
     if not rows:
         return Markup()
-    return markup.grid(["Word", "pivot spreads it over classes", "multilevel keeps it together"], rows)
+    return markup.grid(
+        ["Word", f"{pivot.METHOD.title} spreads it over classes", f"{multilevel.METHOD.title} keeps it together"], rows
+    )

@@ -19,7 +19,7 @@ from cnviz.figures.markup import join, link, meaning, muted, section, span, tag,
 from cnviz.pipeline import Analysis
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rule, Rules
-from cnviz.text import count, fold, percent
+from cnviz.text import count, fold, percent, precise
 
 _WORDS, _OFFERED, _UNUSED = 200, 12, 5
 _KINDS = {"empty": "", "unmatched": "no whole phrase"}
@@ -139,7 +139,7 @@ def _loss(need: Need, found: WhyNot) -> str:
             offers = join((link(f"“{word}”", f"phrase {word}\t{need.label}") for word in loose[:_OFFERED]), ", ")
             return opening + (" If one of these words means it, click to add it: " + offers + "." if offers else "")
         case UnderThreshold(word):
-            return f"“{word.word}” has {_figure(word.posterior)}, which is under the threshold. " + _see(word.place)
+            return f"“{word.word}” has {precise(word.posterior)}, which is under the threshold. " + _see(word.place)
         case Beaten(phrase, defeats) if defeats:
             spelt = " ".join(word.word for word in phrase)
             is_plain = len(phrase) == 1 and [defeat.wanted for defeat in defeats] == [*phrase]
@@ -164,13 +164,9 @@ def _either(words: Sequence[str]) -> str:
 
 def _defeat(defeat: Defeat) -> Markup:
     place, wanted, winner, lead = defeat
-    leader = (f"“{winner.word}”" if winner else "the choice of no word") + f" ({_figure(lead)})"
-    loss = f"“{wanted.word}” ({_figure(wanted.posterior)}) loses to {leader}" if wanted else f"{leader} gets in its way"
+    leader = (f"“{winner.word}”" if winner else "the choice of no word") + f" ({precise(lead)})"
+    loss = f"“{wanted.word}” ({precise(wanted.posterior)}) loses to {leader}" if wanted else f"{leader} gets in its way"
     return f"{loss} in " + _see(place, "class")
-
-
-def _figure(posterior: float) -> str:
-    return f"{posterior:.3f}" if posterior >= 0.001 else "under 0.001"
 
 
 def _see(place: int, label: str = "See class") -> Markup:

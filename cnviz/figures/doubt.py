@@ -10,11 +10,11 @@ from cnviz.explain.deciding_class import options
 from cnviz.explain.why import Need
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours
-from cnviz.figures.markup import Frame, grid, muted, span, tag
+from cnviz.figures.markup import Frame, grid, span, tag
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
 from cnviz.rules.interpretation import canonical
-from cnviz.text import count, percent
+from cnviz.text import count, percent, precise
 
 _ROWS = 6
 
@@ -40,8 +40,8 @@ def _alternatives(analysis: Analysis) -> Markup:
         [_worded(one.wording, one.interpretation), markup.bar(one.probability), percent(one.probability, 1)]
         for one in found[:_ROWS]
     ]
-    how = f", estimated to within {margin:.1%}" if margin else ""
-    note = f"{count(len(found), 'meaning')} in the pruned network, before the threshold{how}."
+    note = f"These are the likeliest of {count(len(found), 'meaning')}. " if len(found) > _ROWS else ""
+    note += f"The figures are estimated to within {margin:.1%}." if margin else ""
     return grid([], rows, [2]) + markup.note(note)
 
 
@@ -55,17 +55,11 @@ def concepts(analysis: Analysis) -> Markup:
 
 
 def class_table(analysis: Analysis, place: int) -> Markup:
-    """A class's words, each with what the utterance would mean with it."""
+    """A class's words. One that would change the meaning says to what."""
     rows, own = [], canonical(analysis.reading.interpretation)
     for word, posterior, meaning in options(analysis, place):
         bar = markup.bar(posterior, classes="" if word else "cn-epsilon")
-        row = [
-            word or muted("no\xa0word"),
-            bar,
-            f"{posterior:.3f}" if posterior >= 5e-4 or not posterior else f"{posterior:.0e}",
-        ]
-        if analysis.rules:
-            look = "cn-muted" if canonical(meaning.interpretation) == own else "cn-rival"
-            row.append("→ " + _worded(meaning.wording, meaning.interpretation, look))
-        rows.append(row)
-    return markup.scrolling(grid([], rows, [2]), 11)
+        changes = canonical(meaning.interpretation) != own
+        rival = "→ " + _worded(meaning.wording, meaning.interpretation, "cn-rival") if changes else ""
+        rows.append([word or markup.term("epsilon", "no\xa0word\xa0(ε)"), bar, precise(posterior), rival])
+    return grid([], rows, [2])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -15,6 +16,9 @@ from cnviz.references.model import Reference
 from cnviz.rules.model import Rules
 from cnviz.text import fold
 
+_CONTEXT = 5
+_TERMS = {"First guess": "1-best", "Consensus": "consensus", "Really said": "reference"}
+
 
 class Line(NamedTuple):
     name: str
@@ -26,34 +30,52 @@ class Line(NamedTuple):
     """What ends the line."""
 
 
+def first_guess_line(words: Sequence[str], under: Sequence[str] = (), last: str = "") -> Line:
+    return Line("First guess", words, under, last=last)
+
+
 def reference_line(reference: Reference | None, last: str = "") -> list[Line]:
-    return [] if reference is None or reference.words is None else [Line("Reference", reference.words, last=last)]
+    return [] if reference is None or reference.words is None else [Line("Really said", reference.words, last=last)]
 
 
 def aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> list[Markup]:
-    """The cells of each line. A word that differs from the base line's is marked."""
-    sentences = [tuple(line.words[: most + 20]) for line in lines]
+    """The cells of each line, ``most`` at most. A word that differs from the base line's is marked."""
+    skipped = _skipped([line.words for line in lines], most)
+    sentences = [tuple(line.words[skipped : skipped + most + 20]) for line in lines]
     distinct = list(dict.fromkeys([sentences[base], *sentences]))
     places = dict(zip(distinct, side_by_side(distinct), strict=True))
-    expected = [None if at is None else fold(lines[base].words[at]) for at in places[sentences[base]]]
+    spelt = [["" if at is None else words[at] for at in places[words]] for words in distinct]
+    columns = list(zip(*spelt, strict=True))[:most]
     rows = []
     for line, words in zip(lines, sentences, strict=True):
-        heard = iter(roles(rules.read([word for at, word in enumerate(words) if at not in line.struck])))
-        cells = []
-        for at, wanted in zip(places[words][:most], expected, strict=False):
+        kept = [at for at in range(skipped + len(words)) if at not in line.struck]
+        heard = dict(zip(kept, roles(rules.read([line.words[at] for at in kept])), strict=True))
+        cells = [span(muted("…"), "cn-cell")] if skipped else []
+        for at, column in zip(places[words], columns, strict=False):
             if at is None:
-                cell = span("–", "cn-word cn-gap", "Nothing here") if wanted else ""
-            elif at in line.struck:
+                cell = span("–", "cn-word cn-gap", "Nothing here") if column[0] else ""
+            elif skipped + at in line.struck:
                 cell = span(words[at], "cn-word cn-struck", "Under the threshold")
             else:
-                cell = markup.word(next(heard), rules, "" if fold(words[at]) == wanted else "cn-differs")
-            cells.append(tag("td", cell, tag("small", line.under[at]) if line.under and at is not None else ""))
-        if len(expected) > most or not cells:
-            cells.append(tag("td", muted(f"… {len(line.words):,} words in all" if cells else "no word")))
+                cell = markup.word(
+                    heard[skipped + at], rules, "" if fold(words[at]) == fold(column[0]) else "cn-differs"
+                )
+            under = tag("small", line.under[skipped + at]) if line.under and at is not None else ""
+            cells.append(tag("span", cell, under, classes="cn-cell", data_column="\n".join(dict.fromkeys(column))))
+        if len(places[words]) > most or not cells:
+            cells.append(span(muted(f"… {len(line.words):,} words in all" if cells else "no word"), "cn-cell"))
         if line.last:
-            cells.append(tag("td", line.last, classes="cn-last"))
+            cells.append(span(line.last, "cn-last"))
         rows.append(markup.join(cells))
     return rows
+
+
+def _skipped(sentences: Sequence[Sequence[str]], most: int) -> int:
+    """How many opening words to pass over, so that sentences too long to show whole still show where they part."""
+    longest = max(map(len, sentences))
+    columns = enumerate(zip_longest(*sentences, fillvalue=""))
+    parting = next((at for at, column in columns if len(set(map(fold, column))) > 1), 0)
+    return max(0, min(parting - _CONTEXT, longest - most))
 
 
 def merged(lines: Sequence[Line], rows: Sequence[Markup]) -> list[tuple[str, Markup]]:
@@ -61,9 +83,15 @@ def merged(lines: Sequence[Line], rows: Sequence[Markup]) -> list[tuple[str, Mar
     names: dict[object, tuple[list[str], Markup]] = {}
     for line, row in zip(lines, rows, strict=True):
         names.setdefault((tuple(map(fold, line.words)), line.struck), ([], row))[0].append(line.name)
-    return [(", ".join([first, *map(str.lower, others)]), row) for (first, *others), row in names.values()]
+    return [(_heading(some), row) for some, row in names.values()]
+
+
+def _heading(names: Sequence[str]) -> Markup:
+    shown = (markup.term(_TERMS[name], name.lower() if n else name) for n, name in enumerate(names))
+    return markup.join(shown, ", ")
 
 
 def table(rows: Iterable[tuple[str, Markup]]) -> Markup:
-    body = (tag("tr", tag("th", name), cells) for name, cells in rows)
-    return tag("div", tag("table", *body, classes="cn-aligned"), classes="cn-scroll")
+    """Each cell is as wide as its column's widest word, so the rows stay in step when they wrap."""
+    body = (tag("tr", tag("th", name), tag("td", tag("div", cells))) for name, cells in rows)
+    return tag("table", *body, classes="cn-aligned")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup, escape
 
+from cnviz.decision import decide
 from cnviz.explain.bands import bands
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours
@@ -21,7 +22,7 @@ from cnviz.text import count
 def pruning_note(analysis: Analysis, ratios: Sequence[float]) -> tuple[Markup, list[Frame]]:
     def left(ratio: float) -> Markup:
         network = analysis.network
-        text = f"{int(network.survives(ratio).sum()):,} of {count(len(network), 'class', 'classes')}"
+        text = f"{int(network.survives(ratio).sum()):,} of {count(len(network), 'class', 'classes')} kept"
         if analysis.rules and has_frames(analysis):
             text += f", {count(len(analysis.but(prune_ratio=ratio).alternatives), 'meaning')}"
         return escape(text)
@@ -45,8 +46,12 @@ def ribbon(analysis: Analysis) -> tuple[Markup, list[Frame]]:
     for (band, start), end in zip(found, [*(start for _, start in found[1:]), 1.0], strict=True):
         colour = palette[meanings.index(band.interpretation) % len(palette)] if band.interpretation else ""
         classes = "cn-band" if band.interpretation else "cn-band cn-none"
-        title = f"From a threshold of {start:g}: {band.interpretation or 'rejected'}"
-        button = span(span(_change(before, band.interpretation)), classes, title, colour, repr(start))
+        wording = (
+            band.interpretation and decide(analysis.evidence, None, analysis.settings, start).reading.meaning.wording
+        )
+        label = wording if wording and wording != band.interpretation else _change(before, band.interpretation)
+        title = f"From a threshold of {start:g}: {wording or 'rejected'}"
+        button = span(span(label), classes, title, colour, repr(start))
         tick = ""
         if start - last_tick > (0.3 if start > 0.85 else 0.16):  # a late one is written to the left
             tick, last_tick = span(f"from {start:g}", "cn-tick cn-late" if start > 0.85 else "cn-tick"), start

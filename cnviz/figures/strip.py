@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from cnviz.decision import Action, Decision
 from cnviz.figures import lines, markup
@@ -14,10 +14,10 @@ from cnviz.figures.markup import Frame, muted, span, tag
 from cnviz.pipeline import Analysis
 from cnviz.quantities import TOLERANCE, finite
 from cnviz.references.model import Reference
-from cnviz.scoring.outcomes import wanted_of
-from cnviz.text import percent
+from cnviz.scoring.outcomes import Wanted, wanted_of
+from cnviz.text import listing, percent
 
-_WORDS, _CONCEPTS, _STEPS = 60, 12, 3000
+_WORDS, _STEPS = 60, 3000
 _SAID, _SENSE = ".cn-said", ".cn-sense"
 
 
@@ -28,7 +28,7 @@ def strip(analysis: Analysis, reference: Reference | None) -> Markup:
 
 def before_building(analysis: Analysis, reference: Reference | None) -> Markup:
     """Only what is known before the network is, so as not to give away how it ends."""
-    every = [Line("1-best", analysis.lattice.one_best), *lines.reference_line(reference)]
+    every = [lines.first_guess_line(analysis.lattice.one_best), *lines.reference_line(reference)]
     rows = lines.aligned(every, len(every) - 1, analysis.rules, _WORDS)
     return tag("div", lines.table(lines.merged(every, rows)), classes="cn-strip cn-plain")
 
@@ -57,15 +57,16 @@ def ratio_frames(analysis: Analysis, reference: Reference | None, ratios: Sequen
     return [Frame(finite(ratio), {_SENSE: _sense(analysis.but(prune_ratio=ratio), reference)}) for ratio in ratios]
 
 
-def confirm_frames(analysis: Analysis, reference: Reference | None) -> list[Frame]:
-    acting, asking = (_sense(analysis.but(confirm_below=level), reference) for level in (0.0, 1.0))
-    return [Frame((analysis.probability or 0) + TOLERANCE, {_SENSE: acting}), Frame(None, {_SENSE: asking})]
+def level_frames(analysis: Analysis, reference: Reference | None, level: str) -> list[Frame]:
+    """For ``confirm_below`` or ``reject_below``, which act once they pass the probability."""
+    under, over = (_sense(analysis.but(**{level: at}), reference) for at in (0.0, 1.0))
+    return [Frame(analysis.decision.reading_probability + TOLERANCE, {_SENSE: under}), Frame(None, {_SENSE: over})]
 
 
 def _words(each: Sequence[Analysis], reference: Reference | None) -> list[Markup]:
     """The table of one network at each of several thresholds."""
     consensus, said = each[0].network.consensus, lines.reference_line(reference)
-    words, best = [word.word for word in consensus], Line("1-best", each[0].lattice.one_best)
+    words, best = [word.word for word in consensus], lines.first_guess_line(each[0].lattice.one_best)
     kept = [set(one.kept) for one in each]
     own = [
         Line("Consensus", words, struck=frozenset(i for i, word in enumerate(consensus) if word not in some))
@@ -78,47 +79,55 @@ def _words(each: Sequence[Analysis], reference: Reference | None) -> list[Markup
     ]
 
 
-def action(decision: Decision, measures_doubt: bool) -> Markup:
-    """What the service does, in words that anyone follows."""
+def action(decision: Decision, measures_doubt: bool, wanted: str | None = None) -> Markup:
+    """What the service does, in plain words. A meaning that has none is marked where it is not as ``wanted``."""
     if decision.probability is None:
-        verb, words = "Rejects", "It asks the caller to repeat."
-    elif decision.action is Action.CONFIRM:
-        verb, words = f"Asks · {percent(decision.probability)} sure", f"“{decision.question}”"
+        verb, words = "Rejects", escape("It asks the caller to repeat.")
     else:
+        wording = decision.reading.meaning.wording or ""
+        own = markup.meaning(wording, wanted) if wording == decision.interpretation else escape(wording)
+        words = span(own, "cn-outcome", decision.interpretation or "")
         sure = f"{percent(decision.probability)} sure" if measures_doubt else "no measure of doubt"
-        verb, words = f"Acts · {sure}", decision.reading.meaning.wording or ""
+        verb = f"Acts · {sure}"
+        if decision.action is Action.CONFIRM:
+            verb, words = (
+                f"Asks · {sure}",
+                escape(f"“{decision.question}”").replace(f"mean {wording}", "mean " + words, 1),
+            )
     badge = span(verb, f"cn-badge cn-{decision.action}")
-    return tag("div", badge, " ", words, classes="cn-action cn-long" if len(words) > 60 else "cn-action", title=words)
+    return tag("div", badge, " ", words, classes="cn-action cn-long" if len(words.striptags()) > 60 else "cn-action")
 
 
 def _sense(analysis: Analysis, reference: Reference | None) -> Markup:
-    rules, reading = analysis.rules, analysis.reading
-    if not rules:
-        return muted("No rule file, so every word counts as non-empty and nothing is interpreted. Add one under Rules.")
-    chips = [markup.concept(match.phrase, rules) for match in reading.matches[:_CONCEPTS]]
-    if len(reading.matches) > _CONCEPTS:
-        chips.append(muted(f"+{len(reading.matches) - _CONCEPTS:,}"))
-    wanted, check = wanted_of(reference, rules), Markup()
-    if wanted and wanted.is_met_by(analysis.interpretation):
-        check = span("✓ as the reference", "cn-right")
-    elif wanted:
-        check = span("✗ should be ", "cn-wrong") + markup.meaning(wanted.interpretation, analysis.interpretation)
-    given = markup.meaning(analysis.interpretation, against=wanted.interpretation if wanted else None)
-    outcome = span("→ " + given, "cn-outcome")
-    return (
-        action(analysis.decision, analysis.lattice.measures_doubt)
-        + tag("div", outcome, " ", check, classes="cn-why")
-        + tag("div", markup.join([*chips, muted(_reason(analysis.decision))], " "), classes="cn-chips")
-    )
+    if not analysis.rules:
+        return muted("These words have no meaning yet, as there are no rules. Add some under Rules.")
+    decision, wanted = analysis.decision, wanted_of(reference, analysis.rules)
+    parts = [action(decision, analysis.lattice.measures_doubt, wanted.interpretation if wanted else None)]
+    if decision.interpretation is None:
+        reason = span(markup.meaning(None), "cn-outcome") + " because " + _reason(decision)
+        parts.append(tag("div", reason, classes="cn-why"))
+    if wanted:
+        parts.append(tag("div", _check(decision, wanted), classes="cn-why"))
+    return markup.join(parts)
+
+
+def _check(decision: Decision, wanted: Wanted) -> Markup:
+    given, meant = decision.interpretation, wanted.interpretation
+    if wanted.is_met_by(given):
+        return span("✓ That is what the caller meant." if given else "✓ It is right to reject this.", "cn-right")
+    # What is wanted has no plain wording, so a meaning that has is spelt out beside it.
+    spelt = markup.meaning(given, meant) + " " if given and given != decision.reading.meaning.wording else ""
+    return span("✗ ", "cn-wrong") + spelt + span("should be ", "cn-wrong") + markup.meaning(meant, given)
 
 
 def _reason(decision: Decision) -> str:
     reading = decision.reading
     if decision.rejected:
-        instead = f"; the network gives {reading.interpretation}" if reading.interpretation else ""
-        return f"First pass: {decision.rejected}{instead}."
-    if reading.interpretation and not decision.interpretation:
-        return f"Too unsure: {reading.interpretation} has {percent(decision.reading_probability)}."
-    if reading.rule:
-        return f"Rule {reading.rule.number}, line {reading.rule.line}."
-    return "No rule holds." if reading.matches else "No concept."
+        instead = f" The word choices would give {reading.meaning.wording}." if reading.interpretation else ""
+        return f"{decision.rejected.replace('the 1-best', 'the first guess', 1)}.{instead}"
+    if reading.interpretation:
+        sure, level = percent(decision.reading_probability), percent(decision.settings.reject_below)
+        return f"it is only {sure} sure of {reading.meaning.wording}, and rejects below {level}."
+    if found := dict.fromkeys(match.phrase.label for match in reading.matches):
+        return f"no rule gives a meaning to {listing(found)}."
+    return "the rules know no phrase among these words."

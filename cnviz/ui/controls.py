@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
 
+from cnviz.figures import markup
 from cnviz.methods import METHODS
 from cnviz.settings import FAVOURS, RATIOS
 from cnviz.ui import state
@@ -19,41 +23,46 @@ def method(view: View) -> None:
         st.selectbox("Method", list(shown), format_func=shown.__getitem__, **state.bound("method"))
 
 
+@contextmanager
+def _labelled(term: str, label: str) -> Iterator[dict[str, Any]]:
+    """A label that explains itself, as any term of the glossary does. Yields the arguments for its widget."""
+    with st.container(gap=None):
+        st.html(markup.tag("p", markup.term(term, label), classes="cn-label"))
+        yield {"label": label, "label_visibility": "collapsed"}
+
+
 def ratio() -> list[float]:
     """Returns the values that it offers."""
     ratios = sorted({*RATIOS, state.now().settings.prune_ratio})
-    st.select_slider(
-        "Pruning ratio",
-        ratios,
-        format_func=lambda value: "off" if math.isinf(value) else f"{value:g}",
-        help="A class is dropped when its ε, the posterior of no word, is more than this many times its best word. "
-        "That changes the alternatives, never the consensus.",
-        **state.bound("prune_ratio"),
-    )
+    with _labelled("pruning ratio", "Pruning ratio") as label:
+        shown = {value: "off" if math.isinf(value) else f"{value:g}" for value in ratios}
+        st.select_slider(options=ratios, format_func=shown.__getitem__, **label, **state.bound("prune_ratio"))
     return ratios
 
 
 def favour() -> list[float]:
     """Returns the values that it offers."""
     favours = sorted({*FAVOURS, state.now().settings.favour})
-    hint = "Callers are likelier to say words that the service knows. Each such word counts this many times more."
-    st.select_slider("Favour known words", favours, format_func="{:g}×".format, help=hint, **state.bound("favour"))
+    with _labelled("favour", "Favour known words") as label:
+        st.select_slider(options=favours, format_func="{:g}×".format, **label, **state.bound("favour"))
     return favours
 
 
+def _fraction(setting: str, term: str, title: str, format: str | None = None) -> None:
+    with _labelled(term, title) as label:
+        st.slider(min_value=0.0, max_value=1.0, step=0.01, format=format, **label, **state.bound(setting))
+
+
 def confirm_below() -> None:
-    hint = "The service asks before it acts when the meaning is less probable than this."
-    st.slider("Confirm below", 0.0, 1.0, step=0.01, format="percent", help=hint, **state.bound("confirm_below"))
+    _fraction("confirm_below", "confirm", "Confirm below", "percent")
 
 
 def reject_below() -> None:
-    hint = "The service asks the caller to repeat when the meaning is less probable than this."
-    st.slider("Reject below", 0.0, 1.0, step=0.01, format="percent", help=hint, **state.bound("reject_below"))
+    _fraction("reject_below", "reject", "Reject below", "percent")
 
 
 def threshold() -> None:
-    hint = "Consensus words that are less sure than this are dropped before the rules read them."
-    st.slider("Confidence threshold", 0.0, 1.0, step=0.01, help=hint, **state.bound("threshold"))
+    _fraction("threshold", "threshold", "Confidence threshold")
 
 
 def first_pass() -> None:

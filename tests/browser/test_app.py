@@ -19,7 +19,7 @@ def strip(page):
 
 def test_upload_step_and_move_both_sliders(page, url):
     visit(page, url)
-    expect(strip(page)).to_contain_text("Info(Abonnement)")
+    expect(strip(page)).to_contain_text("informations sur l'abonnement")
     expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
     upload(page, CALL, ("rules.yaml", RULES_TEXT))
     expect(strip(page)).to_contain_text("Pay(Bill)")
@@ -37,7 +37,7 @@ def test_upload_step_and_move_both_sliders(page, url):
 
 
 def test_the_sliders_show_their_values_on_every_page(page, url):
-    visit(page, url + "/consensus?threshold=0.5")
+    visit(page, url + "/consensus?threshold=0.5&favour=2")
     for name in "Corpus", "Consensus", "Corpus":
         expect(slider(go(page, name), "Confidence threshold")).to_have_attribute("aria-valuetext", "0.50")
         expect(slider(page, "Confirm below")).to_have_attribute("aria-valuetext", "80%")
@@ -71,9 +71,9 @@ def test_an_archive_asks_for_its_words_and_the_reading_can_be_changed(page, url)
 def test_companions_can_come_before_their_lattices(page, url):
     visit(page, url)
     for file in ("words.txt", WORDS_TXT), ("text", "u no left\n"):
-        expect(strip(upload(page, file))).to_contain_text("✓ as the reference")  # the sample is untouched
+        expect(strip(upload(page, file))).to_contain_text("✓ That is what the caller meant")  # the sample is untouched
     upload(page, ("lat.1", EVERY["kaldi"])).get_by_role("button", name="Use words.txt here").click()
-    expect(strip(page)).to_contain_text(re.compile("goleft.*Referencenoleft.*No rule file"))
+    expect(strip(page)).to_contain_text(re.compile("goleft.*Really saidnoleft.*no rules"))
     expect(page.get_by_role("button", name="Dismiss")).to_have_count(0)
 
 
@@ -82,7 +82,7 @@ def test_references_for_other_lattices_are_not_added_along_with_audio(page, url)
     upload(visit(page, url), ("a.slf", slf([0, 1], [(0, 1, "pay", 1)])), ("text", "a pay\n"))
     upload(page, ("text", "u no left\n"), clip)
     expect(page.get_by_test_id("stAudio")).to_have_count(1)
-    expect(strip(page)).to_contain_text(re.compile(r"reference\s*pay"))
+    expect(strip(page)).to_contain_text(re.compile(r"really said\s*pay"))
     expect(page.get_by_text("not for the open files")).to_be_visible()
     page.get_by_role("button", name="Dismiss").click()
     expect(page.get_by_text("not for the open files")).to_have_count(0)
@@ -132,7 +132,7 @@ def test_kept_files_can_be_deleted(page, url):
     expect(strip(settle(page))).to_contain_text("pay")
     page.get_by_role("button", name="Delete", exact=True).click()
     page.get_by_role("button", name="Delete for good").click()
-    expect(strip(page)).to_contain_text("Info(Abonnement)")
+    expect(strip(page)).to_contain_text("informations sur l'abonnement")
     expect(visit(page, link).get_by_text("not kept here")).to_be_visible()
 
 

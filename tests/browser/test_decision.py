@@ -15,9 +15,15 @@ def test_each_slider_moves_the_decision(page, url):
     action, alternatives = page.locator(".cn-action"), page.locator(".cn-alternatives")
     expect(action).to_have_text("Asks · 60% sure “Did you mean Info(Bill), or pay <b>it</b>?”")
     expect(page.locator(".deciding")).to_have_count(1)
+    expect(page.get_by_text('Did the caller say "say" or "pay"?')).to_be_visible()
+    expect(slider(page, "Confirm below")).to_have_count(0)
+    box = page.locator(".deciding").bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.get_by_role("row").filter(has_text="0.400")).to_contain_text("→ pay <b>it</b>")
+    expect(page.locator(".st-key-chosen-class")).to_be_in_viewport(ratio=0.99)
+    settle(page).get_by_text("More settings").click()
 
-    slider(page, "Pruning ratio").press("End")  # "cancel" is back, and turns 4% of the 0.4 into Info(Bill)
+    slider(settle(page), "Pruning ratio").press("End")  # "cancel" is back, and turns 4% of the 0.4 into Info(Bill)
     expect(action).to_contain_text("61% sure")
     expect(alternatives).to_contain_text("61.6%")
     slider(settle(page), "Pruning ratio").press("Home")
@@ -28,6 +34,19 @@ def test_each_slider_moves_the_decision(page, url):
     expect(action).to_have_text("Acts · 57% sure pay <b>it</b>")
     page.wait_for_url(re.compile("confirm_below=0.57"))
     expect(visit(page, page.url).locator(".cn-action")).to_contain_text("Acts · 57%")
+    slider(page, "Reject below").press("End")  # it is unfolded, as two settings are not at their defaults
+    expect(page.locator(".cn-why")).to_contain_text("only 57% sure of pay <b>it</b>, and rejects below 100%")
+
+
+def test_the_summary_cuts_nothing_off(page, url):
+    words = [f"something{n}" for n in range(30)]
+    arcs = [(n, n + 1, word, 1) for n, word in enumerate([*words, "bell"])]
+    meant = "Pay(" + ", ".join(f"{word}=Bill" for word in words[:12]) + ")"
+    table = f"id\ttranscript\tinterpretation\nc\t{' '.join(words)} bill\t{meant}\n"
+    files = ("c.slf", slf(list(range(32)), arcs)), ("rules.yaml", RULES_TEXT), ("utterances.tsv", table)
+    upload(visit(page, url + "/consensus"), *files)
+    for part in ".cn-differs", ".cn-why:has(.cn-outcome)", ".cn-why:has(.cn-wrong)":
+        expect(page.locator(".cn-strip").locator(part)).to_be_in_viewport(ratio=1)
 
 
 def test_choose_for_me(page, url):

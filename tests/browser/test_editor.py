@@ -255,7 +255,9 @@ def test_a_gap_is_found_fixed_by_clicks_and_kept_after_a_restart(page, data_fold
         expect(page.locator(".cn-effect")).to_contain_text("Set aside")
         effect = settle(page).locator(".cn-parts").inner_text()
     with served(data_folder) as server:
-        expect(strip(visit(page, server.url + "/?utterance=fr-c3-42"))).to_contain_text("✓ as the reference")
+        expect(strip(visit(page, server.url + "/?utterance=fr-c3-42"))).to_contain_text(
+            "✓ That is what the caller meant"
+        )
         expect(go(page, "Rules").get_by_label("Set some aside")).to_be_checked()
         expect(page.locator(".cn-parts")).to_have_text(effect, use_inner_text=True)
         page.get_by_text("Set some aside").click()

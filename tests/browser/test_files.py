@@ -101,7 +101,7 @@ def test_pickers_keep_their_choice_when_labels_change(page, url):
 
     upload(page, ("a.slf", said("pay")), ("b.slf", said("stop")), ("text", "a pay\nb stoop\n"))
     upload(choose(page, "Utterance", "stoop"), ("text", "b stop it\n"))
-    expect(strip(go(page, "Lattice"))).to_contain_text(re.compile("Referencestopit"))
+    expect(strip(go(page, "Lattice"))).to_contain_text(re.compile("Really saidstopit"))
     page.get_by_test_id("stSidebar").get_by_role("button", name="Undo").click()
     expect(strip(page)).to_contain_text("stoop")
     expect(settle(page).get_by_test_id("stAlertContentError")).to_have_count(0)
@@ -147,7 +147,7 @@ def test_an_assumed_encoding_is_told_and_can_be_changed(page, url):
     upload(visit(page, url), *((name, text.encode("iso-8859-2")) for name, text in files.items()))
     expect(page.get_by_text("read as Windows-1252")).to_be_visible()
     choose(unfold(page, "Details"), "Text that is not UTF-8", "iso-8859-2")
-    expect(strip(page)).to_contain_text("referenceżółw")
+    expect(strip(page)).to_contain_text("really saidżółw")
     expect(page.get_by_text("read as Windows-1252")).to_have_count(0)
     page.reload()
     expect(strip(page)).to_contain_text("żółw")

@@ -28,5 +28,5 @@ def test_a_wheel_serves_the_same_pages_with_nowhere_to_cache(page, data_folder, 
     where = [sys.executable, "-c", "import cnviz.locations as l; print(l.SAMPLE)"]
     assert str(site) in subprocess.check_output(where, cwd=tmp_path, env=os.environ | env, text=True)
     with served(data_folder, cwd=tmp_path, env=env) as server:
-        expect(visit(page, server.url).locator(".cn-strip")).to_contain_text("Info(Abonnement)")
+        expect(visit(page, server.url).locator(".cn-strip")).to_contain_text("informations sur l'abonnement")
         expect(go(page, "Learn").locator(".arc")).to_have_count(5)

@@ -17,38 +17,56 @@ from cnviz.pipeline import Analysis, analyse
 from cnviz.read_options import INPUT_FORMATS, ReadOptions
 from cnviz.readers.utterance import Utterance
 from cnviz.rules.model import Rules
-from cnviz.settings import OUTPUT_FORMATS, RATIOS, THRESHOLDS
+from cnviz.settings import OUTPUT_FORMATS, RATIOS, THRESHOLDS, Settings
+from cnviz.text import precise, rounded
 from cnviz.ui import components, controls, state, widgets
 from cnviz.ui.cache import cached
 from cnviz.ui.view import View
 from cnviz.writing import export
 
-_LISTED = 40
+_LEVELS = "confirm_below", "reject_below"
 _QUICK_ARCS, _QUICK_WORDS = 200_000, 1000
 """Past either, the other methods are built only on request."""
 
 
 def strip_and_sliders(view: View) -> None:
-    """The sliders stand in the order in which they act."""
     top, analysis = st.container(), view.analysis
-    if view.rules:
-        favour, pruning, threshold, confirm = st.columns([2, 2.2, 4, 2], gap="medium")
-        with favour:
-            favours = controls.favour()
-        with confirm:
-            controls.confirm_below()
-    else:
-        pruning, threshold = st.columns([2, 3], gap="large")
-        favours = []
-    with pruning:
+    method, pruning, threshold = st.columns([3, 2.4, 4.6], gap="medium")
+    with method, st.container(gap="xsmall"):
+        controls.method(view)
+        unfolded = _more_toggle(view)
+    with pruning, st.container(gap=None):
         ratios = controls.ratio()
         note, frames = cached(sliders.pruning_note)(analysis.but(threshold=0.0, prune_ratio=1.0), ratios)
         components.following(note, "pruning-note", prune_ratio=frames)
-    with threshold:
+    with threshold, st.container(gap=None):
         controls.threshold()
         _ribbon(view)
+    favours = _more_settings(view) if unfolded else []
     with top:
         _strip(view, favours, ratios)
+
+
+def _more_toggle(view: View) -> bool:
+    """It stays on while any of the settings behind it is not at its default."""
+    names = ("favour", *_LEVELS, "first_pass") if view.rules else ("favour",)
+    changed = any(getattr(view.settings, name) != getattr(Settings(), name) for name in names)
+    if changed:
+        st.session_state["more-settings"] = True
+    return bool(view.rules or changed) and st.toggle("More settings", key="more-settings", disabled=changed)
+
+
+def _more_settings(view: View) -> list[float]:
+    """Returns the favours that it offers."""
+    others = [controls.confirm_below, controls.reject_below] if view.rules else []
+    if view.rules and not view.settings.first_pass:
+        others.append(controls.first_pass)
+    first, *columns = st.columns(max(3, 1 + len(others)), gap="medium")
+    for column, control in zip(columns, others, strict=False):
+        with column:
+            control()
+    with first:
+        return controls.favour()
 
 
 def _strip(view: View, favours: list[float], ratios: list[float]) -> None:
@@ -59,9 +77,10 @@ def _strip(view: View, favours: list[float], ratios: list[float]) -> None:
         return
     axes = {"threshold": cached(strip.threshold_frames)(analysis.but(threshold=0.0), reference)}
     if view.rules:
-        axes["favour"] = cached(strip.favour_frames)(analysis.but(favour=1.0), reference, favours)
         axes["prune_ratio"] = cached(strip.ratio_frames)(analysis.but(prune_ratio=1.0), reference, ratios)
-        axes["confirm_below"] = strip.confirm_frames(analysis, reference)
+    if view.rules and favours:
+        axes["favour"] = cached(strip.favour_frames)(analysis.but(favour=1.0), reference, favours)
+        axes |= {level: strip.level_frames(analysis, reference, level) for level in _LEVELS}
     components.following(strip.strip(analysis, reference), "strip", **axes)
 
 
@@ -114,17 +133,16 @@ def _class_columns(network: Network) -> dict[str, object]:
         "Class": np.arange(len(network)) + 1,
         "Start": network.start,
         "End": network.end,
-        "ε": network.epsilon,
+        "ε": [float(rounded(epsilon)) for epsilon in network.epsilon],
         "ε ÷ best": network.ratio,
-        "Words": [" · ".join(f"{w.word} {w.posterior:.2g}" for w in group.words) for group in network.classes()],
+        "Words": [" · ".join(f"{w.word} {precise(w.posterior)}" for w in group.words) for group in network.classes()],
     }
 
 
 def classes(view: View) -> None:
     network = view.analysis.network
     table = {**_class_columns(network), "Pruned": ~network.survives(view.settings.prune_ratio)}
-    formats = {name: st.column_config.NumberColumn(format="%.2f") for name in ("Start", "End", "ε")}
-    formats["ε ÷ best"] = st.column_config.NumberColumn(format="%.3g")
+    formats = {name: st.column_config.NumberColumn(format="%.2f") for name in ("Start", "End", "ε", "ε ÷ best")}
     order = ["Class", "Start", "End", "ε", "ε ÷ best", "Pruned", "Words"]
     st.dataframe(table, hide_index=True, column_config=formats, column_order=order)
 
@@ -150,5 +168,6 @@ def downloads(view: View) -> None:
                 disabled=unfit,
             )
     st.caption(
-        "The pruned network, or for CTM the kept words. Each file but the sausages records the settings and scales."
+        "The confusion network after pruning, or for CTM the kept words. "
+        "Each file but the sausages records the settings and scales."
     )
