@@ -36,7 +36,7 @@ ON_THE_SAMPLE = {
     "rules": {
         "Why": "What it could mean des informations sur l'abonnement",
         "Suggestions": "{wrong} of {rows} wrong.*Said, but not covered",
-        "Errors": "{wrong} of {rows} scored utterances are wrong.* Precision Recall",
+        "Errors": "{wrong} of {rows} scored utterances are wrong.* most errors first",
         "Edit": "(?=.*concepts:.*Abonnement)(?=.*All 5 tests pass.*No fault found)",
         "History": "any version can be restored",
     },

@@ -97,7 +97,7 @@ SWEET = "Order(drink=latte, sugar=sugar)", "latte sugar"
             "part of Roast=medium",
         ),
         (["phone"], ("Brown", "brown sugar medium roast"), {}, "Sugar=brown is missing"),
-        (["latte"], ("Tea", None), {}, "No rule can give this interpretation"),
+        (["latte"], ("Tea", None), {}, "No rule can give this meaning"),
     ],
 )
 def test_reasons_worked_by_hand(slots, case, settings, shows):

@@ -44,12 +44,9 @@ def show(view: View, found: Evaluation, *names: str) -> None:
 def _linked(view: View, found: Evaluation, html: Markup, key: str) -> None:
     """Shows HTML whose clicks name a table, a row and a column."""
     if clicked := components.clicks(html, key):
-        name, row, column = clicked.split()
-        table = tables.table(found, name)
-        if table and int(row) < len(table.rows) and isinstance(cell := table.rows[int(row)][int(column)], Count):
-            labels = " → ".join(label for label in table.rows[int(row)] if isinstance(label, str)) or table.title
-            heading = table.columns[int(column)]
-            _utterances(view, found, labels if heading in ("Utterances", "Times") else f"{labels}: {heading}", cell)
+        table = tables.table(found, clicked.split()[0])
+        if opened := table and tables.opened(table, clicked):
+            _utterances(view, found, *opened)
 
 
 @progress.dialog("Utterances", width="large")
