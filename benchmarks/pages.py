@@ -61,7 +61,7 @@ def _against(baseline, name, trial, target, rounds=10, text_only=_slide):
 
 
 def _controls(page, baseline, label, target):
-    go(page, "Build").get_by_role("button", name="Next step").click()
+    go(page, "Build").locator(".stages span").nth(2).click()
     steps = [milliseconds(page, lambda: page.keyboard.press("ArrowRight"), ".board") for _ in range(20)]
     report(f"{label}: a step", f"{statistics.median(steps):.0f} ms, at worst {max(steps):.0f}", "50 ms")
     go(settle(page), "Consensus")

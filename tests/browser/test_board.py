@@ -60,6 +60,7 @@ def test_the_winners_at_every_zoom_are_the_consensus(page, url):
     kept = [[word.place + 1, word.word] for word in analysis.kept]
     assert kept != consensus
     board = visit(page, url + "/consensus?utterance=fr-c3-22&threshold=0.95").locator(".board")
+    expect(board.locator(".winner").first).to_be_attached()
     for zoom in (1 / 12, 0.2, 0.5, 1, 3):
         board.evaluate(
             """({ board }, zoom) => {
