@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import go, settle, slider, upload, visit
+from tests.browser.driver import go, settle, slider, unfold, upload, visit
 from tests.helpers import RULES_TEXT, slf
 
 SLOTS = {"pay": 0.55, "uh": 0.45}, {"bill": 0.9991, "uh": 0.0009}, {"line": 0.9995, "uh": 0.0005}
@@ -71,7 +71,7 @@ def test_the_presenters_view_is_kept_in_the_link(page, url):
         return page.evaluate("parseFloat(getComputedStyle(document.querySelector('.cn-strip')).fontSize)")
 
     usual = visit(page, url) and type_size()
-    page.get_by_role("button", name="Presenter's view").click()
+    unfold(page).get_by_role("button", name="Presenter's view").click()
     page.wait_for_url(re.compile("present="))
     expect(visit(page, page.url).get_by_test_id("stSidebar")).to_be_hidden()
     assert type_size() > 1.1 * usual

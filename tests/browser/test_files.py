@@ -46,7 +46,7 @@ def test_reading_settings_stay_with_their_collection(page, url):
     upload(visit(page, url), ("lat.1", EVERY["kaldi"]), ("words.txt", WORDS_TXT))
     bare = unfold(page, "Details").url
     unfold(page, "Details").get_by_label("Frame shift (s)", exact=True).click(click_count=3)
-    page.keyboard.type("0.03\n")
+    page.keyboard.type("0,03\n")
     facts = page.locator(".cn-facts")
     expect(facts).to_contain_text("1.50 s")
     assert "frame_shift" not in choose(settle(page), "Files", "Sample: French").url
