@@ -27,7 +27,7 @@ ON_THE_SAMPLE = {
         "Graph": "this lattice has {arcs}",
         "Download": "The lattice as HTK SLF",
     },
-    "build": {None: "After each step .* Pivot {words} 0 {words} .* Step 4: empty words .* Info\\(Abonnement\\)"},
+    "build": {None: "After each stage .* Pivot {words} 0 {words} .* Step 4: empty words .* Info\\(Abonnement\\)"},
     "consensus": {
         "Methods side by side": "Really said quel est le prix de l'abonnement par mois .* rule words only",
         "Every class": "ε ÷ best.*prix",

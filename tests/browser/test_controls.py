@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import settle, slider, tab, upload, visit
-from tests.browser.test_stepper import LESSON, at
+from tests.browser.test_stepper import LESSON, at, menu
 from tests.helpers import RULES_TEXT, slf
 
 
@@ -38,7 +38,7 @@ def test_the_wheel_zooms_the_board_and_a_drag_pans_it_without_a_click(page, url)
     drag(page, (x, y), (x - 150, y))
     assert port.evaluate("port => port.scrollLeft") == pytest.approx(left + 150, abs=2)
     assert "/build" not in settle(page).url
-    page.get_by_role("button", name="Fit").click()
+    menu(page, "Zoom").get_by_role("button", name="Fit").click()
     assert track.bounding_box()["width"] == width
 
 
@@ -48,10 +48,10 @@ def test_the_scrubber_and_the_players_menus(page, url):
     at(page, 4)
     drag(page, point(scrubber, 4 / 8), point(scrubber, 1))
     at(page, 8)
-    page.keyboard.press("Tab")
-    page.get_by_label("Posterior floor").press("End")
+    menu(page, "Pace").keyboard.press("Tab")
+    page.get_by_label("Skip").press("End")
     page.wait_for_url(re.compile(r"floor=0\.1"))
-    page.get_by_label("Posterior floor").press("Home")
+    page.get_by_label("Skip").press("Home")
     at(page, 8)  # the menu kept the key, which would otherwise go to the start
 
 
