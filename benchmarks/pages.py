@@ -65,6 +65,8 @@ def _controls(page, baseline, label, target):
     steps = [milliseconds(page, lambda: page.keyboard.press("ArrowRight"), ".board") for _ in range(20)]
     report(f"{label}: a step", f"{statistics.median(steps):.0f} ms, at worst {max(steps):.0f}", "50 ms")
     go(settle(page), "Consensus")
+    if not slider(page, "Confirm below").count():
+        page.get_by_text("More settings").click()
     for name, what, shows in _SLIDERS:
         if name == "Confirm below":
             slider(page, name).press("Home")  # so that the first move changes the action

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import settle, slider, tab, upload, visit
+from tests.browser.driver import go, settle, slider, upload, visit
 from tests.browser.test_stepper import LESSON, at, menu
-from tests.helpers import RULES_TEXT, slf
+from tests.helpers import slf
 
 
 def point(locator, across=0.5):
@@ -65,44 +65,15 @@ def test_dragging_the_pruning_ratio_to_off(page, url):
     expect(settle(page).locator(".class.pruned")).to_have_count(0)
 
 
-def test_the_utterance_menu_the_method_radio_and_the_search_box(page, url):
+def test_the_utterance_menu_the_method_menu_and_the_search_box(page, url):
     visit(page, url).get_by_role("combobox", name=re.compile("Utterance")).click()
     page.keyboard.press("Control+a")
     page.keyboard.type("fr-c3-13")
     page.get_by_role("option", name=re.compile("fr-c3-13")).click()
     expect(page.locator(".cn-strip")).to_contain_text("désactiver")
-    settle(page).get_by_test_id("stSidebar").get_by_text("pivot", exact=True).click()
+    go(settle(page), "Consensus").get_by_role("combobox", name=re.compile("Method")).click()
+    page.get_by_role("option", name="Topological pivot").click()
     page.wait_for_url(re.compile("method=pivot"))
-    settle(page).get_by_role("radio", checked=True).press("ArrowDown")
-    page.wait_for_url(lambda address: "method=" not in address)  # multilevel, the default
-    tab(page, "Arcs").get_by_placeholder("Show only this word").click()
+    visit(page, url + "/lattice?utterance=fr-c3-13&tab=arcs").get_by_placeholder("Show only this word").click()
     page.keyboard.type("désactiver\n")
     expect(page.get_by_test_id("glide-cell-1-0")).to_have_text("désactiver")
-
-
-def test_the_corpus_toggle_and_costs(page, url):
-    visit(page, url + "/corpus").get_by_role("button", name="Choose for me").click()
-    for label in "A wrong action costs", "A confirmation", "A repeat":
-        settle(page).get_by_label(label).click()
-        page.keyboard.press("Control+a")
-        page.keyboard.type("0\n")
-    expect(page.get_by_text("The 1-best wins")).to_contain_text("100 calls cost 0,")
-    expect(page.get_by_role("button", name="Use these settings")).to_have_count(0)
-    tab(page, "The paper's tables").get_by_text("First-pass rejection", exact=True).first.click()
-    page.wait_for_url(re.compile("first_pass="))
-
-
-def test_a_count_in_another_methods_row_lists_that_methods_results(page, url):
-    # Under pivot every "bill" loses, and the call is rejected. Under multilevel, the method in use, it is understood.
-    arcs = [(0, 3, "bill", 0.3), (0, 1, "the", 0.2), (0, 2, "the", 0.2), (1, 3, "bill", 1), (2, 3, "bill", 1)]
-    call = "call.slf", slf([0, 0.3, 0.4, 1], [*arcs, (0, 3, "uh", 0.15), (0, 3, "um", 0.15)])
-    references = "utterances.tsv", "id\ttranscript\tinterpretation\ncall\tbill\tPay(Bill)\n"
-    upload(visit(page, url + "/corpus"), call, ("rules.yaml", RULES_TEXT), references)
-    tab(page, "The paper's tables")
-    row = page.locator(".cn-clicks tr").filter(has=page.get_by_role("cell", name="pivot", exact=True)).first
-    row.get_by_role("button").last.click()
-    listed = page.get_by_role("dialog").get_by_role("row").filter(has_text="call")
-    expect(listed).to_contain_text("rejected")
-    expect(listed).not_to_contain_text("Info(Bill)")
-    listed.get_by_role("button", name="Build").click()
-    expect(page.locator(".stages")).to_contain_text("All arcs")

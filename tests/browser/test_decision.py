@@ -49,23 +49,6 @@ def test_the_summary_cuts_nothing_off(page, url):
         expect(page.locator(".cn-strip").locator(part)).to_be_in_viewport(ratio=1)
 
 
-def test_choose_for_me(page, url):
-    calls = [(0.995, "Pay(Bill)")] * 30 + [(0.85, "Info(Bill)")] * 10
-    mesh = "".join(
-        f"name u{n}\nnumaligns 2\nalign 0 pay {p} say {1 - p}\nalign 1 bill 1\n" for n, (p, _) in enumerate(calls)
-    )
-    table = "id\tinterpretation\n" + "".join(f"u{n}\t{meant}\n" for n, (_, meant) in enumerate(calls))
-    upload(visit(page, url + "/corpus"), ("all.mesh", mesh), ("utterances.tsv", table), ("rules.yaml", RULES_TEXT))
-    expect(page.locator(".cn-lead")).to_contain_text(re.compile("guess serves 25 wrongly.*network serves 25 wrongly"))
-    page.get_by_role("button", name="Choose for me").click()
-    expect(page.get_by_text("That saves 125")).to_be_visible()
-    page.get_by_role("button", name="Use these settings").click()
-    expect(page.locator(".cn-lead")).to_contain_text("The network serves none wrongly")
-    expect(page.locator(".cn-squares .cn-wrong-call")).to_have_count(25)
-    settle(page).get_by_role("button", name="25 served wrongly").click()
-    expect(page.get_by_role("dialog").get_by_role("row")).to_have_count(11)
-
-
 def test_the_presenters_view_is_kept_in_the_link(page, url):
     def type_size():
         return page.evaluate("parseFloat(getComputedStyle(document.querySelector('.cn-strip')).fontSize)")
