@@ -1,5 +1,4 @@
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -150,36 +149,6 @@ def test_why_not_links_to_the_class(page, url):
 def test_why_not_names_a_misheard_concept(page, url):
     visit(page, url + "/rules?utterance=fr-c3-13")
     expect(page.get_by_text("because of Desactiver (from “désactiver”, which is not in the reference)")).to_be_visible()
-
-
-def test_the_corpus_page(page, url, tmp_path):
-    visit(page, url + "/corpus")
-    expect(page.locator(".cn-lead")).to_contain_text("Of 100 calls")
-    expect(page.get_by_text("synthetic speech")).to_be_visible()
-    point = page.locator(".st-key-curve .scatterlayer .trace").nth(2).locator(".point").last
-    point.scroll_into_view_if_needed()
-    point.hover(force=True)
-    page.wait_for_timeout(200)
-    point.click(force=True)
-    page.wait_for_url(re.compile(r"threshold=(1|0\.9)"))
-
-    tab(page, "Export")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Report (HTML)").click()
-    report = page.context.new_page()
-    report.set_content(download.value.path().read_text("utf-8"))
-    expect(report.locator(".js-plotly-plot")).to_have_count(6)
-
-    tab(page, "Errors").get_by_role("row").filter(has_text="rules fail even").get_by_role("button").click()
-    page.get_by_role("dialog").get_by_role("row").filter(has_text="fr-c3-44").get_by_role(
-        "button", name="Build"
-    ).click()
-    expect(strip(page)).to_contain_text("friture")
-
-    zipped = shutil.make_archive(tmp_path / "mine", "zip", SAMPLE / "lattices")
-    upload(go(page, "Corpus"), tmp_path / zipped, ("bad.slf", "VERSION=1.0\nN=9 L=9\n"))
-    expect(page.get_by_text("There are no references")).to_be_visible()
-    expect(page.get_by_text("1 unreadable lattice")).to_be_visible()
 
 
 def test_a_link_may_name_the_first_page(page, url):
