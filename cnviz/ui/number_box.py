@@ -33,5 +33,5 @@ def number_box(
         except CnvizError as error:
             st.toast(widgets.plain(sentence(f"{label}: {error}")), icon=":material/error:", duration="long")
 
-    bound = state.bound(key, f"{value:.6g}", key=key) | {"on_change": typed}
+    bound: dict[str, Any] = state.bound(key, f"{value:.6g}", key=key) | {"on_change": typed}
     st.text_input(label, autocomplete="off", **bound, **more)
