@@ -8,6 +8,7 @@ import cnviz
 from benchmarks import inputs
 from benchmarks.timing import report, seconds
 from cnviz.exports.converting import to_slf
+from cnviz.methods import METHODS
 from tests.browser.driver import chromium, go, served, settle, slider, tab, upload, visit
 from tests.helpers import COFFEE, ROOT
 
@@ -82,11 +83,8 @@ def _controls(page, baseline, label, target):
         slider(page, "Pruning ratio").press("ArrowRight")
 
     def method(n):
-        option = (
-            settle(page)
-            .get_by_test_id("stSidebar")
-            .get_by_text(("multilevel-no-empty", "multilevel")[n % 2], exact=True)
-        )
+        settle(page).get_by_role("combobox", name="Method").click()
+        option = page.get_by_role("option", name=METHODS[("multilevel-no-empty", "multilevel")[n % 2]].title + ":")
         return milliseconds(page, option.click, ".cn-note b")
 
     _against(baseline, f"{label}: method", method, target and "3x", 6)

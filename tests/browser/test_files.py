@@ -28,7 +28,7 @@ def test_back_and_forward_take_one_press_each(page, url):
     for act in (
         lambda: page.get_by_role("button", name="Next ›").click(),
         lambda: go(page, "Consensus"),
-        lambda: choose(page, "Method", re.compile("^Pivot")),
+        lambda: choose(page, "Method", "Topological pivot"),
         lambda: go(page, "Lattice"),
     ):
         act()

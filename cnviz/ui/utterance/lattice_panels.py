@@ -29,13 +29,8 @@ def guide(view: View) -> None:
 
 
 def _guide(lattice: Lattice) -> str:
-    key = markup.tag(
-        "p",
-        *("This ", markup.term("lattice"), " is all that the recogniser considered. The top row is its "),
-        *(markup.term("1-best", "first guess"), ", and a number says ", markup.term("posterior", "how likely")),
-        " a word is.",
-        classes="cn-guide",
-    )
+    said = "This ", markup.term("lattice"), " is all that the recogniser considered: each way across is a sentence."
+    key = markup.tag("p", *said, classes="cn-guide")
     trimmed = [f"{count(lattice.dropped, 'arc')} of the file led to no end, and went."] if lattice.dropped else []
     return markup.join([key if len(lattice) else "", markup.notes(notices(lattice) + trimmed)])
 

@@ -33,10 +33,6 @@ _ENCODINGS = {
 }
 
 
-def _put(name: str, value: float) -> None:
-    state.put(**{name: value})
-
-
 def show(view: View) -> None:
     """What was assumed. Each can be changed."""
     assumed = view.lattice.assumed
