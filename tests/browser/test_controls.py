@@ -66,7 +66,7 @@ def test_dragging_the_pruning_ratio_to_off(page, url):
 
 
 def test_the_utterance_menu_the_method_menu_and_the_search_box(page, url):
-    visit(page, url).get_by_role("combobox", name=re.compile("Utterance")).click()
+    visit(page, url + "/lattice?utterance=fr-c3-26").get_by_role("combobox", name=re.compile("Utterance")).click()
     page.keyboard.press("Control+a")
     page.keyboard.type("fr-c3-13")
     page.get_by_role("option", name=re.compile("fr-c3-13")).click()
