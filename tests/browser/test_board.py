@@ -38,7 +38,7 @@ def test_the_board_the_decision_and_its_reason_are_on_screen(page, url, link):
 def test_the_presenters_view_enlarges_the_board_and_keeps_the_reason_on_screen(page, url):
     def sizes(link):
         visit(page, url + link)
-        word = page.locator(".class .winner text").first.bounding_box()["height"]
+        word = page.locator(".class .winner text").first.evaluate("text => text.getScreenCTM().a")  # its scale
         return word, page.locator(".headline").evaluate("text => parseFloat(getComputedStyle(text).fontSize)")
 
     usual, large = sizes("/build?step=162"), sizes("/build?step=162&present=true")

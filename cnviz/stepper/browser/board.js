@@ -18,19 +18,20 @@ const WEIGHTS =
 const MOST_ZOOM = 24;
 const FIT = 0; // the zoom that shows the whole axis, however wide the window is
 
-// How to read the drawing, for someone who has never seen one.
-function legend(data) {
+// How to read the drawing, for someone who has never seen one. A presenter's is brief, to leave the drawing room.
+function legend(data, brief) {
   const hidden = data.arcs - data.drawnArc.length;
   const left = data.joined
     ? `${plural(hidden, "faint arc")} with no word`
     : `${whole(hidden)} unlikely arcs of ${whole(data.arcs)}`;
   return [
-    `Each line is an <b>arc</b>: a word that may have been said${data.measuresDoubt ? ", with its probability" : ""}.`,
+    !brief &&
+      `Each line is an <b>arc</b>: a word that may have been said${data.measuresDoubt ? ", with its probability" : ""}.`,
     !data.measuresDoubt && "The recogniser gave no measure of doubt.",
     "The blue row is the recogniser's <b>first guess</b>.",
     data.mode !== "lattice" && "Each box is a <b>class</b> of rival words; <b>ε</b> means no word.",
     hidden && `Not drawn: ${left}.`,
-    esc(data.hint),
+    !brief && esc(data.hint),
   ]
     .filter(Boolean)
     .join(" ");
@@ -123,12 +124,14 @@ class Board {
     const state = this.data.mode === "lattice" ? null : stateAt(this.data, this.player.position);
     const data = state?.data ?? this.data;
     const port = this.find(".port");
-    this.find(".caption").innerHTML = state?.done ? WEIGHTS : legend(this.data);
+    const type = parseFloat(getComputedStyle(this.root).fontSize) / USUAL_TYPE; // more in the presenter's view
+    this.find(".caption").innerHTML = state?.done
+      ? WEIGHTS
+      : legend(this.data, type > 1.1 && this.data.setting === "page");
     this.showKeeping();
     this.width = port.clientWidth;
     // Everything is drawn larger on a large screen, and for a lattice small enough to leave the room.
     const screen = clamp(Math.min(this.width / Math.max(leastWidth(data), 1100), window.innerHeight / 720), 1, 1.35);
-    const type = parseFloat(getComputedStyle(this.root).fontSize) / USUAL_TYPE; // more in the presenter's view
     const roomy = data.arcs > 12 ? 1 : data.mode === "lattice" ? 1.4 : 1.12;
     this.scale = Math.max(screen, type) * roomy;
     // An audience must be able to read the drawing, even if the reason then needs a scroll.
