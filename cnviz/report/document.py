@@ -22,6 +22,7 @@ _PAGE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1d2433; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1.5rem; overflow-wrap: anywhere; }
 .cn-section { margin: 1.8rem 0; }
+.cn-lead { margin-top: 0.8rem; }
 summary { cursor: pointer; font-weight: 600; }
 """
 
