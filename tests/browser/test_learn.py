@@ -97,7 +97,7 @@ def test_a_typed_lattice_is_previewed_and_kept(page, url):
     expect(page.get_by_role("button", name="Step through it")).to_be_disabled()
     expect(page.locator(".cn-drawing")).to_contain_text("settle")
     press(visit(settle(page), url + "/learn?lesson=8"), "Step through it").wait_for_url(re.compile("files=typed"))
-    expect(go(settle(page), "Consensus").locator(".cn-strip")).to_contain_text(re.compile(r"settle.*Pay\(Bill\)"))
+    expect(go(settle(page), "Consensus").locator(".cn-strip")).to_contain_text(re.compile("settle.*pay your bill"))
 
 
 def test_a_score_is_kept_as_it_was_typed(page, url):
