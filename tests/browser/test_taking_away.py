@@ -151,7 +151,8 @@ def test_a_slide_of_the_posteriors_holds_its_sum(offline, tmp_path):
     stage(page, "Posteriors")
     for key in "PageDown", "m":
         page.keyboard.press(key)
-    assert "0.4 × 0.5 (“bill”) = 0.2 (forward weight)" in slides(page, "SVG").read("001.svg").decode()
+    lines = ElementTree.fromstring(slides(page, "SVG").read("001.svg")).itertext()
+    assert "0.4 × 0.5 (“bill”) = 0.2 (forward weight)" in " ".join(lines)
 
 
 def test_a_finished_network_shows_its_classes(offline, tmp_path):
