@@ -5,7 +5,8 @@ from tests.browser.driver import chromium, served, settle, visit
 
 _CONTROLS = "button, a[href], input, select, textarea, summary, audio, [role=slider], [role=tab]"
 _ON_SHOW = """all => all.filter(one => {
-  const seen = one.matches("[type=radio], [type=checkbox], [type=range]") ? one.parentElement.parentElement : one;
+  const isDrawnByItsLabel = one.matches("[type=radio], [type=checkbox], [data-testid=stSlider] input");
+  const seen = isDrawnByItsLabel ? one.parentElement.parentElement : one;
   const box = seen.getBoundingClientRect();
   return box.top < innerHeight && box.bottom > 0 && box.left < innerWidth && box.right > 0 && box.width > 1
     && seen.checkVisibility({opacityProperty: true, visibilityProperty: true})
