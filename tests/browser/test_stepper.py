@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cnviz
+from cnviz.methods import METHODS
 from tests.browser.driver import go, served, settle, slider, upload, visit
 from tests.helpers import RULES_TEXT, SAMPLE, SLIVER, slf
 
@@ -105,7 +106,7 @@ def test_a_link_reopens_the_view_and_pages_keep_it(page, visitor, url):
     at(go(page, "Build"), position)
 
 
-@pytest.mark.parametrize("method", cnviz.settings.METHODS)
+@pytest.mark.parametrize("method", METHODS)
 def test_the_board_after_the_last_decision_is_the_librarys_network(page, url, method):
     visit(page, f"{url}/build?utterance=fr-c3-17&method={method}")
     menu(page, "Pace")
@@ -185,7 +186,7 @@ from cnviz.methods.method import Method, Style
 from cnviz.network.steps import Admits, Step
 
 steps = Step("Fillers", "<Fillers> go first.", Admits.EMPTY_WORDS), Step("Kin", "Then synonyms.", Admits.SYNONYMS)
-METHODS["mine"] = Method("mine", "Back to front", Style("#000000"), True, steps)
+METHODS["mine"] = Method("mine", "Mine", "Back to front", Style("#000000"), True, steps)
 main(["run", str(APP_ROOT / "app.py"), *sys.argv[1:]])
 """
 
