@@ -5,16 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from cnviz.errors import InputError
-from cnviz.ui import state, widgets
-from cnviz.ui.rules import (
-    error_panel,
-    history_panel,
-    rule_editor,
-    rule_edits,
-    rule_panels,
-    settings_line,
-    suggestion_panel,
-)
+from cnviz.ui import settings_line, state, widgets
+from cnviz.ui.rules import error_panel, history_panel, rule_editor, rule_edits, rule_panels, suggestion_panel
 from cnviz.ui.view import View, current
 
 view = current()

@@ -14,13 +14,14 @@ from cnviz.ui import state
 from cnviz.ui.view import View
 
 
-def show(view: View) -> None:
+def show(view: View, read_options: bool = True) -> None:
     now, usual = view.settings, Settings()
     wordings = {
         "method": term("method") + f" {METHODS[now.method].title}",
         "prune_ratio": term("pruning ratio") + (" off" if math.isinf(now.prune_ratio) else f" {now.prune_ratio:g}"),
         "threshold": term("threshold") + f" {now.threshold:g}",
         "favour": term("favour") + f" {now.favour:g}×",
+        "confirm_below": term("confirm") + f" below {percent(now.confirm_below)}",
         "reject_below": term("reject") + f" below {percent(now.reject_below)}",
         "first_pass": term("first pass") + " off",
     }
@@ -28,7 +29,7 @@ def show(view: View) -> None:
         del wordings["method"]
     defaults = {name: getattr(usual, name) for name in wordings if getattr(now, name) != getattr(usual, name)}
     changed: list[str] = [wordings[name] for name in defaults]
-    if state.changed_read_options():
+    if read_options and state.changed_read_options():
         changed.append("files read as set on the Lattice page")
     if changed:
         with st.container(horizontal=True, vertical_alignment="center"):
