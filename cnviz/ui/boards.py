@@ -8,9 +8,7 @@ from typing import Any
 import streamlit as st
 
 from cnviz.exports.record import token
-from cnviz.figures.scripts import linked
 from cnviz.lattice.model import Lattice
-from cnviz.locations import STEPPER_SCRIPTS
 from cnviz.network.model import Network
 from cnviz.pipeline import Analysis
 from cnviz.rules.model import Rules
@@ -121,10 +119,5 @@ def stepper(analysis: Analysis, key: str = "build-board", step: int | None = Non
                 state.put(floor=float(at["floor"]))
 
     if at := _show(payload, key, moved).get("page"):
-        _save_page(analysis, offline.page(analysis, at["step"], at["floor"], at["zoom"]))
-
-
-def _save_page(analysis: Analysis, page: str) -> None:
-    name = f"{token(analysis.lattice.id)}-{analysis.settings.method}.html"
-    mount = st.components.v2.component("saving", js=linked(STEPPER_SCRIPTS / "saving.js"))
-    mount(data={"name": name, "text": page, "type": "text/html"}, key=state.token("saving", renew=True))
+        name = f"{token(analysis.lattice.id)}-{analysis.settings.method}.html"
+        components.save_page(name, offline.page(analysis, at["step"], at["floor"], at["zoom"]))

@@ -31,6 +31,12 @@ def board(payload: bytes, key: str, on_move: Callable[[], None] = _nothing) -> d
     return mount(data=payload, key=key, on_at_change=on_move, on_picked_change=_nothing).get("picked")
 
 
+def save_page(name: str, page: str) -> None:
+    """Has the browser download some HTML."""
+    mount = st.components.v2.component("saving", js=linked(STEPPER_SCRIPTS / "saving.js"))
+    mount(data={"name": name, "text": page, "type": "text/html"}, key=state.token("saving", renew=True))
+
+
 def clicks(html: Markup, key: str, **more: Any) -> str | None:
     """Shows HTML from ``cnviz.figures``, and returns the click that was made on it."""
     mount = st.components.v2.component(
