@@ -28,6 +28,8 @@ _WARMING = threading.Lock()
 def run(page: st.Page) -> None:
     st.set_page_config(f"{page.title} · cnviz", str(APP_SCRIPTS / "icon.svg"), "wide", 256)
     st.logo(scripts.text(APP_SCRIPTS / "logo.svg"))
+    if st.session_state.get("arrivals"):
+        import_module("cnviz.ui.sidebar.uploads").finish()
     if st.session_state.pop("landing", False) and page.title != "Consensus":
         state.go("consensus")
     top = st.container()

@@ -1,6 +1,7 @@
 """Files, the pickers and the address, as a person meets them."""
 
 import re
+import sys
 
 from playwright.sync_api import expect
 
@@ -156,3 +157,37 @@ def test_an_assumed_encoding_is_told_and_can_be_changed(page, url):
 def test_references_can_be_uploaded_as_a_ctm(page, url):
     upload(visit(page, url), ("u1.slf", slf([0, 1], [(0, 1, "cat", 0.9), (0, 1, "cot", 0.1)])))
     expect(strip(upload(page, ("ref.ctm", "u1 A 0.0 1.0 coat\n")))).to_contain_text("coat")
+
+
+SLOW_UPLOADS = """
+import sys, time
+from pathlib import Path
+from streamlit.web.cli import main
+from cnviz.locations import APP_ROOT
+from cnviz.workspace import uploads
+
+def take(*arguments, take=uploads.take, hold=Path(sys.argv[1])):
+    with hold.open("a") as calls:
+        calls.write("taking")
+    while not hold.with_suffix(".go").exists():
+        time.sleep(0.02)
+    return take(*arguments)
+
+uploads.take = take
+main(["run", str(APP_ROOT / "app.py"), *sys.argv[2:]])
+"""
+
+
+def test_files_open_though_a_click_comes_while_they_are_read(page, tmp_path):
+    (hold := tmp_path / "hold").touch()
+    command = sys.executable, "-c", SLOW_UPLOADS, hold
+    with served(tmp_path / "data", command=command, port_option="--server.port") as server:
+        (file := tmp_path / "tea.slf").write_text(slf([0, 1], [(0, 1, "oolong", 1)]))
+        visit(page, server.url).get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+        while not hold.read_text():
+            page.wait_for_timeout(50)
+        page.get_by_role("button", name="Next ›").click()
+        page.wait_for_timeout(1000)  # for the click to reach the server
+        hold.with_suffix(".go").touch()
+        expect(strip(page)).to_contain_text("oolong")
+        assert hold.read_text() == "taking"

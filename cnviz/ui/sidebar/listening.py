@@ -20,7 +20,7 @@ from cnviz.workspace.collections import Contents
 from cnviz.workspace.languages import LANGUAGES
 from cnviz.workspace.listener import Activity, Listener, Status
 from cnviz.workspace.store import File
-from cnviz.workspace.uploads import record
+from cnviz.workspace.uploads import Receipt, record
 
 _LISTENER = Listener(launch().model)
 _READY = "Ready to listen."
@@ -63,8 +63,11 @@ def _loading() -> None:
 
 
 def _microphone(view: View | None) -> None:
-    def use(files: list[File]) -> None:
-        receipt = uploads.reported(record(workspace.store(), files[0], view.contents if view else None))
+    def keep(files: list[File]) -> Receipt:
+        return record(workspace.store(), files[0], view.contents if view else None)
+
+    def show(receipt: Receipt) -> None:
+        uploads.reported(receipt)
         if receipt.opened:
             state.put(files=receipt.opened, utterance=receipt.utterance)
             _ask(collections.contents(workspace.available()[receipt.opened]), state.now().language)
@@ -76,11 +79,11 @@ def _microphone(view: View | None) -> None:
             "Press the microphone, speak, then stop. It is kept in Recordings and heard with the open rules. "
             "If the microphone was refused, allow it from the icon beside the browser's address, and reload."
         )
-        st.audio_input("Say something", help=hint, **uploads.emptied("voice", use))
+        st.audio_input("Say something", help=hint, **uploads.emptied("voice", keep, show))
     else:
         st.caption("Browsers refuse the microphone at a plain http address other than localhost.")
         st.file_uploader(
-            "Upload a recording instead", max_upload_size=uploads.ONE_FILE_MB, **uploads.emptied("voice", use)
+            "Upload a recording instead", max_upload_size=uploads.ONE_FILE_MB, **uploads.emptied("voice", keep, show)
         )
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import streamlit as st
@@ -20,20 +23,52 @@ ONE_FILE_MB = limits.TEXT_BYTES >> 20
 """Where only a table or a clip is asked for, the browser refuses more before sending it."""
 
 
-def take(files: Sequence[File], view: View | None) -> Receipt:
-    receipt = uploads.take(workspace.store(), files, view.contents if view else None, _waiting(), state.now().language)
+@dataclass(eq=False)
+class _Arrival:
+    """A click ends a run at its next look at the session, so one run may keep the files and another show them."""
+
+    keep: Callable[[], Receipt]
+    show: Callable[[Receipt], object]
+    receipt: Receipt | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def finish() -> None:
+    """Keeps what has arrived, once, or waits for the run that is doing so. Then shows what became of it."""
+    arrivals: list[_Arrival] = st.session_state.get("arrivals", [])
+    for arrival in list(arrivals):
+        with arrival.lock:
+            if arrival not in arrivals:
+                continue
+            try:
+                arrival.receipt = arrival.receipt or arrival.keep()
+                arrival.show(arrival.receipt)
+            except Exception:  # the end of a run is no Exception
+                arrivals.remove(arrival)
+                raise
+            arrivals.remove(arrival)
+
+
+def _take(view: View | None, files: Sequence[File]) -> Receipt:
+    return uploads.take(workspace.store(), files, view.contents if view else None, _waiting(), state.now().language)
+
+
+def _open(receipt: Receipt) -> None:
     _waiting()[:] = receipt.waiting
     if receipt.opened:
         state.put(files=receipt.opened)
         st.session_state.landing = workspace.store().clip_lattices(receipt.opened).is_dir()
     if receipt.utterance:
         state.put(utterance=receipt.utterance)
-    return reported(receipt)
+    reported(receipt)
 
 
-def _use_words(file: File, view: View) -> None:
-    if reported(uploads.use_words(file, view.contents, view.utterance, view.options)).done:
-        _dismiss(file)
+def _use_words(file: File, view: View) -> Receipt:
+    waiting = _waiting()  # before the slow part, after which the session may be out of reach
+    receipt = uploads.use_words(file, view.contents, view.utterance, view.options)
+    if receipt.done:
+        _dismiss(file, waiting)
+    return receipt
 
 
 def reported(receipt: Receipt) -> Receipt:
@@ -45,45 +80,53 @@ def reported(receipt: Receipt) -> Receipt:
 
 
 def uploader(view: View | None) -> None:
-    _uploader("Add files", "upload", None, lambda files: take(files, view))
+    _uploader("Add files", None, emptied("upload", partial(_take, view), _open))
     st.caption("Drop a speech service's reply (JSON), lattices, sound clips, rules, transcripts, or a zip of them.")
 
 
 def folder_uploader(view: View | None) -> None:
-    def use(files: list[File]) -> None:
-        take([file for file in files if not any(map(is_hidden, file[0].split("/")))], view)
+    def keep(files: list[File]) -> Receipt:
+        return _take(view, [file for file in files if not any(map(is_hidden, file[0].split("/")))])
 
     hint = "It may hold a rule file and references too. Single clips and zips go under Add files."
-    _uploader("A folder of clips", "folder", hint, use, accept="directory")
+    _uploader("A folder of clips", hint, emptied("folder", keep, _open), accept="directory")
 
 
 def words_uploader(label: str, view: View) -> None:
+    def keep(files: list[File]) -> Receipt:
+        return _use_words(files[0], view)
+
     _offer_waiting(view)
     hint = "A word and its number on each line. It replaces the table in use, and that can be undone."
-    _uploader(label, "words", hint, lambda files: _use_words(files[0], view), megabytes=ONE_FILE_MB)
+    _uploader(label, hint, emptied("words", keep, reported), megabytes=ONE_FILE_MB)
 
 
 def _uploader(
     label: str,
-    name: str,
     hint: str | None,
-    use: Callable[[list[File]], object],
+    handling: dict[str, Any],
     accept: Literal[True, "directory"] = True,
     megabytes: int | None = None,
 ) -> None:
-    st.file_uploader(label, accept_multiple_files=accept, help=hint, max_upload_size=megabytes, **emptied(name, use))
+    st.file_uploader(label, accept_multiple_files=accept, help=hint, max_upload_size=megabytes, **handling)
 
 
-def emptied(name: str, use: Callable[[list[File]], object]) -> dict[str, Any]:
-    """Arguments for a widget that hands over its files and is empty again."""
+def emptied(name: str, keep: Callable[[list[File]], Receipt], show: Callable[[Receipt], object]) -> dict[str, Any]:
+    """Arguments for a widget that hands over its files and is empty again.
+
+    Once ``keep`` has begun to write, it must not look at the session. That is for ``show``.
+    """
     key = f"{name}-{state.token(name)}"
 
     def arrived() -> None:
         if key != f"{name}-{state.token(name)}":  # Streamlit calls again if a click cuts the run short
             return
+        given, arrivals = st.session_state.get(key), st.session_state.setdefault("arrivals", [])
         state.token(name, renew=True)  # a new widget, which is empty again
-        if given := st.session_state.get(key):
-            use([(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given])])
+        if given:
+            files = [(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given])]
+            arrivals.append(_Arrival(partial(keep, files), show))
+            finish()
 
     return {"key": key, "on_change": arrived}
 
@@ -92,15 +135,15 @@ def _waiting() -> list[Waiting]:
     return st.session_state.setdefault("waiting", [])
 
 
-def _dismiss(file: File) -> None:
-    _waiting()[:] = [one for one in _waiting() if one.file != file]
+def _dismiss(file: File, waiting: list[Waiting]) -> None:
+    waiting[:] = [one for one in waiting if one.file != file]
 
 
 def _offer_waiting(view: View) -> None:
     for file, is_words in _waiting():
         if is_words:
             label = widgets.plain(f"Use {file[0]} here")
-            st.button(label, key=f"use-{file[0]}", on_click=_use_words, args=(file, view))
+            st.button(label, key=f"use-{file[0]}", on_click=lambda file: reported(_use_words(file, view)), args=(file,))
 
 
 def waiting() -> None:
@@ -109,4 +152,4 @@ def waiting() -> None:
             st.warning(widgets.plain(f"{file[0]}: not in use. It is offered wherever a symbol table is asked for."))
         else:
             st.warning(widgets.plain(f"{file[0]}: not for the open files. Upload its lattices next."))
-        st.button("Dismiss", key=f"dismiss-{file[0]}", on_click=_dismiss, args=(file,))
+        st.button("Dismiss", key=f"dismiss-{file[0]}", on_click=_dismiss, args=(file, _waiting()))
