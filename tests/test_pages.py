@@ -147,9 +147,9 @@ def test_a_long_recording_builds_the_other_methods_on_request(tmp_path, monkeypa
     (lattice := tmp_path / "long.slf").write_text(slf(range(1002), [(n, n + 1, "word", 1) for n in range(1001)]))
     monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(lattice)]}))
     app = opened("consensus")
-    assert "clustering" not in words(app.tabs[0])
+    assert "Clustering" not in words(app.tabs[0])
     app.tabs[0].toggle[0].set_value(True)
-    assert "clustering" in words(run(app).tabs[0])
+    assert "Clustering" in words(run(app).tabs[0])
 
 
 def test_corpus_counts_those_set_aside_as_the_command_does(tmp_path, monkeypatch, cli):

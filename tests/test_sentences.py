@@ -64,12 +64,12 @@ def test_a_right_rejection_is_a_question_and_a_false_acceptance_is_not(tmp_path)
 @pytest.mark.parametrize(
     ("meant", "said"),
     [
-        (INFO, "0.0% against 25.0% for the 1-best. That is better by more than noise (−25.0 points"),
-        (PAY, "25.0% against 0.0% for the 1-best. That is worse by more than noise (+25.0 points"),
+        (INFO, "0.0% against 25.0% for the first guess. That is better by more than noise (−25.0 points"),
+        (PAY, "25.0% against 0.0% for the first guess. That is worse by more than noise (+25.0 points"),
     ],
 )
 def test_the_verdict_says_which_way(tmp_path, meant, said):
-    assert f"On 40 utterances, the network has an interpretation error rate of {said}" in judged(
+    assert f"On 40 utterances, the confusion network has a meaning error rate of {said}" in judged(
         tmp_path, SURE * 30 + [(0.7, meant)] * 10
     )
 
@@ -85,7 +85,7 @@ def test_six_fixed_against_five_broken_is_noise(tmp_path):
 
 def test_the_points_are_the_gap_between_the_printed_rates(tmp_path):
     said = judged(tmp_path, SURE * 28 + [(0.7, INFO), (0.995, INFO)])
-    assert "3.3% against 6.7% for the 1-best. That is within noise (−3.4 points" in said
+    assert "3.3% against 6.7% for the first guess. That is within noise (−3.4 points" in said
 
 
 def test_utterances_with_no_reference_are_no_evidence(tmp_path):
@@ -115,7 +115,8 @@ def test_a_choice_states_its_whole_price(tmp_path, cli):
     evaluation = corpus(tmp_path, SURE * 20 + [(0.7, PAY)] * 15 + [(0.7, INFO)] * 5)
     said = cnviz.choose(evaluation, costs=Costs(50, 1, 4)).summary
     assert "100 turns cost 100, against 150 for confirming every first guess" in said
-    assert "That saves 50 on turns not used in choosing, which is better by more than noise" in said
+    assert "That saves 50 on turns not used in choosing." in said
+    assert "so this is unlikely to be chance." in said
     assert (
         "Over all 40 scored turns, wrong actions go from 0 to 0, confirmations from 40 to 20 and repeats from 5 to 5, "
         "counting each “no” to a confirmation. A wrong action costs 50, a confirmation 1 and a repeat 4."
@@ -127,7 +128,8 @@ def test_a_choice_states_its_whole_price(tmp_path, cli):
 def test_a_saving_on_three_calls_may_be_chance(tmp_path):
     # A resample lacks all three (37 / 40) ** 40 = 4% of the time, so the interval starts at 0.
     choice = cnviz.choose(corpus(tmp_path, SURE * 37 + [(0.7, INFO)] * 3), costs=Costs(4, 1, 2))
-    assert "saves 30 on turns not used in choosing, which is within noise (95% interval 0 to" in choice.summary
+    assert "saves 30 on turns not used in choosing. The true saving probably lies between 0 and" in choice.summary
+    assert "so this may be chance." in choice.summary
     assert "wrong actions go from 3 to 0" in choice.summary
     for ours, theirs, saved in (163.4, 181.6, "19"), (0.164, 0.316, "0.16"):
         assert f"That saves {saved} on" in choice._replace(cost=ours, one_best_cost=theirs).summary

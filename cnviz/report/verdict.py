@@ -25,18 +25,19 @@ def verdict(evaluation: Evaluation) -> str:
     total = count(len(evaluation.records), "utterance")
     chances: Flags | Ints
     if evaluation.in_domain.any():
-        rate, what, scored, chances = "ier", "an interpretation", evaluation.judged, evaluation.in_domain
+        rate, what, scored, chances = "ier", "a meaning", evaluation.judged, evaluation.in_domain
         extra = ours.wrong.astype(np.int64) - theirs.wrong
     elif evaluation.reference_words.any():
         rate, what, scored, chances = "wer", "a word", evaluation.transcribed, evaluation.reference_words
         extra = ours.word_errors - theirs.word_errors
     else:
-        networks = "networks" if evaluation.finished else "methods"
-        return f"The {networks} and the 1-best disagree on {len(disagreements(evaluation)):,} of {total}."
+        networks = "confusion networks" if evaluation.finished else "methods"
+        return f"The {networks} and the first guess disagree on {len(disagreements(evaluation)):,} of {total}."
     before, after = (getattr(evaluation.score(name), rate) for name in (ONE_BEST, evaluation.chosen))
-    utterances, name = int(scored.sum()), "the network" if evaluation.finished else evaluation.chosen
+    utterances = int(scored.sum())
+    name = "the confusion network" if evaluation.finished else f"the method “{METHODS[evaluation.chosen].title}”"
     among = total if scored.all() else f"the {utterances:,} scored of {total}"
-    opening = f"On {among}, {name} has {what} error rate of {after:.1f}% against {before:.1f}% for the 1-best"
+    opening = f"On {among}, {name} has {what} error rate of {after:.1f}% against {before:.1f}% for the first guess"
     if not extra.any():
         return f"{opening}. They make the same number of errors on every utterance."
     return f"{opening}. That is {paired_bootstrap(extra[scored], chances[scored]).judged(utterances, before, after)}."

@@ -69,11 +69,12 @@ class Choice(NamedTuple):
         if self.settings is None:
             return f"At these costs, nothing beats {rival}: 100 turns cost {theirs}, against {ours} with tuning."
         saved = shown(printed_gap(self.cost, self.one_best_cost, places))
+        chance = "is unlikely to be" if self.gain.low > 0 else "may be"
         return (
             f"It is cheapest to {policy(self.settings)}. "
             f"Then 100 turns cost {ours}, against {theirs} for {rival}. "
-            f"That saves {saved} on turns not used in choosing, which is {(-self.gain).standing(self.turns)} "
-            f"(95% interval {shown(self.gain.low)} to {shown(self.gain.high)})."
+            f"That saves {saved} on turns not used in choosing. The true saving probably lies between "
+            f"{shown(self.gain.low)} and {shown(self.gain.high)}, so this {chance} chance."
         )
 
     @property
