@@ -63,6 +63,7 @@ def settle(page):
 
 def visit(page, url):
     page.goto(url)
+    page.wait_for_selector("[data-testid=stHtml] style", state="attached", timeout=90_000)  # it may follow the board
     return settle(page)
 
 

@@ -53,6 +53,7 @@ def test_stepping_by_button_and_key_and_exactly_back(page, url):
         press(page, "Back")
     at(page, 2)
     assert page.locator(".port svg").inner_html() == before
+    expect(page.locator(".headline")).to_contain_text("Press Next stage to go on.")
 
 
 def test_keys_step_after_a_choice_of_method(page, url):

@@ -126,7 +126,7 @@ export class Player {
     const skips = floor.index > 0 && data.record !== "iterations";
     const changed = [!speed.defaultSelected && speed.text, skips && `skipping ${floor.text}`].filter(Boolean);
     find(".pace summary").textContent = changed.length ? `Pace: ${changed.join(", ")}` : "Pace";
-    find(".next span").textContent = `Next ${by.text}`;
+    for (const name of [find(".next span"), find(".prompt b")]) name?.replaceChildren(`Next ${by.text}`);
   }
 
   act(action) {
@@ -203,6 +203,7 @@ export class Player {
     find(".where").textContent = where;
     for (const [stage, mark] of [...find(".stages").children].entries()) mark.classList.toggle("now", stage === now);
     find(".headline").innerHTML = headline(data, state);
+    this.showPace();
     const choosing = find(".details :focus");
     find(".details").innerHTML = details(data, state) + afterSettings(data, state);
     if (choosing) find(".details [aria-pressed=true]")?.focus();
