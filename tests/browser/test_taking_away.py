@@ -1,7 +1,6 @@
 """The steppers of the textbook methods, the offline page and the slides."""
 
 import io
-import re
 import zipfile
 from xml.etree import ElementTree
 
@@ -93,7 +92,7 @@ def test_mbr_shows_the_expected_errors_fall(page, url):
 )
 def test_a_class_and_an_arc_lead_to_the_stepper(page, url, method, by_class, by_arc):
     go(visit(page, url + LEVELS + method), "Consensus").locator(".class", has_text="invoice").click()
-    settle(page).get_by_role("button", name=re.compile("See how")).click()
+    settle(page).get_by_role("button", name="Watch it being built").click()
     expect(page.locator(".headline")).to_contain_text(by_class)
     go(settle(page), "Lattice").locator(".arc text", has_text="my").click()
     expect(page.locator(".headline")).to_contain_text(by_arc)
