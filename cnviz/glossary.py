@@ -15,7 +15,7 @@ TERMS = {
     "consensus": "The sentence made of the likeliest choice at each place.",
     "method": "The way in which a lattice's words are sorted into places.",
     "pivot": "The first guess, used as a frame: each of its words opens one place.",
-    "pruning ratio": "A place is dropped when no word (ε) is more than this many times as likely as its best word.",
+    "pruning ratio": "A place is dropped when a gap there (ε) is more than this many times as likely as its best word.",
     "threshold": "Words that are less sure than this are dropped before the rules read the sentence.",
     "favour": "Callers tend to say words that the service knows, so each such word counts this many times more.",
     "phrase": "Some words that the rules look for in a sentence.",

@@ -7,7 +7,7 @@ import numpy as np
 from cnviz.lattice.model import Lattice
 
 EMPTY = "The lattice has no arcs: the recogniser heard nothing."
-NO_TIMES = "The file has no times. Positions run from 0 to 1 by mean distance in words; they are not seconds."
+NO_TIMES = "The file has no times. The scale runs from 0 at the first word to 1 at the last, not in seconds."
 NOT_ALIGNED = (
     "The lattice does not look word-aligned, so word times are approximate and classes may be too. "
     "Kaldi's lattice-align-words fixes that."

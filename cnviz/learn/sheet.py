@@ -63,7 +63,7 @@ def sheet(analysis: Analysis, lesson: Lesson | None = None, *, key: bool = False
             tag(
                 "p",
                 f"Follow the {analysis.method.name} method, without pruning. Put words that compete for one place in "
-                "one box, with their posteriors. What a box lacks of 1 is ε, no word. Some boxes stay unused.",
+                "one box, with their posteriors. What its words leave over is ε, no word. Some boxes stay unused.",
             ),
             tag("div", *(tag("div", box) for box in boxes), classes="classes"),
         ),

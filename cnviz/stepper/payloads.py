@@ -26,7 +26,7 @@ _MERGING = [
     Instruction("First clusters", "Arcs of one word and one span start together.", [0]),
     Instruction("Same word", "Merge those that overlap, most alike first.", [1]),
     Instruction("Rivals", "Merge those in no order, most alike first.", [2]),
-    Instruction("Epsilon", "ε is what a class lacks of 1.", [3]),
+    Instruction("Epsilon", "ε, the chance of no word, is whatever the words leave over.", [3]),
     Instruction("Pruning", PRUNING, [4]),
 ]
 

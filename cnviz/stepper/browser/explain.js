@@ -76,8 +76,8 @@ export function headline(data, state) {
     const gone = data.ratio.filter((ratio) => ratio > data.pruneRatio).length;
     if (data.pruneRatio === Infinity) return "Pruning, which drops classes that are almost surely silent, is off.";
     if (!gone)
-      return `Pruning drops a class where no word (ε) is over ${data.pruneRatio} times as likely as its best word. Here it drops none.`;
-    return `Pruning drops ${plural(gone, "class", "classes")} where no word (ε) is over ${data.pruneRatio} times as likely as the best word. The winning words stay the same.`;
+      return `Pruning drops a class if a gap (ε) is over ${data.pruneRatio} times as likely as its best word. Here it drops none.`;
+    return `Pruning drops ${plural(gone, "class", "classes")} where a gap (ε) is over ${data.pruneRatio} times as likely as the best word. The winning words stay the same.`;
   }
   if (state.epsilon) {
     const left = data.leftOut ? `, which here includes the ${plural(data.leftOut, "arc")} that no step placed` : "";
