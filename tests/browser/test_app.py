@@ -36,8 +36,8 @@ def test_upload_step_and_move_both_sliders(page, url):
 
 
 def test_the_sliders_show_their_values_on_every_page(page, url):
-    visit(page, url + "/consensus?threshold=0.5&favour=2")
-    for name in "Corpus", "Consensus", "Corpus":
+    visit(page, url + "/corpus?tab=trade-off&threshold=0.5&favour=2")
+    for name in "Consensus", "Corpus", "Consensus":
         expect(slider(go(page, name), "Confidence threshold")).to_have_attribute("aria-valuetext", "0.50")
         expect(slider(page, "Confirm below")).to_have_attribute("aria-valuetext", "80%")
 
