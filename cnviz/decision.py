@@ -19,7 +19,6 @@ from cnviz.rules.alternatives import Alternatives, Posteriors, alternatives
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.settings import Settings
-from cnviz.text import fold
 
 _WORTH_ASKING = 0.1
 """The least probability of a rival that the confirming question names."""
@@ -60,18 +59,24 @@ class NetworkEvidence:
         return alternatives(self._row() if self.rules else (), self.rules)
 
     def _row(self) -> list[Posteriors]:
-        """The classes that survive pruning and hold a non-empty word. Epsilon and the empty words are one choice."""
-        network, known = self.network, self.rules.automaton.words
-        folded, survives = list(map(fold, network.vocabulary)), network.survives(self.prune_ratio).tolist()
-        row: dict[int, dict[str | None, float]] = {}
+        """The classes that survive pruning and can bear on a reading. Choices that the matcher sees alike are one."""
+        network, matcher = self.network, self.rules.matcher
+        seen, survives = list(map(matcher.seen, network.vocabulary)), network.survives(self.prune_ratio).tolist()
+        unlisted = matcher.empty  # as are the rivals that a record leaves out, or that the recogniser did not name
+        row: dict[int, dict[tuple[str, ...], float]] = {}
+        if unlisted:
+            row = {place: {(): epsilon} for place, epsilon in enumerate(network.epsilon.tolist()) if survives[place]}
         for place, word, posterior in zip(
             network.entry_class.tolist(), network.word.tolist(), network.posterior.tolist(), strict=True
         ):
-            if survives[place] and folded[word] in known:
-                row.setdefault(place, {})[folded[word]] = posterior
+            if survives[place] and (choice := seen[word]) != unlisted:
+                posteriors = row.setdefault(place, {})
+                posteriors[choice] = posteriors.get(choice, 0.0) + posterior
         for posteriors in row.values():
-            if (nothing := 1 - sum(posteriors.values())) > TOLERANCE:
-                posteriors[None] = nothing
+            if (rest := 1 - sum(posteriors.values())) > TOLERANCE:
+                posteriors[unlisted] = rest
+            if not posteriors.get((), 1):
+                del posteriors[()]
         return list(row.values())
 
 

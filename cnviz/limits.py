@@ -24,6 +24,8 @@ TEXT_BYTES = 64 << 20
 RULE_BYTES = 8 << 20
 RULE_DEPTH = 50
 """Nesting of brackets in a phrase, a condition or an interpretation, and of the YAML itself."""
+SPELLINGS = 1_000
+"""Ways of writing one word of a phrase that has optional letters."""
 
 LESSON_BYTES = 1 << 20
 TYPED_ARCS = 200

@@ -18,7 +18,6 @@ from cnviz.network.trace import Trace
 from cnviz.rules.alternatives import Alternative
 from cnviz.rules.model import NO_RULES, Reading, Rules
 from cnviz.settings import Settings
-from cnviz.text import fold
 
 _Value = TypeVar("_Value")
 
@@ -130,16 +129,16 @@ def analyse(lattice: Lattice, rules: Rules | None = None, settings: Settings | N
 
 def guide_for(vocabulary: Sequence[str], one_best: Sequence[str], rules: Rules) -> Guide:
     """What the multi-level builder needs to know of the rules, for one lattice."""
+    rules = rules.after(None)  # no prompt shapes a network
     pivot: list[str | None] = [None] * len(one_best)
     for match in rules.read(one_best).matches:
         if len(match.positions) == 1:
             pivot[match.positions[0]] = match.phrase.label
-    folded, one_word = list(map(fold, vocabulary)), rules.one_word
-    own = [one_word[word].label if word in one_word else None for word in folded]
+    own = [phrase and phrase.label for phrase in map(rules.alone, vocabulary)]
     # Numbered by first appearance in this lattice, so that an edit elsewhere in the file gives an equal guide.
     numbers = {label: number for number, label in enumerate(dict.fromkeys(own))} | {None: NO_CONCEPT}
     return Guide(
-        non_empty=tuple(map(rules.automaton.words.__contains__, folded)) if rules else (True,) * len(folded),
+        non_empty=tuple([any(seen) for seen in map(rules.matcher.seen, vocabulary)]),
         word_concept=tuple(map(numbers.__getitem__, own)),
         pivot_concept=tuple(map(numbers.__getitem__, pivot)),
     )

@@ -103,7 +103,7 @@ def test_a_change_through_the_network_shows_its_class(cli, tmp_path):
     given = "--rules", old, "--rules", new, "--references", COFFEE / "utterances.tsv"
     [change] = json.loads(cli("compare", lattice, *given, "--format=json").stdout)["changes"]
     word, before, after = change["reshaped"].values()
-    assert word in cnviz.load_rules(old).automaton.words
+    assert word in cnviz.load_rules(old).matcher.words
     assert max(before, key=before.get) == word != max(after, key=after.get)
 
 

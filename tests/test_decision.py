@@ -118,7 +118,7 @@ def test_an_estimate_is_within_a_hundredth_and_the_same_every_time():
     text = "concepts:\n" + "".join(f"  C{n}: [w{n}]\n" for n in range(16)) + "interpretations:\n"
     text += "".join(f"  - {{when: C{n}, then: I{n}}}\n" for n in reversed(range(16)))
     first, second = (
-        alternatives([{f"w{n}": 0.3, None: 0.7} for n in range(16)], cnviz.parse_rules(text, name)) for name in "ab"
+        alternatives([{(f"w{n}",): 0.3, (): 0.7} for n in range(16)], cnviz.parse_rules(text, name)) for name in "ab"
     )
     assert 0 < first.margin < 0.01
     assert [first.probability(f"I{15 - n}") for n in range(16)] == pytest.approx(
@@ -131,7 +131,7 @@ def test_sampling_keeps_a_choice_that_is_rarer_than_one_sample():
     # After twelve even choices, each of 4,096 groups holds about ten samples; "rare" is due a third of one in each.
     text = "concepts:\n  R: [rare]\n" + "".join(f"  C{n}: [w{n}]\n" for n in range(12))
     rules = cnviz.parse_rules(text + "interpretations:\n  - {when: R, then: Rare}\n")
-    found = alternatives([*({f"w{n}": 0.5, None: 0.5} for n in range(12)), {"rare": 0.03, None: 0.97}], rules)
+    found = alternatives([*({(f"w{n}",): 0.5, (): 0.5} for n in range(12)), {("rare",): 0.03, (): 0.97}], rules)
     assert found.margin > 0
     assert found.probability("Rare") == pytest.approx(0.03, abs=0.004)
 
@@ -143,6 +143,10 @@ EVERY = cnviz.parse_rules(
 )
 
 
+def as_seen(row):
+    return [{(word,): share for word, share in choices.items()} for choices in row]
+
+
 def rivals(classes):
     rng = random.Random(classes)
     rest = [{f"w{n}": 1 / 3 for n in rng.sample(range(1, 30), 3)} for _ in range(classes - 1)]
@@ -151,7 +155,7 @@ def rivals(classes):
 
 @pytest.mark.parametrize("classes", [20, 100])
 def test_the_work_is_bounded_where_every_reading_means_something_else(classes):
-    found = alternatives(rivals(classes), EVERY)
+    found = alternatives(as_seen(rivals(classes)), EVERY)
     assert found.steps < 160_000
     assert found.probability("Zero") == pytest.approx(0.25, abs=found.margin)
     assert found.margin < 0.06
@@ -164,7 +168,7 @@ def test_the_work_stops_when_nobody_waits():
     context = contextvars.copy_context()
     context.run(waiting.watcher.set, gone)
     with pytest.raises(InterruptedError):
-        context.run(alternatives, rivals(20), EVERY)
+        context.run(alternatives, as_seen(rivals(20)), EVERY)
 
 
 def test_such_a_network_is_not_worked_out_at_every_position_of_the_sliders():

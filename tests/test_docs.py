@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import cnviz
-from cnviz import text
+from cnviz import language, text
 from cnviz.cli import main
 from cnviz.read_options import NON_WORDS
 from cnviz.rules import interpretation, lint, wording
+from cnviz.rules.built_ins import numerals
 from tests.helpers import ROOT, SAMPLE
 from tools import write_glossary
 
@@ -36,7 +37,7 @@ def test_commands(block, cli):
 
 def test_python_examples():
     results = [doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")]
-    results += map(doctest.testmod, (text, interpretation, wording))
+    results += map(doctest.testmod, (text, language, numerals, interpretation, wording))
     assert all(result.attempted and not result.failed for result in results)
 
 

@@ -84,6 +84,7 @@ def test_probabilities_equal_brute_force():
         for path in itertools.product(*(choices.items() for choices in row)):
             key = canonical(RULES.read([word for word, _ in path if word]).interpretation)
             expected[key] = expected.get(key, 0) + math.prod(share for _, share in path)
+        row = [{(word,) if word else (): share for word, share in choices.items()} for choices in row]
         found = {canonical(one.interpretation): one.probability for one in alternatives(row, RULES).ranked}
         assert found == pytest.approx(expected)
 

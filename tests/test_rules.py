@@ -96,7 +96,7 @@ def test_the_matcher_equals_brute_force_expansion(phrases, sentence):
 def test_many_optional_parts_do_not_blow_up():
     rules = parse_rules('concepts: {A: ["' + " ".join(f"[w{n}]" for n in range(200)) + ' end"]}')
     assert [match.positions for match in rules.read("w3 w150 end").matches] == [[0, 1, 2]]
-    assert len(rules.automaton.owner) < 1000
+    assert len(rules.matcher.main.automaton.owner) < 1000
 
 
 @pytest.mark.parametrize(

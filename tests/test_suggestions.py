@@ -15,7 +15,7 @@ from cnviz.references.model import Reference, References
 from cnviz.rules.automaton import Automaton
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase
-from cnviz.rules.syntax import Pattern
+from cnviz.rules.phrases import Pattern
 from cnviz.scoring.changes import changes
 from cnviz.scoring.results import interpretation_of
 from cnviz.scoring.split import split

@@ -97,7 +97,7 @@ class Record:
     networks: dict[str, NetworkSummary] = field(default_factory=dict)
     """By method."""
     guide: int = 0
-    """A hash of the guide that shaped them."""
+    """A hash of all that the rules did to shape them."""
     error: InputError | None = None
 
     @property
@@ -117,7 +117,7 @@ class Record:
         return (
             all(method.name in self.networks for method in methods_for(self.utterance, plan.methods))
             and self.scoring == _scoring(self.utterance, plan, options, self.lattice.from_text)
-            and self.guide == hash(_guide(self.utterance, self.lattice.vocabulary, self.lattice.one_best, plan))
+            and self.guide == _shaping(self.utterance, self.lattice, plan)[1]
         )
 
 
@@ -135,19 +135,19 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
         )
 
     scoring = _scoring(utterance, plan, options, lattice.assumed.from_text)
-    guide = _guide(utterance, lattice.vocabulary, lattice.one_best, plan)
+    guide, shaping = _shaping(utterance, lattice, plan)
     utterance = utterance.without_data()
     if before and not before.error and before.scoring == scoring:
         utterance, scoring = before.utterance, before.scoring  # equal, and so kept only once
         summary = before.lattice
-        networks = dict(before.networks) if before.guide == hash(guide) else {}
+        networks = dict(before.networks) if before.guide == shaping else {}
     else:
         summary, networks = _summarise_lattice(lattice, scoring), {}
-    needed = _needed(lattice, guide, scoring)
+    needed = _needed(lattice, plan.rules, scoring)
     for method in methods_for(utterance, plan.methods):
         if method.name not in networks:
             networks[method.name] = _summarise_network(lattice, method, guide, needed)
-    return Record(utterance, scoring, summary, networks, hash(guide))
+    return Record(utterance, scoring, summary, networks, shaping)
 
 
 def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions, from_text: bool) -> Scoring:
@@ -166,8 +166,13 @@ def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions, from_text: 
     return Scoring(said, rules.markers, alternations)
 
 
-def _guide(utterance: Utterance, vocabulary: Sequence[str], one_best: Sequence[str], plan: Plan) -> Guide | None:
-    return guide_for(vocabulary, one_best, plan.rules) if plan.rules and not utterance.finished else None
+def _shaping(utterance: Utterance, lattice: Lattice | LatticeSummary, plan: Plan) -> tuple[Guide | None, int]:
+    """The builder's guide, and a hash of that and of which entries a record keeps."""
+    if utterance.finished or not plan.rules:
+        return None, 0
+    vocabulary = lattice.vocabulary
+    guide = guide_for(vocabulary, lattice.one_best, plan.rules)
+    return guide, hash((guide, _distinct(vocabulary, plan.rules)))
 
 
 def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
@@ -186,11 +191,16 @@ def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
     )
 
 
-def _needed(lattice: Lattice, guide: Guide | None, scoring: Scoring) -> Flags:
+def _needed(lattice: Lattice, rules: Rules, scoring: Scoring) -> Flags:
     """The labels that can bear on an interpretation or an oracle."""
     said = scoring.alternations.vocabulary if scoring.alternations else scoring.said or ()
     needed = reference_codes(lattice.vocabulary, said, scoring.markers)[1] != OTHER_WORD
-    return needed | np.array(guide.non_empty, np.bool_) if guide else needed
+    return needed | np.array(_distinct(lattice.vocabulary, rules), np.bool_)
+
+
+def _distinct(vocabulary: Sequence[str], rules: Rules) -> tuple[bool, ...]:
+    """For each label, whether the rules tell it from an empty word."""
+    return tuple([seen != rules.matcher.empty for seen in map(rules.matcher.seen, vocabulary)])
 
 
 def _summarise_network(lattice: Lattice, method: Method, guide: Guide | None, needed: Flags) -> NetworkSummary:

@@ -34,7 +34,7 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class _Telling:
-    """Evidence without its empty words, which no interpretation depends on."""
+    """Evidence without the words that no interpretation depends on."""
 
     whole: Evidence
     consensus: list[Word]
@@ -50,7 +50,7 @@ class _Telling:
 
 def bands(evidence: Evidence, first_pass: str | None, settings: Settings) -> list[Band]:
     rules = evidence.rules
-    words = [word for word in evidence.consensus if rules and rules.is_non_empty(word.word)]
+    words = [word for word in evidence.consensus if rules.bears(word.word)]
     edges = {word.posterior for word in words if word.posterior < 1 - TOLERANCE} | {1.0}
     found: list[Band] = []
     evidence = _Telling(evidence, words)

@@ -27,7 +27,7 @@ def options(analysis: Analysis, place: int, least: float = 0.0, most: int = 40) 
     network, rules = analysis.network, analysis.rules
     entries = network.entries(np.arange(network.offset[place], network.offset[place + 1])[:most])
     choices = [*((entry.word, entry.posterior) for entry in entries), (None, float(network.epsilon[place]))]
-    others = [word for word in analysis.kept if rules.is_non_empty(word.word)]
+    others = [word for word in analysis.kept if rules.bears(word.word)]
     before, after = [w.word for w in others if w.place < place], [w.word for w in others if w.place > place]
     return [
         Option(word, posterior, rules.read([*before, *filter(None, [word]), *after]).meaning)

@@ -104,9 +104,8 @@ def _known(analysis: Analysis) -> str:
     """What a method that reads the rules knows of the words, which a student needs too."""
     if not (analysis.rules and analysis.method.uses_rules):
         return ""
-    used, alone = analysis.rules.automaton.words, analysis.rules.one_word
-    known = [word for word in dict.fromkeys(map(fold, analysis.lattice.vocabulary)) if word in used]
-    listed = ", ".join(f"{word} ({alone[word].label})" if word in alone else word for word in known)
+    known = filter(analysis.rules.is_non_empty, dict.fromkeys(map(fold, analysis.lattice.vocabulary)))
+    listed = ", ".join(f"{word} ({phrase.label})" if (phrase := analysis.rules.alone(word)) else word for word in known)
     return tag("p", f"Words that the rules use, with their concepts: {listed or 'none'}. The others are called empty.")
 
 

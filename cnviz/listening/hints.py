@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from cnviz.rules.model import Rules
-from cnviz.rules.syntax import Pattern
+from cnviz.rules.phrases import Pattern
 from cnviz.text import fold
 
 PROMPT_TOKENS = 200
@@ -24,7 +24,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 
 class Hints:
     def __init__(self, rules: Rules, encode: Callable[[str], list[int]]) -> None:
-        self.automaton = rules.automaton
+        self.automaton = rules.matcher.main.automaton
         self.phrases = _cover([words for phrase in rules.phrases for words in _wordings(phrase.pattern)])
         self.tokens = [encode(" " + " ".join(words)) for words in self.phrases]
         self.all_fit = sum(map(len, self.tokens)) <= PROMPT_TOKENS
@@ -59,14 +59,18 @@ class Hints:
         """A sentence that is not ``final`` is trusted to finish the word and the phrase that it has begun."""
         words, paid, earned, at = list(map(fold, words)), set[str](), 0, 0
         while at < len(words):
-            if not final and self._could_finish(words[at:]):
-                end = len(words)
-            else:
-                end = found[1] if (found := self.automaton.longest(words, at)) else at
+            end = len(words) if not final and self._could_finish(words[at:]) else self._longest(words, at)
             earned += min(len(set(words[at:end]) - paid), _PAID_WORDS)  # a word said again earns nothing
             paid.update(words[at:end])
             at = max(end, at + 1)
         return BONUS * earned
+
+    def _longest(self, words: Sequence[str], at: int) -> int:
+        end, state = at, self.automaton.start
+        while at < len(words) and (following := self.automaton.step(state, words[at])):
+            state, at = following, at + 1
+            end = at if state.ended else end
+        return end
 
     def _could_finish(self, words: Sequence[str]) -> bool:
         if words[-1] not in self.beginnings:

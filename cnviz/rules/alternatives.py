@@ -18,6 +18,7 @@ from weakref import WeakKeyDictionary
 
 from cnviz import waiting
 from cnviz.rules.interpretation import canonical
+from cnviz.rules.matcher import GAP
 from cnviz.rules.model import Meaning, Rules
 
 _EXACT = 2000
@@ -28,8 +29,8 @@ _WORK, _FEWEST_SAMPLES = 40_000, 200
 """Once so many steps are taken, each from a group by a word, the rest of the row gets only as many again."""
 _REMEMBERED = 200_000
 
-Posteriors = Mapping[str | None, float]
-"""Folded non-empty words and their probabilities. None stands for all that means nothing."""
+Posteriors = Mapping[tuple[str, ...], float]
+"""The probability of each choice in a class, as the matcher sees it. Nothing at all is the empty choice."""
 
 
 class Alternative(NamedTuple):
@@ -88,7 +89,7 @@ class _Prefix:
 
     def __init__(self, values: dict[str, str], pending: tuple[str, ...]) -> None:
         self.values, self.pending = values, pending
-        self.following: dict[str, _Prefix] = {}
+        self.following: dict[tuple[str, ...], _Prefix] = {}
         self.meaning: Meaning | None = None
 
 
@@ -116,10 +117,10 @@ def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
         for prefix, weight in weights.items():
             for word, share in _sampled(words, bounds, weight * samples, dice) if samples else posteriors.items():
                 steps += 1
-                if word is None:
+                if not word:
                     reached = prefix
                 elif (reached := prefix.following.get(word)) is None:
-                    reached = prefix.following[word] = _advance(known, rules, prefix.values, (*prefix.pending, word))
+                    reached = prefix.following[word] = _advance(known, rules, prefix.values, prefix.pending + word)
                 following[reached] = following.get(reached, 0.0) + weight * share
         weights = following
 
@@ -133,6 +134,8 @@ def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
 
 
 def _advance(known: _Prefixes, rules: Rules, values: dict[str, str], words: Sequence[str]) -> _Prefix:
+    if words[-2:] == (GAP, GAP):  # two break no more than one
+        words = words[:-1]
     matches, read = rules.match(words, final=False)
     values = rules.values_after(values, matches)
     key = frozenset(values.items()), tuple(words[read:])
@@ -140,8 +143,8 @@ def _advance(known: _Prefixes, rules: Rules, values: dict[str, str], words: Sequ
 
 
 def _sampled(
-    words: list[str | None], bounds: list[float], units: float, dice: random.Random
-) -> Iterator[tuple[str | None, float]]:
+    words: list[tuple[str, ...]], bounds: list[float], units: float, dice: random.Random
+) -> Iterator[tuple[tuple[str, ...], float]]:
     """Systematic sampling: each choice's share is rounded up or down to whole samples, and is right on average.
 
     ``bounds`` are the running totals of the shares.

@@ -33,6 +33,10 @@ class Condition(NamedTuple):
     def names(self) -> frozenset[str]:
         return self.present.union(self.absent, *(part.names() for part in self.parts))
 
+    def wanted(self) -> frozenset[str]:
+        """The names that are not under a ``not``."""
+        return self.present.union(*(part.wanted() for part in self.parts))
+
     def triggers(self) -> frozenset[str] | None:
         """A few concepts of which one must be present for this to hold, or None if it can hold with none."""
         parts = [part.triggers() for part in self.parts]

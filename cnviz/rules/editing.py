@@ -11,9 +11,10 @@ from contextlib import suppress
 from rapidfuzz.distance import Levenshtein
 
 from cnviz.errors import CnvizError, InputError
-from cnviz.rules import lint, syntax, yaml_tree
+from cnviz.rules import lint, yaml_tree
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase, Rules
+from cnviz.rules.phrases import parse_phrase
 from cnviz.rules.testing import pinned
 from cnviz.rules.yaml_tree import Node
 from cnviz.text import count, fold, quote
@@ -28,7 +29,7 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
     before, concept = rules.phrases, spelling(concept, rules.concepts)
     value = value and spelling(value, values(rules, concept))
     try:
-        pattern = syntax.parse_phrase(phrase)
+        pattern = parse_phrase(phrase, rules.language)
     except ValueError as error:
         raise CnvizError(f"Cannot read the phrase {quote(phrase)}: {error}") from None
     if any((old.concept, old.value, old.pattern) == (concept, value, pattern) for old in before):

@@ -50,7 +50,7 @@ def _shared_phrases(rules: Rules) -> Iterator[Finding]:
 
 def shared_phrases(rules: Rules) -> Iterator[tuple[str, Phrase, Phrase]]:
     """Words that two concepts both match, with the phrase that wins and the one that loses."""
-    automaton = rules.automaton
+    automaton = rules.matcher.main.automaton
     todo: deque[tuple[frozenset[int], tuple[str, ...]]] = deque([(frozenset(automaton.entries), ())])
     seen: set[frozenset[int]] = set()
     reported: set[int] = set()

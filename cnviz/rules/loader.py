@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import copyreg
 import difflib
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import PathLike
 from typing import TypeVar
 
-from cnviz import limits
+from cnviz import language, limits
 from cnviz.errors import InputError
-from cnviz.rules import syntax, yaml_tree
-from cnviz.rules.model import Phrase, Rule, Rules, SentenceTest
+from cnviz.rules import braces, syntax, yaml_tree
+from cnviz.rules.model import PROMPT, Phrase, Rule, Rules, SentenceTest
+from cnviz.rules.phrases import parse_phrase
 from cnviz.rules.templates import placeholders
 from cnviz.rules.wording import placeholders_said
 from cnviz.rules.yaml_tree import Node
@@ -21,6 +23,8 @@ from cnviz.text import check_encoding, decode, fold, quote
 
 _Parsed = TypeVar("_Parsed")
 _YES_OR_NO = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SECTIONS = "language", "adjacent", "parts", "concepts", "interpretations", "reject", "tests"
+_LEVELS = {"always": math.inf, "never": 0.0}
 _WHICH = ("first", "last", "all")
 _SUGGESTIONS = 50
 """Faults that get a "did you mean", which is slow."""
@@ -55,8 +59,12 @@ def parse_rules(text: str, file: str = "rules.yaml") -> Rules:
     return rules
 
 
+def _unpickled(text: str, file: str, prompt: str | None) -> Rules:
+    return parse_rules(text, file).after(prompt)
+
+
 # Rules travel to another process as their text, which that process then parses once.
-copyreg.pickle(Rules, lambda rules: (parse_rules, (rules.text, rules.file)) if rules else (Rules, ()))
+copyreg.pickle(Rules, lambda rules: (_unpickled, (rules.text, rules.file, rules.prompt)) if rules else (Rules, ()))
 
 
 def parse_leniently(text: str, file: str) -> tuple[Rules, list[InputError]]:
@@ -71,6 +79,16 @@ def parse_leniently(text: str, file: str) -> tuple[Rules, list[InputError]]:
     return rules, sorted(loader.faults, key=lambda fault: fault.line or 0)
 
 
+def _level(text: str) -> float:
+    if text.lower() in _LEVELS:
+        return _LEVELS[text.lower()]
+    if found := re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", text):
+        level = float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+        if level <= 1:
+            return level
+    raise ValueError("write always, never, or a probability such as 0.95")
+
+
 class _Loader:
     def __init__(self, file: str) -> None:
         self.file = file
@@ -79,11 +97,15 @@ class _Loader:
         self.phrases: list[Phrase] = []
         self.values: dict[str, list[str]] = {}
         self.picks: dict[str, syntax.Pick] = {}
+        self.language = ""
+        self.borrowed: dict[str, list[str] | None] = {}
 
     def load(self, root: Node, text: str) -> Rules:
-        sections = self.fields(root, "a rule file", ("concepts", "interpretations", "reject", "tests"))
+        sections = self.fields(root, "a rule file", _SECTIONS)
+        self.read_language(sections.get("language"))
+        part_lines, parts = self.read_named(sections["parts"], "part") if "parts" in sections else ({}, {})
         if "concepts" in sections:
-            self.read_concepts(sections["concepts"])
+            self.read_concepts(sections["concepts"], part_lines, parts)
         elif not self.faults:
             self.fault(root, "a rule file needs a concepts: section")
         listed = self.items(sections.get("interpretations"), "interpretations: takes a list of “- when: … then: …”")
@@ -91,17 +113,54 @@ class _Loader:
         markers, without_concept = self.read_reject(sections.get("reject"))
         tests = list(self.read_tests(sections["tests"])) if "tests" in sections else []
         return Rules(
-            self.file, text, self.concepts, self.phrases, rules, markers, without_concept, picks=self.picks, tests=tests
+            self.file,
+            text,
+            self.concepts,
+            self.phrases,
+            rules,
+            markers,
+            without_concept,
+            picks=self.picks,
+            tests=tests,
+            language=self.language,
+            adjacent=self.read_switch("adjacent", sections.get("adjacent")),
+            parts=parts,
+            borrowed=self.borrowed,
         )
 
-    def read_concepts(self, section: Node) -> None:
-        for key, body in self.pairs(section, "concepts: takes one “Name: [phrases]” a line"):
+    def read_language(self, node: Node | None) -> None:
+        code = node.text.strip().lower().replace("_", "-") if node else ""
+        if language.CODE.fullmatch(code):
+            self.language = code
+        elif node and not node.blank:
+            self.fault(node, f"language: takes a code such as en, fr or en-GB, not {quote(node.text)}")
+
+    def read_concepts(self, section: Node, part_lines: dict[str, int], parts: dict[str, list[Phrase]]) -> None:
+        self.concepts, own = self.read_named(section, "concept")
+        for name in part_lines.keys() & own.keys():
+            self.faults.append(
+                InputError(self.file, part_lines[name], f"{name} is both a part and a concept; rename one")
+            )
+        named = own | parts
+        for phrase, cause in list(braces.faults(named, self.language, self.suggest)):
+            self.faults.append(InputError(self.file, phrase.line, cause))
+            named[phrase.concept][:] = [other for other in named[phrase.concept] if other is not phrase]
+        self.phrases = [phrase for some in own.values() for phrase in some]
+        self.borrowed = {name: values for name, values in braces.borrowed(named).items() if name in own}
+        for name, values in self.borrowed.items():
+            self.values[name] += values or []
+
+    def read_named(self, section: Node, what: str) -> tuple[dict[str, int], dict[str, list[Phrase]]]:
+        """The line and the phrases of each concept, or of each part."""
+        lines: dict[str, int] = {}
+        found: dict[str, list[Phrase]] = {}
+        parser = partial(parse_phrase, language=self.language)
+        for key, body in self.pairs(section, f"{what}s: takes one “Name: [phrases]” a line"):
             name = key.text.strip()
             if not re.fullmatch(syntax.CONCEPT_NAME, name) or name.lower() in syntax.KEYWORDS:
-                self.fault(
-                    key, f"{quote(name)} cannot name a concept: use one word, without brackets, not and, or, not"
-                )
-            self.concepts.setdefault(name, key.line)
+                self.fault(key, f"{quote(name)} cannot name a {what}: use one word, without brackets, not and, or, not")
+            lines.setdefault(name, key.line)
+            own = found.setdefault(name, [])
             valued = (
                 [(value.text.strip(), phrases) for value, phrases in self.pairs(body, "")]
                 if body.kind == "map"
@@ -110,12 +169,13 @@ class _Loader:
             self.values[name] = [value for value, _ in valued or ()]
             for value, phrases in [(None, body)] if valued is None else valued:
                 for node in phrases.listed():
-                    if pattern := self.parse(node, "phrase", syntax.parse_phrase):
-                        self.phrases.append(Phrase(name, value, node.text, node.line, pattern))
+                    if pattern := self.parse(node, "phrase", parser):
+                        own.append(Phrase(name, value, node.text, node.line, pattern))
+        return lines, found
 
     def read_rule(self, number: int, node: Node) -> Rule | None:
         before = len(self.faults)
-        parts = self.fields(node, "an interpretation rule", ("when", "then", "say"))
+        parts = self.fields(node, "an interpretation rule", ("when", "then", "say", "confirm"))
         for name in ("when", "then"):
             if len(self.faults) == before and (name not in parts or parts[name].blank):
                 self.fault(node, f"this rule has no {name}: line")
@@ -135,16 +195,21 @@ class _Loader:
             for name in sorted(names):
                 self.read_placeholder(place, name)
         wording = say.text.strip() if "say" in parts else ""
-        return Rule(number, node.line, when.text.strip(), then.text.strip(), condition, template, wording)
+        level = self.parse(parts["confirm"], "level", _level) if "confirm" in parts else None
+        return Rule(number, node.line, when.text.strip(), then.text.strip(), condition, template, wording, level)
 
     def read_tested(self, node: Node, name: str) -> str:
         """A condition's ``Concept`` or ``Concept=value``, as the concept itself spells the value."""
         concept, _, value = name.partition("=")
+        if value and concept.lower() == PROMPT and {concept, PROMPT}.isdisjoint(self.concepts):
+            return f"{PROMPT}={fold(value)}"
         if not self.is_known(node, concept) or not value or value in self.values[concept]:
             return name
         known = self.values[concept]
         if same := [other for other in known if fold(other) == fold(value)]:
             return f"{concept}={same[0]}"
+        if self.borrowed.get(concept, []) is None:
+            return name
         if known:
             advice = self.suggest(value, known) or f"; it has {quote(', '.join(known), 120)}"
             self.fault(node, f"{concept} has no value {quote(value)}{advice}")
@@ -177,10 +242,12 @@ class _Loader:
     def read_reject(self, section: Node | None) -> tuple[frozenset[str], bool]:
         parts = {} if section is None else self.fields(section, "reject:", ("markers", "without_concept"))
         markers = frozenset(fold(node.text) for node in parts["markers"].listed()) if "markers" in parts else None
-        switch = parts.get("without_concept")
+        return markers or frozenset(), self.read_switch("without_concept", parts.get("without_concept"))
+
+    def read_switch(self, name: str, switch: Node | None) -> bool:
         if switch and not switch.blank and switch.text.lower() not in _YES_OR_NO:
-            self.fault(switch, f"without_concept: is true or false, not {quote(switch.text)}")
-        return markers or frozenset(), bool(switch and _YES_OR_NO.get(switch.text.lower()))
+            self.fault(switch, f"{name}: is true or false, not {quote(switch.text)}")
+        return bool(switch and _YES_OR_NO.get(switch.text.lower()))
 
     def parse(self, node: Node, what: str, parser: Callable[[str], _Parsed]) -> _Parsed | None:
         if node.kind != "text":

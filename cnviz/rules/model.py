@@ -3,38 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from cnviz.rules.automaton import Automaton
 from cnviz.rules.conditions import Condition
 from cnviz.rules.interpretation import canonical
-from cnviz.rules.syntax import Call, Pattern, Pick
+from cnviz.rules.matcher import Match as Match
+from cnviz.rules.matcher import Matcher
+from cnviz.rules.matcher import Phrase as Phrase
+from cnviz.rules.syntax import Call, Pick
 from cnviz.rules.templates import fill
 from cnviz.rules.wording import in_words
 from cnviz.text import fold
 
+PROMPT = "prompt"
+"""A condition tests what the service had just asked with ``prompt=name``, unless a concept is called so."""
 _REMEMBERED = 50_000
 """Meanings kept between sentences."""
-
-
-class Phrase(NamedTuple):
-    concept: str
-    value: str | None
-    text: str
-    line: int
-    pattern: Pattern
-
-    @property
-    def label(self) -> str:
-        """``Concept``, or ``Concept=value``."""
-        return self.concept if self.value is None else f"{self.concept}={self.value}"
-
-    @property
-    def gives(self) -> str:
-        """Its value, or the name of a concept that has none."""
-        return self.concept if self.value is None else self.value
 
 
 class Rule(NamedTuple):
@@ -46,6 +32,8 @@ class Rule(NamedTuple):
     condition: Condition
     template: Call
     say: str = ""
+    confirm: float | None = None
+    """Its own level below which to confirm: 0 for never, and infinity for always."""
 
 
 class SentenceTest(NamedTuple):
@@ -53,12 +41,7 @@ class SentenceTest(NamedTuple):
     wanted: str | None
     """None if it should be rejected."""
     line: int
-
-
-class Match(NamedTuple):
-    phrase: Phrase
-    positions: Sequence[int]
-    """The words of the sentence that it covers. Empty words may lie between them."""
+    prompt: str | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -125,27 +108,66 @@ class Rules:
     picks: dict[str, Pick] = field(default_factory=dict)
     """The placeholders that are more than a concept's name, such as ``Drink:last``."""
     tests: Sequence[SentenceTest] = ()
+    language: str = ""
+    adjacent: bool = False
+    parts: dict[str, list[Phrase]] = field(default_factory=dict)
+    borrowed: dict[str, list[str] | None] = field(default_factory=dict)
+    """The values that each concept can take from braces; None where they cannot be listed, as with ``{money}``."""
+    prompt: str | None = None
+    """See ``after``."""
 
     def __bool__(self) -> bool:
         """False where there is no rule file."""
         return bool(self.text)
 
     @cached_property
-    def automaton(self) -> Automaton:
-        return Automaton([phrase.pattern for phrase in self.phrases])
+    def matcher(self) -> Matcher:
+        return (
+            self.after(None).matcher if self.prompt else Matcher(self.phrases, self.parts, self.language, self.adjacent)
+        )
 
     @cached_property
-    def one_word(self) -> dict[str, Phrase]:
-        """For each folded word that is a phrase on its own, the earliest such phrase."""
-        matched = ((word, self.automaton.longest([word], 0)) for word in self.automaton.start.onward)
-        return {word: self.phrases[found[0]] for word, found in matched if found}
+    def prompts(self) -> frozenset[str]:
+        """Those that some condition names, folded."""
+        tests = (name.partition("=") for name in self.tested)
+        return frozenset(value for name, _, value in tests if name == PROMPT and name not in self.concepts)
+
+    def after(self, prompt: str | None) -> Rules:
+        """The same rules, for the answer to a prompt. One that no condition names changes nothing."""
+        name = fold(prompt.strip()) if prompt and self.prompts else None
+        name = name if name in self.prompts else None
+        if name == self.prompt:
+            return self
+        kin = self._by_prompt
+        if name not in kin:
+            other = replace(self, prompt=name)
+            vars(other)["_by_prompt"] = kin
+            kin.setdefault(name, other)
+        return kin[name]
+
+    @cached_property
+    def _by_prompt(self) -> dict[str | None, Rules]:
+        return {self.prompt: self}
+
+    @cached_property
+    def expected(self) -> frozenset[str]:
+        """The concepts of the rules that name this prompt. They win where two phrases match the same words."""
+        label = f"{PROMPT}={self.prompt}"
+        asked = (rule.condition for rule in self.interpretations if self.prompt and label in rule.condition.wanted())
+        return frozenset(name.partition("=")[0] for condition in asked for name in condition.wanted()) - {PROMPT}
+
+    def alone(self, word: str) -> Phrase | None:
+        """The phrase that a word makes on its own."""
+        return self.matcher.alone(word)
 
     @cached_property
     def known_values(self) -> dict[str, set[str | None]]:
-        """What each concept can give, as ``canonical`` spells it."""
+        """What each concept can give, as ``canonical`` spells it. None stands for values that cannot be listed."""
         found: dict[str, set[str | None]] = {}
         for phrase in self.phrases:
             found.setdefault(phrase.concept, set()).add(canonical(phrase.gives))
+        for concept, values in self.borrowed.items():
+            found[concept].update(map(canonical, [None] if values is None else values))
         return found
 
     @cached_property
@@ -158,29 +180,32 @@ class Rules:
 
     def is_non_empty(self, word: str) -> bool:
         """Whether some phrase uses the word. With no rule file, every word is non-empty."""
-        return not self.text or fold(word) in self.automaton.words
+        return not self.text or self.matcher.is_non_empty(word)
+
+    def bears(self, word: str) -> bool:
+        """Whether a word can bear on a reading at all. An empty one does where it could break a phrase."""
+        return bool(self.matcher.seen(word))
 
     def read(self, sentence: str | Sequence[str]) -> Reading:
-        """Drop the empty words; match left to right, longest phrase first; take the first rule that holds."""
-        words = sentence.split() if isinstance(sentence, str) else sentence
-        known, folded = self.automaton.words, list(map(fold, words))
-        positions = [i for i, word in enumerate(folded) if word in known]
-        matches, _ = self.match([folded[i] for i in positions], positions=positions)
+        """Match the phrases, and take the first rule that holds."""
+        words, matcher = sentence.split() if isinstance(sentence, str) else sentence, self.matcher
+        seen: list[str] = []
+        owners: list[int] = []
+        for place, some in enumerate(map(matcher.seen, words)):
+            if some:
+                seen += some
+                owners += [place] * len(some)
+        matches = [
+            Match(phrase, list(dict.fromkeys([owners[at] for at in covered])))
+            for phrase, covered in self.match(seen)[0]
+        ]
+        non_empty = [at for at in dict.fromkeys(owners) if matcher.is_non_empty(words[at])]
         meaning = self.meaning(self.values_after({}, matches))
-        return Reading(words, positions if self.text else range(len(words)), matches, meaning)
+        return Reading(words, non_empty if self.text else range(len(words)), matches, meaning)
 
-    def match(self, words: Sequence[str], final: bool = True, positions: Sequence[int] = ()) -> tuple[list[Match], int]:
-        """The phrases in some folded, non-empty words, and how many words were read.
-
-        Unless the words are ``final``, it stops where the next word could still change the match. ``positions``
-        are their places in a sentence, if they are only some of its words.
-        """
-        matches, at, automaton, positions = [], 0, self.automaton, positions or range(len(words))
-        while at < len(words) and (final or not automaton.could_go_on(words, at)):
-            if found := automaton.longest(words, at):
-                matches.append(Match(self.phrases[found[0]], positions[at : found[1]]))
-            at = found[1] if found else at + 1
-        return matches, at
+    def match(self, seen: Sequence[str], final: bool = True) -> tuple[list[Match], int]:
+        """As ``Matcher.match``, for tokens that ``Matcher.seen`` gave."""
+        return self.matcher.match(seen, final, self.expected)
 
     def values_after(self, values: dict[str, str], matches: Sequence[Match]) -> dict[str, str]:
         """What is remembered of the matches so far, with some further ones.
@@ -233,6 +258,8 @@ class Rules:
         if not concepts:
             return
         index = self._by_trigger
+        if self.prompt:
+            concepts = {*concepts, f"{PROMPT}={self.prompt}"}
         for number in sorted(set(index.get(None, ())).union(*(index.get(concept, ()) for concept in concepts))):
             if self.interpretations[number].condition.holds(concepts):
                 yield self.interpretations[number]

@@ -49,7 +49,7 @@ def reshaping(pair: Pair, old: Rules, new: Rules, settings: Settings) -> Reshapi
 
 
 def _heard(network: Network, rules: Rules) -> list[Word]:
-    return [word for word in network.consensus if rules.is_non_empty(word.word)]
+    return [word for word in network.consensus if rules.bears(word.word)]
 
 
 def _unshared(ours: list[Word], theirs: list[Word]) -> list[Word]:

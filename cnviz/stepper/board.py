@@ -23,7 +23,6 @@ from cnviz.quantities import TOLERANCE
 from cnviz.rules.model import Rules
 from cnviz.stepper import lanes, sums
 from cnviz.stepper.stages import Progress, algorithm
-from cnviz.text import fold
 
 _SLIVER, _SPINE, _DECIDING = 4, 17, 112
 """Pixels for a negligible class, for a faint one whose word is written upwards, and for the deciding one."""
@@ -54,7 +53,7 @@ def pack(*every: BoardData, **header: Any) -> bytes:
 def lattice_data(lattice: Lattice, rules: Rules, most_lanes: int) -> BoardData:
     arcs, lane = lanes.lay_out(lattice, most_lanes)
     colours = concept_colours(rules)
-    phrases = {word: phrase for word in lattice.vocabulary if (phrase := rules.one_word.get(fold(word)))}
+    phrases = {word: phrase for word in lattice.vocabulary if (phrase := rules.alone(word))}
     for match in rules.read(lattice.one_best).matches:
         phrases = {lattice.one_best[i]: match.phrase for i in match.positions} | phrases
     header = {

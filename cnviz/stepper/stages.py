@@ -59,7 +59,9 @@ def algorithm(steps: Sequence[Step]) -> list[Instruction]:
             lines.append(
                 Instruction("", "If not, it opens a new class, or joins a sliver (a tiny class).", stages, "split")
             )
-    lines.append(Instruction("Epsilon", "ε, the chance of no word, is whatever the words leave over.", [len(steps) + 1]))
+    lines.append(
+        Instruction("Epsilon", "ε, the chance of no word, is whatever the words leave over.", [len(steps) + 1])
+    )
     lines.append(Instruction("Pruning", PRUNING, [len(steps) + 2]))
     return lines
 

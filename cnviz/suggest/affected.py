@@ -46,6 +46,6 @@ class WordIndex:
         if self._weighed:
             return sorted(self.holding(words))
         if proposal.kind is Kind.HARMFUL:
-            return sorted(self.holding(words - edited.automaton.words).union(self._matching.get(proposal.phrase, ())))
+            return sorted(self.holding(words - edited.matcher.words).union(self._matching.get(proposal.phrase, ())))
         complete = set.intersection(*(self.holding([word]) for word in words))  # a proposal has no optional word
         return sorted(complete.union(*(self._skipping.get(word, ()) for word in words)))

@@ -44,5 +44,5 @@ def coverage(evaluation: Evaluation, lexicon: Symbols | None = None) -> Coverage
         lattices=per(sum(times for word, times in arcs.items() if rules.is_non_empty(word)), arcs.total(), 100),
         idle_phrases=[phrase for phrase in rules.phrases if id(phrase) not in fired],
         idle_rules=[rule for rule in rules.interpretations if id(rule) not in fired],
-        absent=sorted(rules.automaton.words - held),
+        absent=sorted(rules.matcher.words - held),
     )

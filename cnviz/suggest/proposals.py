@@ -15,7 +15,7 @@ from cnviz.explain.why import Need
 from cnviz.rules.editing import add_phrase, remove_phrase, spelling, values
 from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.model import Phrase, Reading, Rules
-from cnviz.rules.syntax import Pattern
+from cnviz.rules.phrases import Pattern
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.text import quote, spoken
 
@@ -127,5 +127,5 @@ def _phrases(kind: Kind, words: Sequence[str], need: Need, rules: Rules) -> Iter
     words = [word for word in words if _SYNTAX.isdisjoint(word)]
     telling = [word for word in words if word not in FUNCTION_WORDS or rules.is_non_empty(word)]
     triples = zip(telling, telling[1:], telling[2:], strict=False)
-    for some in (*((word,) for word in words if word not in rules.one_word), *pairwise(telling), *triples):
+    for some in (*((word,) for word in words if not rules.alone(word)), *pairwise(telling), *triples):
         yield Proposal(kind, Phrase(need.concept, value, " ".join(some), 0, Pattern((some,))))

@@ -1,0 +1,61 @@
+"""How a language spells its words, and parts them into tokens. Rules, scores and suggestions all ask here."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from cnviz.text import bare, fold
+
+CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
+"""A language is named as in ``en`` or ``en-gb``. The empty name is that of rules that give none."""
+
+_CHARACTER = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+_CHARACTERS = re.compile(f"([{_CHARACTER}])")
+_PARTING = re.compile(r"(?<=[^-])-+|([%$£€¥])")
+_ELISION = re.compile(r"(?<=[^\W\d]')(?=\w)")
+_ELIDING = "fr", "it", "ca"
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_TURKISH_I = str.maketrans("Iİ", "ıi")
+_HESITATIONS = {
+    "": "uh uhh um umm er erm ah hm hmm mm euh heu hum",
+    "de": "äh ähm öh hm hmm",
+    "es": "eh em mmm",
+    "fr": "euh heu hum hm ben bah",
+    "it": "ehm eh mmm",
+    "nl": "eh ehm uh uhm",
+    "pt": "hã ahn hum hmm",
+}
+
+
+def main(language: str) -> str:
+    """Without its region."""
+    return language.partition("-")[0]
+
+
+def spelt(word: str, language: str) -> str:
+    """As ``fold``, but Turkish and Azerbaijani keep their two kinds of I apart."""
+    return fold(word.translate(_TURKISH_I) if main(language) in ("tr", "az") else word)
+
+
+@lru_cache(maxsize=1 << 17)
+def tokens(word: str, language: str = "") -> tuple[str, ...]:
+    """At least one. Each Chinese or Japanese character is one; in a named language, hyphens and signs part them too.
+
+    >>> tokens("5-Minute", "en"), tokens("l'entrée", "fr"), tokens("£2.50", "en"), tokens("开灯。"), tokens("5-minute")
+    (('5', 'minute'), ("l'", 'entrée'), ('£', '2.50'), ('开', '灯'), ('5-minute',))
+    """
+    whole = spelt(word, language)
+    pieces = _CHARACTERS.split(whole)
+    if len(pieces) > 1:  # such text has punctuation inside, where other scripts have a space
+        pieces = [bare(piece) for piece in pieces]
+    if language and not _ISO_DATE.fullmatch(whole):
+        pieces = [part for piece in pieces for part in _PARTING.split(piece) if part]
+    if main(language) in _ELIDING:
+        pieces = [part for piece in pieces for part in _ELISION.split(piece)]
+    return tuple(filter(None, pieces)) or (whole,)
+
+
+def hesitations(language: str) -> frozenset[str]:
+    """The sounds of a caller who is thinking."""
+    return frozenset(_HESITATIONS.get(main(language), _HESITATIONS[""]).split())
