@@ -140,10 +140,13 @@ def _dismiss(file: File, waiting: list[Waiting]) -> None:
 
 
 def _offer_waiting(view: View) -> None:
+    def use(file: File) -> None:
+        reported(_use_words(file, view))
+
     for file, is_words in _waiting():
         if is_words:
             label = widgets.plain(f"Use {file[0]} here")
-            st.button(label, key=f"use-{file[0]}", on_click=lambda file: reported(_use_words(file, view)), args=(file,))
+            st.button(label, key=f"use-{file[0]}", on_click=use, args=(file,))
 
 
 def waiting() -> None:
