@@ -141,14 +141,16 @@ def test_why_not_links_to_the_class(page, url):
         ("c.slf", slf([0, 1, 2], [(0, 1, "say", 0.7), (0, 1, "pay", 0.3), (1, 2, "bill", 1)])),
     )
     upload(page, ("rules.yaml", RULES_TEXT), ("utterances.tsv", "id\tinterpretation\nc\tPay(Bill)\n"))
-    expect(page.get_by_text('"pay" loses to "say"')).to_be_visible()
-    page.get_by_role("button", name="See class 1").click()
+    expect(tab(page, "Why").get_by_text("“pay” (0.300) loses to “say” (0.700)")).to_be_visible()
+    page.get_by_role("button", name="class 1").click()
     expect(page.get_by_text("The meaning hangs on class 1")).to_be_visible()
 
 
 def test_why_not_names_a_misheard_concept(page, url):
     visit(page, url + "/rules?utterance=fr-c3-13")
-    expect(page.get_by_text("because of Desactiver (from “désactiver”, which is not in the reference)")).to_be_visible()
+    expect(
+        page.get_by_text("Desactiver (from “désactiver”, which is not in the reference) lets rule 4")
+    ).to_be_visible()
 
 
 def test_a_link_may_name_the_first_page(page, url):
