@@ -36,7 +36,10 @@ class Analysis:
     construction: Construction | None
     """The builder's record; None for a finished network."""
     rules: Rules
+    """As they stand after the prompt."""
     settings: Settings
+    prompt: str = ""
+    """What the service had just asked, whether or not the rules name it."""
     _made: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
     """Shared with the analyses made from this one, so that each favour and ratio is worked out once."""
 
@@ -119,12 +122,15 @@ class Analysis:
         return self.evidence.alternatives.ranked if self.rules else []
 
 
-def analyse(lattice: Lattice, rules: Rules | None = None, settings: Settings | None = None) -> Analysis:
-    """Build the network, take its consensus and interpret it."""
+def analyse(
+    lattice: Lattice, rules: Rules | None = None, settings: Settings | None = None, prompt: str | None = None
+) -> Analysis:
+    """Build the network, take its consensus and interpret it. With no ``prompt``, that of the lattice's file holds."""
     rules, settings = rules or NO_RULES, settings or Settings()
+    prompt = rules.prompt or lattice.assumed.prompt if prompt is None else prompt
     method = method_for(lattice, settings.method)
     guide = guide_for(lattice.vocabulary, lattice.one_best, rules) if rules and method.uses_rules else None
-    return Analysis(lattice, *method.build(lattice, guide), rules, settings)
+    return Analysis(lattice, *method.build(lattice, guide), rules.after(prompt), settings, prompt)
 
 
 def guide_for(vocabulary: Sequence[str], one_best: Sequence[str], rules: Rules) -> Guide:

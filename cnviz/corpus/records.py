@@ -35,6 +35,8 @@ class Plan(NamedTuple):
     references: References
     rules: Rules
     methods: tuple[str, ...]
+    prompt: str | None = None
+    """For every utterance, in place of its own."""
 
 
 class Scoring(NamedTuple):

@@ -17,8 +17,8 @@ from cnviz.rules.model import Rules
 from cnviz.settings import Settings
 
 
-def plan_for(corpus: Corpus, rules: Rules, methods: Iterable[str]) -> Plan:
-    return Plan(corpus.references, rules, tuple(dict.fromkeys(Settings(name).method for name in methods)))
+def plan_for(corpus: Corpus, rules: Rules, methods: Iterable[str], prompt: str | None = None) -> Plan:
+    return Plan(corpus.references, rules, tuple(dict.fromkeys(Settings(name).method for name in methods)), prompt)
 
 
 def run(

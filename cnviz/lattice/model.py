@@ -71,6 +71,8 @@ class Assumptions:
     """For a reply with one hypothesis: how to get alternatives from its recogniser."""
     from_text: bool = False
     """Its words come from a service's text, not from a toolkit's dictionary."""
+    prompt: str = ""
+    """What the file says that the service had just asked."""
 
     @property
     def scales(self) -> tuple[str, ...]:

@@ -28,6 +28,8 @@ class Excerpt:
     """Whether the file has words in place, so that digits in it are words too."""
     stored: int = 0
     """Its length if the file holds it as it is, neither packed nor in another encoding; else 0."""
+    prompt: str = ""
+    """What the service had just asked, where the file says."""
     data: bytes = field(default=b"", repr=False, compare=False)
 
     def fault(self, cause: str, line: int | None = None) -> InputError:

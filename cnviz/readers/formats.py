@@ -84,6 +84,8 @@ def parse(excerpt: Excerpt, options: ReadOptions) -> Lattice:
         if "encoding" in excerpt.source.assumed or (table and table.encoding_assumed):
             accented = not "".join([excerpt.id, *graph.labels]).isascii()
             graph.assumed = replace(graph.assumed, encoding_assumed=accented)
+        if excerpt.prompt:
+            graph.assumed = replace(graph.assumed, prompt=excerpt.prompt)
         return assemble(graph, options, excerpt.id, excerpt.source.name, excerpt.line)
 
 

@@ -32,6 +32,11 @@ class Utterance:
         return self.origin.format if isinstance(self.origin, Excerpt) else None
 
     @property
+    def prompt(self) -> str:
+        """As its own file gives it. ``References.prompt_of`` has the one that counts."""
+        return self.origin.prompt if isinstance(self.origin, Excerpt) else ""
+
+    @property
     def finished(self) -> bool:
         """Whether the file holds a finished network."""
         return self.format in NETWORK_FORMATS

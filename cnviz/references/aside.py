@@ -21,19 +21,27 @@ def set_aside(references: References, switched_on: bool) -> frozenset[str]:
     """The ids of the references that are set aside: those that say so, or else a share of each stratum.
 
     Membership goes by a hash of the id, so no edit of the rules moves it, and a new reference moves at most one other.
-    One that is marked to be worked on takes no part.
+    One that is marked to be worked on takes no part. A dialogue's turns go together, and dialogues are one stratum.
     """
     if is_named(references) or not switched_on:
         return frozenset(row.id for row in references.rows.values() if row.aside)
     strata: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    dialogues: defaultdict[str, list[Reference]] = defaultdict(list)
     for row in references.rows.values():
-        if row.aside is None:
+        if row.dialogue:
+            dialogues[row.dialogue].append(row)
+        elif row.aside is None:
             strata[_stratum(references.originals.get(row.id, row))].append(row.id)  # so a correction moves none
-    chosen: list[str] = []
-    for stratum, ids in strata.items():
-        size = int(SHARE * len(ids) + _lot(repr(stratum)))  # rounded by lot, so that small strata give their share too
-        chosen += sorted(ids, key=_lot)[:size]
-    return frozenset(chosen)
+    free = [name for name, turns in dialogues.items() if all(row.aside is None for row in turns)]
+    return frozenset(
+        [id for stratum, ids in strata.items() for id in _share(ids, repr(stratum))]
+        + [row.id for name in _share(free, "dialogues") for row in dialogues[name]]
+    )
+
+
+def _share(names: list[str], stratum: str) -> list[str]:
+    """Rounded by lot, so that small strata give their share too."""
+    return sorted(names, key=_lot)[: int(SHARE * len(names) + _lot(stratum))]
 
 
 def _stratum(row: Reference) -> tuple[str, str]:

@@ -41,6 +41,8 @@ ROLES = {
     ),
     "category": Role("Category", "categorie|catégorie|group"),
     "split": Role("Set aside", "aside|setaside|heldout|holdout|partition"),
+    "prompt": Role("Prompt", "promptid|promptname"),
+    "dialogue": Role("Dialogue", "dialog|dialogueid|dialogid"),
 }
 """By the name that cnviz writes, which outranks the other headings."""
 _SCORED = "reference", "interpretation"
@@ -55,7 +57,7 @@ _SAID_TO_BE_TRUE = re.compile(rf"(?:{_TRUE})(.+)|(.+?)(?:{_TRUE})")
 """Such a heading outranks all others, since a bare "Transcript" beside it may be a recogniser's."""
 _SOMETHING_ELSE = re.compile(
     r"((speaker|client|sentence|user|session)(id)?|note|comment|remark|age|gender|sex|accent|variant|locale|lang"
-    r"|language|segment|sentencedomain|source|date|time|duration|prompt|dialogue|predtext|hypothesis)s?"
+    r"|language|segment|sentencedomain|source|date|time|duration|predtext|hypothesis)s?"
 )
 _NUMBERED_MEANING = re.compile(r"label|class|intent|meaning|action|target|code")
 WIDEST = 256
@@ -182,12 +184,16 @@ class Header:
         return self.names_ids and any(role in self.candidates for role in _SCORED)
 
     @property
+    def gives_prompts(self) -> bool:
+        return self.names_ids and "prompt" in self.candidates
+
+    @property
     def gives_results(self) -> bool:
         """Whether it is that of a table that cnviz wrote."""
         return "consensus" in map(_plain, self.cells)
 
     def layout(self, file: str, rows: Sequence[Sequence[str]]) -> Layout:
-        """Raises ``ColumnError`` unless there are ids, words or interpretations, and only one column for each role."""
+        """Raises ``ColumnError`` unless there are ids, something about them, and only one column for each role."""
         taken = {role: self.headings[places[0]] for role, places in self.candidates.items() if len(places) == 1}
         filled = (
             (row[n].strip() for row in rows if n < len(row) and row[n] != UNKNOWN) for n in range(len(self.cells))
@@ -223,7 +229,8 @@ class Header:
                 return f"two columns could be the {role}, {first} and {second}"
         if "id" not in self.candidates:
             return f"no header names the file or id {among}"
-        return "" if self.gives_references else f"no column gives the words or the meaning {among}"
+        is_of_use = self.gives_references or self.gives_prompts
+        return "" if is_of_use else f"no column gives the words or the meaning {among}"
 
 
 def check_size(file: str, cells: int) -> None:

@@ -34,7 +34,7 @@ _RESULTS = re.compile(
 _RULE_SECTION = re.compile(r"""^[ \t{]*["']?(concepts|interpretations)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
 _MANY = 100
 """More files than this with one ending are a file an utterance. Of those, only a telling name is looked into."""
-_HEADED, _KALDI_TEXT, _PERHAPS_RESULTS, _UNMATCHED, _UNFIT, UNCLEAR = range(6)
+_HEADED, _KALDI_TEXT, _PERHAPS_RESULTS, PROMPTS, _UNMATCHED, _UNFIT, UNCLEAR = range(7)
 """The last three are taken only if there is no other, so that the user is told: a table whose ids match nothing, one
 that is meant as references and cannot be read, and one that may hold them under headings that cnviz does not know."""
 
@@ -102,7 +102,7 @@ def reference_tables(files: list[Source], chosen: Chosen = ()) -> Ranks:
 
     read = _worth_reading(files, chosen)
     ranks = {file: _rank(file, chosen, matches, alone, len(read) > 1) for file in read}
-    for doubtful in _UNMATCHED, _UNFIT, UNCLEAR:
+    for doubtful in PROMPTS, _UNMATCHED, _UNFIT, UNCLEAR:
         if len(several := [file for file, rank in ranks.items() if rank == doubtful]) > 1:
             ranks.update(dict.fromkeys(several))  # such as a transcript of its own for each call
     return {file: rank for file, rank in ranks.items() if rank is not None}
@@ -150,9 +150,10 @@ def _rank(
             return (_PERHAPS_RESULTS if found and not telling else _KALDI_TEXT) if fits else None
         if header.gives_results and not alone():
             return None
-        if header.gives_references:
+        if header.gives_references or header.gives_prompts:
             cells = [cell.strip() for _, row in rows for n in header.candidates["id"] for cell in row[n : n + 1]]
-            return _HEADED if meant or not rivals or alone() or matches(cells, True) else _UNMATCHED
+            rank = _HEADED if header.gives_references else PROMPTS
+            return rank if meant or not rivals or alone() or matches(cells, True) else _UNMATCHED
         if not meant and TABLE.search(file.base) and header.unknown([cells for _, cells in rows]):
             return UNCLEAR
     except InputError:

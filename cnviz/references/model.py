@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from cnviz.errors import InputError
 from cnviz.exports import spreadsheet
 from cnviz.readers.sources import Source
+from cnviz.readers.utterance import Utterance
 from cnviz.references import alternations, transcripts
 from cnviz.references.alternations import Alternations
 from cnviz.references.cells import NOTHING, UNKNOWN, UNREADABLE
@@ -47,6 +48,8 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "reference": ("words", lambda cell: tuple(cell.split())),
     "interpretation": ("interpretation", str),
     "split": ("aside", lambda cell: fold(cell) in _ASIDE),
+    "prompt": ("prompt", str),
+    "dialogue": ("dialogue", str),
 }
 """For each of ``ROLES`` but the id, its field of ``Reference`` and how a cell becomes that."""
 
@@ -64,6 +67,10 @@ class Reference(NamedTuple):
     """Where the words may go several ways. ``words`` is then the first."""
     inferable: bool = True
     """Whether the rules' reading of the words may stand in for a missing interpretation."""
+    prompt: str = ""
+    """What the service had just asked."""
+    dialogue: str = ""
+    """The call that it is a turn of."""
 
     def saying(self, said: Alternations) -> Reference:
         return self._replace(words=said.first, alternations=said if said.are_open else None)
@@ -104,6 +111,13 @@ class References:
             filter(None, (self._loose.get(_plain(name)) for name in names)), None
         )
 
+    def prompt_of(self, utterance: Utterance, given: str | None = None) -> str:
+        """What the service had just asked: as the user gives it, or else the table, or else the utterance's file."""
+        if given is not None:
+            return given
+        row = self.find(*utterance.names)
+        return (row.prompt if row else "") or utterance.prompt
+
     def updated(self, newer: References) -> References:
         """With the newer table's rows. Other rows stay, and so does what the newer table lacks or leaves blank.
 
@@ -134,6 +148,8 @@ class References:
                 old.aside if row.aside is None else row.aside,
                 old.alternations if row.words is None else row.alternations,
                 old.inferable and row.inferable,
+                row.prompt or old.prompt,
+                row.dialogue or old.dialogue,
             )
         assumed, layouts = self.encoding_assumed or newer.encoding_assumed, self.layouts + newer.layouts
         return References(newer.file or self.file, rows, originals, self.namesakes, assumed, layouts)
@@ -210,6 +226,8 @@ def as_table(references: Iterable[Reference], aside: Set[str] = frozenset()) -> 
         "split": [None if row.aside is None else "test" if row.aside else "train" for row in rows],
     }
     known = {name: cells for name, cells in columns.items() if name == "reference" or set(cells) != {None}}
+    optional = {"prompt": [row.prompt for row in rows], "dialogue": [row.dialogue for row in rows]}
+    known |= {name: [*cells] for name, cells in optional.items() if any(cells)}
     body = ([UNKNOWN if cell is None else cell for cell in row] for row in zip(*known.values(), strict=True))
     return spreadsheet.BOM + spreadsheet.rows([list(known), *body])
 

@@ -37,6 +37,8 @@ class Pair(NamedTuple):
     wanted: Wanted | None
     was: str | None
     change: Change | None
+    prompt: str = ""
+    """In the later run."""
 
 
 def changes(before: Evaluation, after: Evaluation) -> list[Change]:
@@ -62,15 +64,16 @@ def pairs(before: Evaluation, after: Evaluation) -> Iterator[Pair]:
     for id, m in places(after).items():
         if (n := earlier.get(id)) is not None:
             reference, was, now = references.rows.get(id), old[n], new[m]
-            wanted = wanted_of(reference, before.rules), wanted_of(reference, after.rules)
+            wanted = wanted_of(reference, before.rules_for(n)), wanted_of(reference, after.rules_for(m))
             change = None if _same(was, now) else _change(after.records[m], was, now, *wanted)
-            yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change)
+            yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change, after.prompts[m])
 
 
 def change_of(before: Evaluation, n: int, was: str | None, now: str | None, rules_now: Rules) -> Change | None:
     if _same(was, now):
         return None
-    return _change(before.records[n], was, now, before.wanted[n], wanted_of(before.references[n], rules_now))
+    wanted_now = wanted_of(before.references[n], rules_now.after(before.prompts[n]))
+    return _change(before.records[n], was, now, before.wanted[n], wanted_now)
 
 
 def _same(was: str | None, now: str | None) -> bool:

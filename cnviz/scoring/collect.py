@@ -47,10 +47,12 @@ def evaluate(
     scheduler: str | None = None,
     methods: Iterable[str] = IN_THE_PAPER,
     columns: Mapping[str, str | None] | None = None,
+    prompt: str | None = None,
 ) -> Evaluation:
     """Evaluate a folder or zip, with its own rules.yaml unless given rules. Broken lattices are in ``failures``.
 
     ``columns`` gives the heading of the reference table that holds a role, as in ``{"interpretation": "Goal"}``.
+    A ``prompt`` replaces those of the files.
     """
     corpus, settings = (
         open_corpus(
@@ -61,5 +63,5 @@ def evaluate(
         ),
         settings or Settings(),
     )
-    plan = plan_for(corpus, corpus.rules() if rules is None else rules, [*methods, settings.method])
+    plan = plan_for(corpus, corpus.rules() if rules is None else rules, [*methods, settings.method], prompt)
     return collect(run(corpus, plan, options or ReadOptions(), jobs=jobs, scheduler=scheduler), corpus, plan, settings)

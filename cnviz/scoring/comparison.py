@@ -115,7 +115,11 @@ def compare(
     aside = [pair for pair in matched if pair.before in hidden or pair.after in hidden]
     working = [pair for pair in matched if pair.before not in hidden and pair.after not in hidden]
     found = sorted((pair.change for pair in working if pair.change), key=lambda change: _ORDER.index(change.kind))
-    reshaped = {pair.after.id: one for pair in working if (one := reshaping(pair, before.rules, after.rules, settings))}
+    reshaped = {
+        pair.after.id: one
+        for pair in working
+        if (one := reshaping(pair, before.rules, after.rules.after(pair.prompt), settings))
+    }
     old, new = {pair.before for pair in matched}, {pair.after for pair in matched}
     return Comparison(
         _tally(working),

@@ -71,7 +71,17 @@ class Evaluation:
 
     @property
     def rules(self) -> Rules:
+        """With no prompt. An utterance is read with ``rules_for``."""
         return self.plan.rules
+
+    @cached_property
+    def prompts(self) -> list[str]:
+        """What the service had just asked; empty where that is not known."""
+        return [self.plan.references.prompt_of(record.utterance, self.plan.prompt) for record in self.records]
+
+    def rules_for(self, n: int) -> Rules:
+        """As they stand after an utterance's prompt."""
+        return self.rules.after(self.prompts[n])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Evaluation) and self.records is other.records and self.settings == other.settings
@@ -116,7 +126,7 @@ class Evaluation:
 
     @cached_property
     def wanted(self) -> list[Wanted | None]:
-        return [wanted_of(reference, self.rules) for reference in self.references]
+        return [wanted_of(reference, self.rules_for(n)) for n, reference in enumerate(self.references)]
 
     @cached_property
     def transcribed(self) -> Flags:
@@ -145,8 +155,8 @@ class Evaluation:
     def first_pass(self) -> list[str | None]:
         """Its verdicts, whether or not the settings use them."""
         return [
-            None if record.error else self.rules.first_pass(record.lattice.best_labels, record.lattice.one_best)
-            for record in self.records
+            None if record.error else self.rules_for(n).first_pass(record.lattice.best_labels, record.lattice.one_best)
+            for n, record in enumerate(self.records)
         ]
 
     @property
@@ -173,11 +183,12 @@ class Evaluation:
     @cached_property
     def _results(self) -> Callable[[str, Settings], Results]:
         """The last few results, and the evidence that they share. Nothing here refers back to the evaluation."""
-        records, wanted, rules, first_pass = self.records, self.wanted, self.rules, self.first_pass
+        records, wanted, first_pass = self.records, self.wanted, self.first_pass
+        rules = list(map(self.rules_for, range(len(records))))
 
         @lru_cache(maxsize=len(self.hypotheses) + 1)
         def evidence(hypothesis: str, favour: float, prune_ratio: float) -> list[Evidence]:
-            return [evidence_of(record, rules, hypothesis, favour, prune_ratio) for record in records]
+            return [evidence_of(record, rules[n], hypothesis, favour, prune_ratio) for n, record in enumerate(records)]
 
         @lru_cache(maxsize=3 * len(self.hypotheses))
         def results(hypothesis: str, settings: Settings) -> Results:

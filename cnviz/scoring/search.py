@@ -45,13 +45,14 @@ class Query(NamedTuple):
     confusion: Confusion | None = None
     text: str = ""
     where: Where = Where.EITHER
+    prompt: str | None = None
 
     @property
     def title(self) -> str:
         what = " → ".join(self.confusion) if self.confusion else self.concept
         outcome = None if self.show is Show.ALL or self.confusion else self.show
         words = f"“{self.text}” {self.where.lower()}" if self.text else None
-        return " · ".join(filter(None, (what, outcome, words))) or "All"
+        return " · ".join(filter(None, (what, outcome, self.prompt and f"after {self.prompt}", words))) or "All"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +68,12 @@ class Index:
     @cached_property
     def uncovered(self) -> list[int]:
         """Those with a transcript that the rules make nothing of, unless the reference says to reject it."""
-        rules, every = self.evaluation.rules, zip(self.evaluation.records, self.evaluation.wanted, strict=True)
+        every = zip(self.evaluation.records, self.evaluation.wanted, strict=True)
         return [
             n
             for n, (record, wanted) in enumerate(every)
             if record.said and wanted and (wanted.inferred or wanted.interpretation)
-            if rules.read(record.said).interpretation is None
+            if self.evaluation.rules_for(n).read(record.said).interpretation is None
         ]
 
     @cached_property
@@ -97,6 +98,8 @@ class Index:
     def find(self, query: Query) -> list[int]:
         """Places in the evaluation. Whole words match: in a row where said or heard, anywhere in a lattice."""
         found, words = self._filtered(query), spoken(query.text.split())
+        if query.prompt:
+            found = [n for n in found if self.evaluation.prompts[n] == query.prompt]
         if not words:
             return found
         phrase = _line(words)

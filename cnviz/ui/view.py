@@ -76,6 +76,10 @@ class View:
         return self.contents.reference(self.utterance)
 
     @property
+    def prompt(self) -> str:
+        return self.contents.corpus.references.prompt_of(self.utterance)
+
+    @property
     def audio(self) -> Source | None:
         name = self.awaited or self.contents.clip_name(self.utterance)
         return self.contents.corpus.audio[name] if name else None
@@ -86,7 +90,8 @@ class View:
 
     def built(self, method: str) -> Analysis:
         """The ratio and the threshold are put in afterwards, so moving them builds nothing."""
-        return _built(self.lattice, self.rules, Settings(method)).under(replace(self.settings, method=method))
+        built = _built(self.lattice, self.rules, Settings(method), self.prompt)
+        return built.under(replace(self.settings, method=method))
 
     @cached_property
     def analysis(self) -> Analysis:

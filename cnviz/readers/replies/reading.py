@@ -139,14 +139,16 @@ def _excerpts(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt |
 
 
 def _lines(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt | InputError]:
-    """Only the ids are read now, so that a long list opens quickly and a bad line spoils no other."""
+    """Only ids and prompts are read now, so that a long list opens quickly and a bad line spoils no other."""
     for place, (line, value) in enumerate(messages, 1):
         if isinstance(value, InputError):
             yield value
             continue
         try:
-            id = JsonObject(value, "a line").text("id", "").strip() or f"{whole.source.stem}-{place}"
-            yield replace(whole, line=line, id=id, data=json.dumps(value).encode())
+            listed = JsonObject(value, "a line")
+            id = listed.text("id", "").strip() or f"{whole.source.stem}-{place}"
+            prompt = " ".join(listed.text("prompt", "").split())
+            yield replace(whole, line=line, id=id, prompt=prompt, data=json.dumps(value).encode())
         except ValueError as error:
             yield whole.fault(str(error), line)
 

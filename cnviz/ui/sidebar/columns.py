@@ -52,7 +52,7 @@ def _dialog(view: View, layouts: list[Layout]) -> None:
     used = list(filter(None, roles.values()))
     if len(set(used)) < len(used):
         widgets.error("One column is chosen twice. Choose another, or No column.")
-    elif used and not (roles["id"] and (roles["reference"] or roles["interpretation"])):
+    elif used and not (roles["id"] and (roles["reference"] or roles["interpretation"] or roles["prompt"])):
         widgets.error(
             "Choose the file or id, and what was said or meant. To use no part of the table, choose no column."
         )
