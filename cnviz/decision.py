@@ -136,12 +136,21 @@ class Decision:
 
     @property
     def question(self) -> str:
-        """What the service asks to confirm. It names the likeliest rival too, if that is worth a mention."""
-        own = None, canonical(self.reading.interpretation)
+        """What the service asks to confirm. It names the likeliest rival too, if that is worth a mention.
+
+        Where the doubt lies in one value, it names only that.
+        """
+        meaning, own = self.reading.meaning, (None, canonical(self.reading.interpretation))
         likely = (one for one in self.evidence.alternatives.ranked if one.probability >= _WORTH_ASKING)
-        rival = next((one.wording for one in likely if canonical(one.interpretation) not in own), None)
-        wording = self.reading.meaning.wording
-        return f"Did you mean {wording}, or {rival}?" if rival not in (None, wording) else f"Did you mean {wording}?"
+        rival = next((one for one in likely if canonical(one.interpretation) not in own), None)
+        if rival is None or rival.wording == meaning.wording:
+            return f"Did you mean {meaning.wording}?"
+        level = meaning.rule.confirm if meaning.rule else None
+        rest_is_sure = not is_below(
+            self.reading_probability + rival.probability, self.settings.confirm_below if level is None else level
+        )
+        choice = meaning.or_else(rival.meaning) if rest_is_sure else None
+        return f"Did you mean {choice or f'{meaning.wording}, or {rival.wording}'}?"
 
 
 def favoured(network: Network, rules: Rules, favour: float) -> Network:

@@ -176,9 +176,27 @@ def test_such_a_network_is_not_worked_out_at_every_position_of_the_sliders():
     assert not has_frames(sausage(*rivals(9), rules=EVERY))
 
 
+@pytest.mark.parametrize(
+    ("account", "asked"),
+    [
+        ({"savings": 1}, "15 pounds, or 50"),
+        ({"savings": 0.6, "dog": 0.4}, "move 15 pounds to savings, or move 15 pounds"),
+    ],
+)
+def test_the_question_names_only_the_value_in_doubt_if_the_rest_is_sure(account, asked):
+    rules = cnviz.parse_rules("""
+    language: en
+    concepts: {Sum: ["{money}"], To: {savings: [savings]}}
+    interpretations:
+      - {when: Sum, then: "Move({Sum}, to={To})", say: "move {Sum} pounds [to {To}]"}
+    """)
+    analysis = sausage({"fifteen": 0.7, "fifty": 0.3}, {"pounds": 1}, account, rules=rules)
+    assert analysis.decision.question == f"Did you mean {asked}?"
+
+
 def test_the_question_uses_the_rules_wording():
     analysis = sausage({"b": 0.7, "uh": 0.3}, {"a": 1}, rules=ORDERS)
-    assert analysis.decision.question == "Did you mean one iced tea, or one tea?"
+    assert analysis.decision.question == "Did you mean iced tea, or tea?"
     assert ORDERS.read("a d d").meaning.wording == "one tea with soy milk"
     assert sausage({"b": 0.95, "uh": 0.05}, {"a": 1}, rules=ORDERS).decision.question == "Did you mean one iced tea?"
 

@@ -42,8 +42,8 @@ def test_python_examples():
 
 
 def test_the_example_rule_file():
-    (example,) = blocks("rules.md", "yaml")
-    assert lint.check(example) == []
+    example, *others = blocks("rules.md", "yaml")
+    assert others and not any(map(lint.check, [example, *others]))
     assert cnviz.parse_rules(example).read("un très grand").interpretation == "Commande(taille=grand)"
 
 

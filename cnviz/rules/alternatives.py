@@ -37,7 +37,11 @@ class Alternative(NamedTuple):
     interpretation: str | None
     """None for readings that are rejected."""
     probability: float
-    wording: str | None
+    meaning: Meaning
+
+    @property
+    def wording(self) -> str | None:
+        return self.meaning.wording
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,7 @@ class Alternatives:
         for meaning in sorted(self.meanings, key=self.meanings.__getitem__, reverse=True):
             groups.setdefault(canonical(meaning.interpretation), []).append(meaning)
         return {
-            key: Alternative(group[0].interpretation, self._total(group), group[0].wording)
-            for key, group in groups.items()
+            key: Alternative(group[0].interpretation, self._total(group), group[0]) for key, group in groups.items()
         }
 
     @property

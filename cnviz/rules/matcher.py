@@ -143,8 +143,8 @@ class Matcher:
                 break
             if ways:
                 way = ways[0] if len(ways) == 1 else min(ways, key=lambda one: _rank(one, group, preferred))
-                covered = [place for place in range(at, way.end) if place not in way.jumped]
-                matches.append(Match(group.valued(way), covered))
+                covered = range(at, way.end)
+                matches.append(Match(group.valued(way), sorted({*covered} - {*way.jumped}) if way.jumped else covered))
                 at = way.end
             else:
                 at += 1
@@ -190,13 +190,14 @@ class _Search:
         todo: list[tuple[State, int, tuple[str, ...], tuple[int, ...]]] = [(automaton.start, begin, (), ())]
         reached: set[tuple[State, int]] = set()
         for state, at, values, jumped in todo:
-            if state.ended and (at > begin or group is not self.matcher.main) and at - 1 not in jumped[-1:]:
-                found += [_Way(at, phrase, values, jumped) for phrase in state.ended]
+            if state.ended and (at > begin or group is not self.matcher.main) and not (jumped and jumped[-1] == at - 1):
+                for phrase in state.ended:
+                    found.append(_Way(at, phrase, values, jumped))
             if at >= self.limit:
                 self.is_open |= not self.final and bool(state.onward or state.braces)
                 if not self.final or not state.braces:
                     continue
-            elif following := automaton.step(state, seen[at]):
+            elif seen[at] in state.onward and (following := automaton.step(state, seen[at])):
                 todo.append((following, at + 1, values, jumped))
             elif state.jumping and at > origin and not self.matcher.is_telling(seen[at]):
                 waiting = automaton.state(state.jumping)

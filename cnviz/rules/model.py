@@ -13,14 +13,14 @@ from cnviz.rules.matcher import Match as Match
 from cnviz.rules.matcher import Matcher
 from cnviz.rules.matcher import Phrase as Phrase
 from cnviz.rules.syntax import Call, Pick
-from cnviz.rules.templates import fill
-from cnviz.rules.wording import in_words
+from cnviz.rules.templates import fill, placeholders
+from cnviz.rules.wording import in_words, one_or_other
 from cnviz.text import fold
 
 PROMPT = "prompt"
 """A condition tests what the service had just asked with ``prompt=name``, unless a concept is called so."""
-_REMEMBERED = 50_000
-"""Meanings kept between sentences."""
+_REMEMBERED, _SHORT = 50_000, 40
+"""Meanings that are kept between sentences, and so many sentences of at most so many tokens."""
 
 
 class Rule(NamedTuple):
@@ -61,6 +61,15 @@ class Meaning:
     def wording(self) -> str | None:
         """The interpretation in plain words, where the rule gives them."""
         return (self.rule and self.rule.say and in_words(self.rule.say, self.facts)) or self.interpretation
+
+    def or_else(self, other: Meaning) -> str | None:
+        """Both values in plain words, if one rule gives both meanings and they differ in one value alone."""
+        if self.rule is None or self.rule is not other.rule:
+            return None
+        differing = {name for name in placeholders(self.rule.template) if self.facts.get(name) != other.facts.get(name)}
+        if len(differing) != 1 or not differing <= self.facts.keys() & other.facts.keys():
+            return None
+        return one_or_other(self.rule.say, differing.pop(), self.facts, other.facts)
 
 
 class Reading(NamedTuple):
@@ -191,17 +200,33 @@ class Rules:
         words, matcher = sentence.split() if isinstance(sentence, str) else sentence, self.matcher
         seen: list[str] = []
         owners: list[int] = []
+        bearing: list[int] = []
         for place, some in enumerate(map(matcher.seen, words)):
             if some:
                 seen += some
                 owners += [place] * len(some)
-        matches = [
-            Match(phrase, list(dict.fromkeys([owners[at] for at in covered])))
-            for phrase, covered in self.match(seen)[0]
-        ]
-        non_empty = [at for at in dict.fromkeys(owners) if matcher.is_non_empty(words[at])]
-        meaning = self.meaning(self.values_after({}, matches))
+                bearing.append(place)
+        found, meaning = self._understood(tuple(seen))
+        matches = [Match(phrase, [owners[at] for at in covered]) for phrase, covered in found]
+        if len(owners) > len(bearing):  # some word is several tokens
+            matches = [Match(phrase, sorted(set(places))) for phrase, places in matches]
+        non_empty = [at for at in bearing if matcher.is_non_empty(words[at])] if matcher.empty else bearing
         return Reading(words, non_empty if self.text else range(len(words)), matches, meaning)
+
+    def _understood(self, seen: tuple[str, ...]) -> tuple[list[Match], Meaning]:
+        """Sentences that differ only in what the matcher does not see are matched once."""
+        if (found := self._sentences.get(seen)) is None:
+            matches = self.match(seen)[0]
+            found = matches, self.meaning(self.values_after({}, matches))
+            if len(seen) <= _SHORT:
+                if len(self._sentences) > _REMEMBERED:
+                    self._sentences.clear()
+                self._sentences[seen] = found
+        return found
+
+    @cached_property
+    def _sentences(self) -> dict[tuple[str, ...], tuple[list[Match], Meaning]]:
+        return {}
 
     def match(self, seen: Sequence[str], final: bool = True) -> tuple[list[Match], int]:
         """As ``Matcher.match``, for tokens that ``Matcher.seen`` gave."""

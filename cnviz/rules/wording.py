@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from cnviz.rules.function_words import FUNCTION_WORDS
+
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
 
@@ -25,3 +27,20 @@ def in_words(say: str, values: Mapping[str, str]) -> str:
     kept = _OPTIONAL.sub(lambda part: part[1] if placeholders_said(part[1]) <= values.keys() else "", say)
     filled = _PLACEHOLDER.sub(lambda name: values.get(name[1].strip(), "").replace("_", " "), kept)
     return re.sub(r"[ ,]*,", ",", " ".join(filled.split())).strip(", ")
+
+
+def one_or_other(say: str, name: str, one: Mapping[str, str], other: Mapping[str, str]) -> str:
+    """Two values of one placeholder, with only the words that belong to it.
+
+    >>> one_or_other("move {Sum} pounds [to {To}]", "Sum", {"Sum": "15"}, {"Sum": "50"})
+    '15 pounds, or 50'
+    >>> one_or_other("move £{Sum} [to {To}]", "To", {"To": "savings"}, {"To": "current"})
+    'to savings, or to current'
+    """
+    for part in _OPTIONAL.findall(say):
+        if placeholders_said(part) == {name}:
+            return f"{in_words(part, one)}, or {in_words(part, other)}"
+    own = re.search(rf"([^\s\[\]{{}}]*\{{\s*{re.escape(name)}\s*\}}[^\s\[\]{{}},]*)(?: ([^\W\d]+)\b)?", say)
+    word, after = own.groups("") if own else (f"{{{name}}}", "")
+    unit = after if one[name][-1:].isdecimal() and after.lower() not in FUNCTION_WORDS else ""
+    return f"{in_words(f'{word} {unit}', one)}, or {in_words(word, other)}"
