@@ -149,7 +149,7 @@ class Decision:
         rest_is_sure = not is_below(
             self.reading_probability + rival.probability, self.settings.confirm_below if level is None else level
         )
-        choice = meaning.or_else(rival.meaning) if rest_is_sure else None
+        choice = meaning.or_else(self.evidence.alternatives.likeliest(rival.interpretation)) if rest_is_sure else None
         return f"Did you mean {choice or f'{meaning.wording}, or {rival.wording}'}?"
 
 

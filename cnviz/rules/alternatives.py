@@ -37,11 +37,7 @@ class Alternative(NamedTuple):
     interpretation: str | None
     """None for readings that are rejected."""
     probability: float
-    meaning: Meaning
-
-    @property
-    def wording(self) -> str | None:
-        return self.meaning.wording
+    wording: str | None
 
 
 @dataclass(frozen=True)
@@ -60,7 +56,8 @@ class Alternatives:
         for meaning in sorted(self.meanings, key=self.meanings.__getitem__, reverse=True):
             groups.setdefault(canonical(meaning.interpretation), []).append(meaning)
         return {
-            key: Alternative(group[0].interpretation, self._total(group), group[0]) for key, group in groups.items()
+            key: Alternative(group[0].interpretation, self._total(group), group[0].wording)
+            for key, group in groups.items()
         }
 
     @property
@@ -69,8 +66,15 @@ class Alternatives:
         return sorted(self._by_interpretation.values(), key=lambda one: -one.probability)
 
     def probability(self, interpretation: str | None) -> float:
+        return self._total(self._giving(interpretation))
+
+    def likeliest(self, interpretation: str | None) -> Meaning:
+        """Of the sets of concepts that give it."""
+        return max(self._giving(interpretation), key=self.meanings.__getitem__)
+
+    def _giving(self, interpretation: str | None) -> Iterator[Meaning]:
         key = canonical(interpretation)
-        return self._total(meaning for meaning in self.meanings if canonical(meaning.interpretation) == key)
+        return (meaning for meaning in self.meanings if canonical(meaning.interpretation) == key)
 
     def _total(self, group: Iterable[Meaning]) -> float:
         return min(sum(sorted(map(self.meanings.__getitem__, group), reverse=True), 0.0), 1.0)
