@@ -8,7 +8,7 @@ import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
 from cnviz.errors import InputError
-from cnviz.exports.record import assumptions, one_line, token, unmistakable, word_numbers
+from cnviz.exports.record import as_field, assumptions, one_line, unmistakable, word_numbers
 from cnviz.lattice import paths
 from cnviz.lattice.graph import NULL
 from cnviz.lattice.model import Lattice
@@ -147,7 +147,7 @@ def to_kaldi_text(lattice: Lattice, numbers: Ints, frame_shift: float) -> bytes:
     states, source, target, word, graph, acoustic, frames = _kaldi_arcs(lattice, frame_shift)
     columns = (column.tolist() for column in (source, target, numbers[word], graph, acoustic, frames))
     lines = [f"{s}\t{t}\t{w}\t{g:.9g},{a:.9g},{('_1' * n)[1:]}\n" for s, t, w, g, a, n in zip(*columns, strict=True)]
-    return f"{token(lattice.id)} \n{''.join(lines)}{states - 1}\n\n".encode()
+    return f"{as_field(lattice.id)} \n{''.join(lines)}{states - 1}\n\n".encode()
 
 
 def to_kaldi(lattice: Lattice, numbers: Ints, frame_shift: float) -> bytes:
@@ -170,4 +170,4 @@ def to_kaldi(lattice: Lattice, numbers: Ints, frame_shift: float) -> bytes:
     )
     types = b"\x06\0\0\0vector\x10\0\0\0compactlattice44"
     header = kaldi_binary.MAGIC + types + kaldi_binary.NUMBERS.pack(2, 0, 3, 0, states, 0)
-    return token(lattice.id).encode() + b" " + header + body.tobytes()
+    return as_field(lattice.id).encode() + b" " + header + body.tobytes()

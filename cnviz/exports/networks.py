@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from cnviz.errors import InputError
-from cnviz.exports.record import comment, token, unmistakable, word_numbers
+from cnviz.exports.record import as_field, comment, unmistakable, word_numbers
 from cnviz.network.model import Word
 from cnviz.pipeline import Analysis
 from cnviz.read_options import Symbols
@@ -15,13 +15,13 @@ from cnviz.text import quote
 def mesh(analysis: Analysis) -> str:
     lattice = analysis.lattice
     lines = [
-        f"name {token(lattice.id)}",
+        f"name {as_field(lattice.id)}",
         f"numaligns {len(analysis.classes)}",
         "posterior 1",
         f"## {comment(analysis)}",
     ]
     for place, group in enumerate(analysis.classes):
-        entries = [(token(word.word), word.posterior) for word in group.words]
+        entries = [(as_field(word.word), word.posterior) for word in group.words]
         entries += [("*DELETE*", group.epsilon)] if group.epsilon else []
         entries.sort(key=lambda excerpt: -excerpt[1])
         lines.append(f"align {place} " + " ".join(f"{word} {posterior:.9g}" for word, posterior in entries))
@@ -33,14 +33,14 @@ def mesh(analysis: Analysis) -> str:
 def _info(place: int, word: Word) -> str:
     """SRILM weighs a word that has this line by its acoustic field, so that holds the log posterior."""
     weight = math.log10(max(word.posterior, 1e-99))
-    return f"info {place} {token(word.word)} {word.start:.3f} {word.end - word.start:.3f} {weight:.7g} 0 : :"
+    return f"info {place} {as_field(word.word)} {word.start:.3f} {word.end - word.start:.3f} {weight:.7g} 0 : :"
 
 
 def sausages(analysis: Analysis, words: Symbols | None) -> str:
     """One line. Words become numbers where there is a symbol table."""
     lattice = analysis.lattice
     numbers = word_numbers(lattice, words)
-    parts = [token(lattice.id)]
+    parts = [as_field(lattice.id)]
     for group in analysis.classes:
         try:
             entries = [

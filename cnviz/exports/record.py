@@ -42,21 +42,21 @@ def record(analysis: Analysis) -> dict[str, Any]:
 
 def one_line(facts: Mapping[str, Any]) -> str:
     shown = {name: ",".join(value) if isinstance(value, list) else value for name, value in facts.items()}
-    return "cnviz " + " ".join(f"{name}={token(str(value))}" for name, value in shown.items() if value is not None)
+    return "cnviz " + " ".join(f"{name}={as_field(str(value))}" for name, value in shown.items() if value is not None)
 
 
 def comment(analysis: Analysis) -> str:
     return one_line(record(analysis))
 
 
-def token(text: str) -> str:
+def as_field(text: str) -> str:
     """For formats whose fields end at a space."""
     return "_".join(text.split()) or "_"
 
 
 def unmistakable(word: str, lattice: Lattice) -> str:
     """For formats with no comments. A service's word "sil" is written "Sil", which no toolkit takes for silence."""
-    return word.capitalize() if lattice.assumed.from_text and word in NON_WORDS else token(word)
+    return word.capitalize() if lattice.assumed.from_text and word in NON_WORDS else as_field(word)
 
 
 def word_numbers(lattice: Lattice, words: Symbols | None) -> Mapping[str, int] | None:

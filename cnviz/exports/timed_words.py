@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from cnviz.exports.record import comment, token
+from cnviz.exports.record import as_field, comment
 from cnviz.network.model import Word
 from cnviz.pipeline import Analysis
 from cnviz.text import rounded
@@ -28,9 +28,9 @@ def ordered_times(words: Sequence[Word]) -> list[tuple[float, float]]:
 
 
 def ctm(analysis: Analysis) -> str:
-    key, words = token(analysis.lattice.id), analysis.kept
+    key, words = as_field(analysis.lattice.id), analysis.kept
     return f";; {comment(analysis)}\n" + "".join(
-        f"{key} 1 {start:.3f} {end - start:.3f} {token(word.word)} {word.posterior:.4f}\n"
+        f"{key} 1 {start:.3f} {end - start:.3f} {as_field(word.word)} {word.posterior:.4f}\n"
         for word, (start, end) in zip(words, ordered_times(words), strict=True)
     )
 

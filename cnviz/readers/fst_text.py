@@ -12,9 +12,9 @@ from cnviz.lattice.model import Assumptions
 from cnviz.read_options import ReadOptions
 from cnviz.readers import fst_cuts, k2, kaldi
 from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.fields import Fields, texts
 from cnviz.readers.fst_cuts import ARC
 from cnviz.readers.symbols import spell
-from cnviz.readers.tokens import Fields, texts
 from cnviz.text import quote
 
 _STATE = re.compile(rb"[ \t]*\d+(\s|\Z)")

@@ -10,9 +10,9 @@ from cnviz.lattice.graph import Graph
 from cnviz.read_options import ReadOptions
 from cnviz.readers import slots
 from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.fields import Fields, texts
 from cnviz.readers.slf_header import unescape
 from cnviz.readers.slots import Slot
-from cnviz.readers.tokens import Fields, texts
 from cnviz.text import count
 
 _COLUMNS = (("N",), ("k",), ("W",), ("s",), ("e",), ("p",))

@@ -13,8 +13,8 @@ from cnviz.compiled import kernel
 from cnviz.lattice.graph import Graph
 from cnviz.read_options import ReadOptions
 from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.fields import Offsets, distinct
 from cnviz.readers.kaldi import Fst, to_graph
-from cnviz.readers.tokens import Offsets, distinct
 from cnviz.text import quote
 
 MAGIC = b"\xd6\xfd\xb2\x7e"

@@ -10,8 +10,8 @@ from cnviz.lattice.graph import Graph
 from cnviz.lattice.model import Assumptions
 from cnviz.read_options import NULL_WORDS, ReadOptions
 from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.fields import Fields, find_nodes, texts
 from cnviz.readers.slf_header import without_duration
-from cnviz.readers.tokens import Fields, find_nodes, texts
 from cnviz.text import count
 
 _UNIT = 10000.5

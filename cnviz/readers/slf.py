@@ -15,10 +15,10 @@ from cnviz.lattice.words import word_test
 from cnviz.read_options import NULL_WORDS, ReadOptions
 from cnviz.readers import own_notes, slf_joins, slf_scores
 from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.fields import Fields, Rows, find_nodes, node_numbers, texts
 from cnviz.readers.slf_header import BODY, Header, unescape
 from cnviz.readers.slf_scores import COLUMNS, ENDS, LINK, NODE, STARTS, TIME, WORD
 from cnviz.readers.sphinx import without_variant
-from cnviz.readers.tokens import Fields, Rows, find_nodes, node_numbers, texts
 from cnviz.text import count, listing, quote
 
 _FIRST_FIELD = re.compile(rb"(?m)^[ \t]*(\w+)=")

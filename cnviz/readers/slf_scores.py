@@ -12,8 +12,8 @@ from cnviz.lattice.graph import Graph
 from cnviz.lattice.model import Assumptions
 from cnviz.read_options import ReadOptions
 from cnviz.readers import kaldi, sphinx
+from cnviz.readers.fields import Fields, Rows
 from cnviz.readers.slf_header import Header
-from cnviz.readers.tokens import Fields, Rows
 
 COLUMNS = (
     *(("I",), ("J",), ("t", "time"), ("W", "WORD"), ("S", "START"), ("E", "END")),

@@ -12,7 +12,7 @@ from cnviz.lattice.model import Assumptions
 from cnviz.lattice.words import word_test
 from cnviz.read_options import ReadOptions
 from cnviz.readers.excerpt import Excerpt, Format
-from cnviz.readers.tokens import Fields, find_nodes, node_numbers, texts
+from cnviz.readers.fields import Fields, find_nodes, node_numbers, texts
 from cnviz.text import count
 
 ACOUSTIC_SCALE = 1 / 20

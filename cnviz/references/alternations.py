@@ -140,11 +140,11 @@ def _braces(pieces: Iterator[str], depth: int) -> tuple[Words, ...]:
     for piece in pieces:
         if piece == "}":
             return tuple(dict.fromkeys(done + current))
-        for token in re.findall(r"/|[^\s/]+", piece):
-            if token == "/":
+        for item in re.findall(r"/|[^\s/]+", piece):
+            if item == "/":
                 done, current = done + current, [()]
                 continue
-            endings = _braces(pieces, depth + 1) if token == "{" else _word(token, True)
+            endings = _braces(pieces, depth + 1) if item == "{" else _word(item, True)
             if len(done) + len(current) * len(endings) > _WIDEST or len(current[0]) > _WIDEST:
                 raise ValueError(f"one pair of braces is over the limit of {_WIDEST:,} wordings or words")
             current = [words + ending for words in current for ending in endings]

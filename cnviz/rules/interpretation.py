@@ -1,6 +1,6 @@
-"""An interpretation as a value: its head, its arguments and its parts, and when two are the same.
+"""An interpretation as a value: its head, its arguments and its elements, and when two are the same.
 
-``Turn(Thanks, food=thai)`` has three parts: ``Turn``, ``Thanks`` and ``food=thai``, whose concept is ``food``.
+``Turn(Thanks, food=thai)`` has three elements: ``Turn``, ``Thanks`` and ``food=thai``, whose concept is ``food``.
 """
 
 from __future__ import annotations
@@ -22,11 +22,11 @@ _NAMED = re.compile(r"[^(]*=")
 _NO_ARGUMENTS = Call(((),))
 
 
-class Part(NamedTuple):
+class Element(NamedTuple):
     text: str
     start: int
     key: str
-    """A spelling that equal parts share."""
+    """A spelling that equal elements share."""
     is_head: bool
     """Whether arguments follow it."""
 
@@ -52,7 +52,7 @@ class Interpretation:
 
     @cached_property
     def _call(self) -> Call:
-        """Text whose brackets do not pair is one part."""
+        """Text whose brackets do not pair is one element."""
         try:
             return parse_interpretation(self.text)
         except ValueError:
@@ -64,11 +64,11 @@ class Interpretation:
         return _canonical(self._call) or None
 
     @cached_property
-    def parts(self) -> tuple[Part, ...]:
+    def elements(self) -> tuple[Element, ...]:
         found, at = [], 0
         for text, is_head in _pieces(self._call):
             at = self.text.find(text, at)
-            found.append(Part(text, at, canonical(text) or "", is_head))
+            found.append(Element(text, at, canonical(text) or "", is_head))
             at += len(text)
         return tuple(found)
 
@@ -105,25 +105,25 @@ def canonical(interpretation: str | None) -> str | None:
     return interpreted(interpretation).key
 
 
-def parts(interpretation: str | None) -> tuple[Part, ...]:
-    return interpreted(interpretation).parts
+def elements(interpretation: str | None) -> tuple[Element, ...]:
+    return interpreted(interpretation).elements
 
 
 @lru_cache(maxsize=1 << 14)
-def differing(one: str | None, other: str | None) -> tuple[Part, ...]:
-    """The parts of one that the other lacks or, if they have the same parts, has in another place."""
+def differing(one: str | None, other: str | None) -> tuple[Element, ...]:
+    """The elements of one that the other lacks or, if they have the same elements, has in another place."""
     if canonical(one) == canonical(other):
         return ()
-    ours, theirs = parts(one), parts(other)
-    left = Counter(part.key for part in theirs)
-    if left == Counter(part.key for part in ours):
-        pairs = zip(*([part for part in side if not part.is_named] for side in (ours, theirs)), strict=True)
-        return tuple(part for part, rival in pairs if part.key != rival.key) or ours
+    ours, theirs = elements(one), elements(other)
+    left = Counter(element.key for element in theirs)
+    if left == Counter(element.key for element in ours):
+        pairs = zip(*([element for element in side if not element.is_named] for side in (ours, theirs)), strict=True)
+        return tuple(element for element, rival in pairs if element.key != rival.key) or ours
     lacking = []
-    for part in ours:
-        left[part.key] -= 1
-        if left[part.key] < 0:
-            lacking.append(part)
+    for element in ours:
+        left[element.key] -= 1
+        if left[element.key] < 0:
+            lacking.append(element)
     return tuple(lacking)
 
 
@@ -139,7 +139,7 @@ def _written(term: Term) -> str:
 
 
 def _pieces(call: Call) -> Iterator[tuple[str, bool]]:
-    """The text of each part, and whether arguments follow it."""
+    """The text of each element, and whether arguments follow it."""
     for argument in call.arguments:
         runs = [tuple(run) for _, run in groupby(argument, lambda one: isinstance(one, Call))]
         for place, run in enumerate(runs, 1):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Set
 from itertools import islice, permutations
 
-from cnviz.rules.interpretation import SEVERAL, canonical, parts
+from cnviz.rules.interpretation import SEVERAL, canonical, elements
 from cnviz.rules.syntax import Call, Pick, Placeholder
 
 _ORDERS = 120
@@ -49,8 +49,8 @@ def could_give(
     holes = {name: f"\0{number}\0" for number, name in enumerate(dict.fromkeys(placeholders(template)))}
     target = canonical(wanted) or ""
     values: dict[str, str | None] = dict.fromkeys(holes)
-    pieces = [part.text for part in parts(canonical(fill(template, holes)))]
-    unclaimed = [part.text for part in parts(target)]
+    pieces = [element.text for element in elements(canonical(fill(template, holes)))]
+    unclaimed = [element.text for element in elements(target)]
 
     def fits(name: str, value: str, novel: bool) -> bool:
         concept, which = (picks or {}).get(name, Pick(name))

@@ -1,4 +1,4 @@
-"""Errors by concept: how each part of the interpretations fares, over the utterances that have a reference one."""
+"""Errors by concept: how each element of the interpretations fares, over the utterances that have a reference one."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from cnviz.quantities import per
-from cnviz.rules.interpretation import Part, differing, parts
+from cnviz.rules.interpretation import Element, differing, elements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
 
@@ -59,16 +59,16 @@ def by_concept(evaluation: Evaluation) -> list[Concept]:
     found: dict[str, Concept] = {}
     spellings: dict[str, str] = {}
     for (meant, given), places in pairs.items():
-        for part, outcome, confused in _compared(meant, given):
-            concept = found.setdefault(part.concept, Concept(part.text.partition("=")[0].strip()))
+        for element, outcome, confused in _compared(meant, given):
+            concept = found.setdefault(element.concept, Concept(element.text.partition("=")[0].strip()))
             concept.outcomes.update(dict.fromkeys(places, outcome))
             if confused:
                 first, second = (
                     ", ".join(spellings.setdefault(one.key, one.text) for one in side) or NOTHING for side in confused
                 )
                 concept.confusions.setdefault((first, second), []).extend(places)
-    firsts = [part for pair in pairs for text in pair for part in parts(text)[:1]]
-    if len(found) > 1 and all(part.is_head and part.key == firsts[0].key for part in firsts):
+    firsts = [element for pair in pairs for text in pair for element in elements(text)[:1]]
+    if len(found) > 1 and all(element.is_head and element.key == firsts[0].key for element in firsts):
         del found[firsts[0].concept]
     for concept in found.values():
         concept.outcomes = dict(sorted(concept.outcomes.items()))
@@ -77,33 +77,33 @@ def by_concept(evaluation: Evaluation) -> list[Concept]:
     return sorted(found.values(), key=lambda concept: (-len(concept.wrong), len(concept.outcomes), concept.name))
 
 
-_Sides = tuple[list[Part], list[Part]]
+_Sides = tuple[list[Element], list[Element]]
 
 
 @lru_cache(maxsize=1 << 14)
-def _compared(meant: str | None, given: str | None) -> list[tuple[Part, Outcome, _Sides | None]]:
-    """For each concept of either: a part that names it, its outcome and, if that is wrong, the parts confused."""
+def _compared(meant: str | None, given: str | None) -> list[tuple[Element, Outcome, _Sides | None]]:
+    """For each concept of either: an element that names it, its outcome and, if that is wrong, those confused."""
     lost, gained = differing(meant, given), differing(given, meant)
-    wanted, got = ({part.concept: part for part in parts(text)} for text in (meant, given))
-    found: list[tuple[Part, Outcome, _Sides | None]] = []
-    for concept, part in (got | wanted).items():
+    wanted, got = ({element.concept: element for element in elements(text)} for text in (meant, given))
+    found: list[tuple[Element, Outcome, _Sides | None]] = []
+    for concept, element in (got | wanted).items():
         ours, theirs = ([one for one in side if one.concept == concept] for side in (lost, gained))
         if not ours and not theirs:
-            found.append((part, Outcome.RIGHT, None))
+            found.append((element, Outcome.RIGHT, None))
         elif concept not in got:
-            found.append((part, Outcome.FALSE_REJECTION, (ours, list(_stand_in(part, lost, gained)))))
+            found.append((element, Outcome.FALSE_REJECTION, (ours, list(_stand_in(element, lost, gained)))))
         elif concept not in wanted:
-            found.append((part, Outcome.FALSE_ACCEPTANCE, (list(_stand_in(part, gained, lost)), theirs)))
+            found.append((element, Outcome.FALSE_ACCEPTANCE, (list(_stand_in(element, gained, lost)), theirs)))
         else:
-            found.append((part, Outcome.SUBSTITUTION, (ours, theirs)))
+            found.append((element, Outcome.SUBSTITUTION, (ours, theirs)))
     return found
 
 
-def _stand_in(part: Part, own: tuple[Part, ...], other: tuple[Part, ...]) -> Iterator[Part]:
-    """What plainly took a part's place: the only other head, bare argument, or argument with its value."""
+def _stand_in(element: Element, own: tuple[Element, ...], other: tuple[Element, ...]) -> Iterator[Element]:
+    """What plainly took an element's place: the only other head, bare argument, or argument with its value."""
 
-    def alike(side: tuple[Part, ...]) -> list[Part]:
-        return [one for one in side if (one.is_head, one.value) == (part.is_head, part.value)]
+    def alike(side: tuple[Element, ...]) -> list[Element]:
+        return [one for one in side if (one.is_head, one.value) == (element.is_head, element.value)]
 
     if len(alike(own)) == len(alike(other)) == 1:
         yield from alike(other)

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from cnviz.exports.record import token
+from cnviz.exports.record import as_field
 from cnviz.lattice.model import Lattice
 from cnviz.network.model import Network
 from cnviz.pipeline import Analysis
@@ -24,12 +24,12 @@ _LANES = {"lattice": 12, "build": stepping.LANES, "consensus": 4}
 @cached
 def _opening_zoom(lattice: Lattice, visit: str) -> dict[str, Any]:
     """The browser owns the zoom for the rest of a visit, so zooming changes no data, and none is sent again."""
-    return {"zoom": state.now().zoom, "visit": state.token("zoom", renew=True)}
+    return {"zoom": state.now().zoom, "visit": state.nonce("zoom", renew=True)}
 
 
 def _lattice(lattice: Lattice, rules: Rules, mode: str) -> board.BoardData:
     data = cached(board.lattice_data, keep=len(_LANES))(lattice, rules, _LANES[mode])
-    view = {"mode": mode, "view": f"{mode} {lattice.file} {lattice.id}", **_opening_zoom(lattice, state.token("visit"))}
+    view = {"mode": mode, "view": f"{mode} {lattice.file} {lattice.id}", **_opening_zoom(lattice, state.nonce("visit"))}
     return board.BoardData(data.header | view, data.columns)
 
 
@@ -89,7 +89,7 @@ def lesson_moment(opening: int | None) -> int | None:
 def _stepper_payload(analysis: Analysis, step: int | None, visit: str) -> tuple[str, bytes]:
     """The browser owns the position until a new jump is sent, so stepping changes no data, and none is sent again."""
     arcs, made = _lattice(analysis.lattice, analysis.rules, "build"), _construction_data(analysis)
-    jump = state.token("jump", renew=True)
+    jump = state.nonce("jump", renew=True)
     st.session_state.floor_shown = floor = stepping.floor(analysis, state.now().floor)
     setting, step = ("page", state.now().step) if step is None else ("lesson", lesson_moment(step))
     return jump, stepping.payload(analysis, arcs, made, step, floor=floor, jump=jump, setting=setting)
@@ -105,7 +105,7 @@ def stepper(analysis: Analysis, key: str = "build-board", step: int | None = Non
     if obstacle := moments.obstacle(analysis):
         st.info(obstacle)
         return
-    jump, payload = _stepper_payload(analysis, step, state.token("visit"))
+    jump, payload = _stepper_payload(analysis, step, state.nonce("visit"))
 
     def moved() -> None:
         at = st.session_state[key].get("at")
@@ -119,5 +119,5 @@ def stepper(analysis: Analysis, key: str = "build-board", step: int | None = Non
                 state.put(floor=float(at["floor"]))
 
     if at := _show(payload, key, moved).get("page"):
-        name = f"{token(analysis.lattice.id)}-{analysis.settings.method}.html"
+        name = f"{as_field(analysis.lattice.id)}-{analysis.settings.method}.html"
         components.save_page(name, offline.page(analysis, at["step"], at["floor"], at["zoom"]))

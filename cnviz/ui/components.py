@@ -34,7 +34,7 @@ def board(payload: bytes, key: str, on_move: Callable[[], None] = _nothing) -> d
 def save_page(name: str, page: str) -> None:
     """Has the browser download some HTML."""
     mount = st.components.v2.component("saving", js=linked(STEPPER_SCRIPTS / "saving.js"))
-    mount(data={"name": name, "text": page, "type": "text/html"}, key=state.token("saving", renew=True))
+    mount(data={"name": name, "text": page, "type": "text/html"}, key=state.nonce("saving", renew=True))
 
 
 def clicks(html: Markup, key: str, **more: Any) -> str | None:

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from cnviz.ui.launch import is_shared
 
 COOKIE = "cnviz_visitor"
-TOKEN = re.compile(r"[0-9a-f]{32}")
+SECRET = re.compile(r"[0-9a-f]{32}")
 
 
 class _Gate:
@@ -37,10 +37,10 @@ class _Gate:
 
         async def with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers, token = MutableHeaders(scope=message), request.cookies.get(COOKIE, "")
+                headers, secret = MutableHeaders(scope=message), request.cookies.get(COOKIE, "")
                 if headers.get("content-type", "").startswith("text/html"):
-                    token = token if TOKEN.fullmatch(token) else secrets.token_hex(16)
-                    headers.append("set-cookie", f"{COOKIE}={token}; Path=/; Max-Age=34560000; HttpOnly; SameSite=Lax")
+                    secret = secret if SECRET.fullmatch(secret) else secrets.token_hex(16)
+                    headers.append("set-cookie", f"{COOKIE}={secret}; Path=/; Max-Age=34560000; HttpOnly; SameSite=Lax")
             await send(message)
 
         return await self.app(scope, receive, with_cookie if is_shared() else send)

@@ -48,7 +48,7 @@ def run(page: st.Page) -> None:
     styles = ["app.css", "present.css"] if state.now().present else ["app.css"]
     st.html(f"<style>{STYLE}{''.join(scripts.text(APP_SCRIPTS / name) for name in styles)}</style>")
     state.arrive(page.title.lower())
-    state.token("visit", renew=arrived)
+    state.nonce("visit", renew=arrived)
     st.session_state.page = page.title
     fresh = st.session_state.pop("heard_more", False) or arrived
     is_lesson = page.title == "Learn"  # which has its own lattice

@@ -139,9 +139,9 @@ def bound(
     key = key or f"{name}-widget{hash(tuple(labels)) if labels else ''}"
     value = now().values()[name] if shown is None else shown
     # On another page the same key is a new widget, which shows its default unless it is given the value again.
-    is_new = st.session_state.get(f"{key}-visit") != token("visit")
+    is_new = st.session_state.get(f"{key}-visit") != nonce("visit")
     if is_new or st.session_state.get(key, ...) != value or not _is_in_browser(key):
-        st.session_state[key], st.session_state[f"{key}-visit"] = value, token("visit")
+        st.session_state[key], st.session_state[f"{key}-visit"] = value, nonce("visit")
     return {"key": key, "on_change": lambda: put(**{name: read(st.session_state[key])})}
 
 
@@ -178,8 +178,8 @@ def go(page: str, **values: Any) -> NoReturn:
     st.switch_page(script(page))
 
 
-def token(name: str, renew: bool = False) -> str:
+def nonce(name: str, renew: bool = False) -> str:
     """A random name that lasts as long as the tab, unless it is renewed."""
-    if renew or f"{name}-token" not in st.session_state:
-        st.session_state[f"{name}-token"] = secrets.token_hex(16)
-    return st.session_state[f"{name}-token"]
+    if renew or f"{name}-nonce" not in st.session_state:
+        st.session_state[f"{name}-nonce"] = secrets.token_hex(16)
+    return st.session_state[f"{name}-nonce"]

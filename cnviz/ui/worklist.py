@@ -33,7 +33,7 @@ def scope(view: View) -> object:
 
 
 def begin(view: View, title: str, keys: Iterable[str]) -> None:
-    name = state.token("worklist", renew=True)[:12]
+    name = state.nonce("worklist", renew=True)[:12]
     _slot(name).append(Worklist(title, tuple(keys), scope(view)))
     state.put(among=name)
 

@@ -20,10 +20,10 @@ def store() -> Store:
     own = Store(data_folder())
     if not is_shared():
         return own
-    token = st.context.cookies.get(server.COOKIE, "")
-    if not server.TOKEN.fullmatch(token):
-        token = st.session_state.setdefault("visitor", secrets.token_hex(16))
-    return own.visitor(hashlib.sha256(token.encode()).hexdigest()[:32])
+    secret = st.context.cookies.get(server.COOKIE, "")
+    if not server.SECRET.fullmatch(secret):
+        secret = st.session_state.setdefault("visitor", secrets.token_hex(16))
+    return own.visitor(hashlib.sha256(secret.encode()).hexdigest()[:32])
 
 
 def without_location(message: str) -> str:

@@ -79,8 +79,8 @@ class Change(NamedTuple):
 class Store:
     root: Path
 
-    def visitor(self, token: str) -> Store:
-        return Store(self.root / "visitors" / _checked(token))
+    def visitor(self, name: str) -> Store:
+        return Store(self.root / "visitors" / _checked(name))
 
     def _folder(self, id: str) -> Path:
         return self.root / "collections" / _checked(id)

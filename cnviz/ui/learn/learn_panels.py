@@ -115,15 +115,15 @@ def files(this: Lesson | None) -> None:
     start = this or find("5")
     label = "Download this lesson" if this else "Download an example"
     st.download_button(label, start.text, f"{_file_name(start)}.md", "text/markdown", on_click="ignore")
-    key = state.token("lesson-upload")
+    key = state.nonce("lesson-upload")
     st.file_uploader("Upload a lesson", key=key, max_upload_size=1, on_change=_upload, args=(key,))
     if this and this.id.startswith(LESSON):
         st.caption("To delete this lesson, open More in the sidebar.")
 
 
 def _upload(key: str) -> None:
-    if key == state.token("lesson-upload") and (file := st.session_state.get(key)):  # Streamlit may call twice
-        state.token("lesson-upload", renew=True)
+    if key == state.nonce("lesson-upload") and (file := st.session_state.get(key)):  # Streamlit may call twice
+        state.nonce("lesson-upload", renew=True)
         widgets.attempt(lambda: state.put(lesson=kept.add_lesson(workspace.store(), file.name, file.getvalue())))
 
 
@@ -165,7 +165,7 @@ def _choices(this: Lesson, guess: str | None) -> None:
 def _answer(choice: int) -> None:
     """Any answer leads to the moment that explains it."""
     state.put(answer=choice, moment=None)
-    state.token("visit", renew=True)
+    state.nonce("visit", renew=True)
 
 
 def draw(analysis: Analysis, key: str) -> None:

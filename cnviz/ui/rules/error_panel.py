@@ -93,7 +93,7 @@ def _list(view: View, index: Index, asked: Asked, widen: Callable[[], None]) -> 
         matching = list(filter(set(among.keys).__contains__, matching))
     held_for = asked, worklist.scope(view)
     if st.session_state.get(_HELD, [None])[0] != held_for:
-        st.session_state[_HELD] = held_for, matching, state.token("errors-list", renew=True)
+        st.session_state[_HELD] = held_for, matching, state.nonce("errors-list", renew=True)
     keys = [key for key in st.session_state[_HELD][1] if key in places]
     pages = -(-len(keys) // _PAGE)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -111,7 +111,7 @@ def _list(view: View, index: Index, asked: Asked, widen: Callable[[], None]) -> 
         return
     rows, page = st.container(), 1
     if pages > 1:
-        name = f"errors-page-{state.token('errors-list')}-{pages}"
+        name = f"errors-page-{state.nonce('errors-list')}-{pages}"
         page = st.number_input(f"Page, of {pages}", 1, pages, key=name, width=160, persist_state="session")
     listed = {places[key]: key for key in keys[(page - 1) * _PAGE : page * _PAGE]}
     with rows:

@@ -58,7 +58,7 @@ def editor(view: View) -> None:
     key = f"editor-{view.contents.collection.id}"
     data = {
         "collection": view.contents.collection.id,
-        "session": state.token("tab"),
+        "session": state.nonce("tab"),
         **tab.rules_to_send(version),
         "name": version.name,
         "number": version.number,

@@ -116,13 +116,13 @@ def emptied(name: str, keep: Callable[[list[File]], Receipt], show: Callable[[Re
 
     Once ``keep`` has begun to write, it must not look at the session. That is for ``show``.
     """
-    key = f"{name}-{state.token(name)}"
+    key = f"{name}-{state.nonce(name)}"
 
     def arrived() -> None:
-        if key != f"{name}-{state.token(name)}":  # Streamlit calls again if a click cuts the run short
+        if key != f"{name}-{state.nonce(name)}":  # Streamlit calls again if a click cuts the run short
             return
         given, arrivals = st.session_state.get(key), st.session_state.setdefault("arrivals", [])
-        state.token(name, renew=True)  # a new widget, which is empty again
+        state.nonce(name, renew=True)  # a new widget, which is empty again
         if given:
             files = [(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given])]
             arrivals.append(_Arrival(partial(keep, files), show))

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from cnviz.errors import CnvizError
-from cnviz.exports.record import token, word_numbers
+from cnviz.exports.record import as_field, word_numbers
 from cnviz.figures import doubt, sliders, strip
 from cnviz.figures.comparison import comparison
 from cnviz.methods import METHODS
@@ -155,7 +155,7 @@ def downloads(view: View) -> None:
     )
     with st.container(horizontal=True):
         for name, (title, ending) in OUTPUT_FORMATS.items():
-            file, unfit = token(view.lattice.id) + ending, name == "sau" and unnumbered
+            file, unfit = as_field(view.lattice.id) + ending, name == "sau" and unnumbered
             hint = "The symbol table lacks some of these words." if unfit else None
             st.download_button(
                 title,

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from cnviz.exports import converting
-from cnviz.exports.record import token
+from cnviz.exports.record import as_field
 from cnviz.figures import markup
 from cnviz.lattice.model import POSTERIORS, Lattice
 from cnviz.lattice.notices import notices
@@ -115,7 +115,7 @@ def _download(view: View) -> None:
     st.download_button(
         "The lattice as HTK SLF",
         lambda: converting.to_slf(lattice),
-        f"{token(lattice.id)}.slf",
+        f"{as_field(lattice.id)}.slf",
         "text/plain",
         on_click="ignore",
         icon=":material/download:",

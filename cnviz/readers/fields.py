@@ -1,4 +1,4 @@
-"""The compiled tokenizer of the text formats: lines into a table of fields, and fields into numbers or words."""
+"""The compiled scanner of the text formats: lines into a table of fields, and fields into numbers or words."""
 
 from __future__ import annotations
 
