@@ -19,7 +19,7 @@ from click.testing import CliRunner
 import cnviz
 from cnviz import listening
 from cnviz.cli import main
-from cnviz.listening import hints, models, sound, times
+from cnviz.listening import hints, models, prompt, sound, times
 from cnviz.readers.sources import single
 from tests.helpers import ROOT, read
 
@@ -61,7 +61,7 @@ def hints_for(phrases):
 
 
 def prompt_of(made, first_pass=()):
-    return "".join(map(chr, made.prompt(first_pass)))
+    return "".join(map(chr, made.prompt.tokens(first_pass)))
 
 
 def test_nothing_else_imports_torch():
@@ -130,10 +130,10 @@ def test_the_prompt_has_every_word_in_few_phrases():
 
 def test_a_large_rule_file_prompts_with_phrases_like_the_first_pass():
     made = hints_for([f"x{number} y{number}" for number in range(500)] + ["voice mail"])
-    assert not made.all_fit
+    assert not made.prompt.all_fit
     assert "voice mail" not in prompt_of(made)
     assert prompt_of(made, ["voiced", "male"]).startswith(" voice mail")
-    assert len(made.prompt(["voiced"])) <= hints.PROMPT_TOKENS
+    assert len(made.prompt.tokens(["voiced"])) <= prompt.PROMPT_TOKENS
 
 
 @pytest.mark.parametrize(
@@ -152,9 +152,70 @@ def test_the_bonus_is_for_whole_phrases_once(text, final, paid):
     assert made.bonus(text.split(), final) == paid * hints.BONUS
 
 
+BANK = cnviz.parse_rules("""
+language: en
+parts:
+  account: {savings: [savings], current: [current account]}
+concepts:
+  Amount: ["{money}"]
+  To: ["(to | into) [my] {account}"]
+  Zip: ["{digits 5}"]
+interpretations:
+  - {when: prompt=zip and Zip, then: "Zip(number={Zip})"}
+""")
+
+
+def bank(asked=None):
+    return hints.Hints(BANK.after(asked), lambda text: list(map(ord, text)))
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "final", "paid"),
+    [
+        (None, "fifty pounds", True, 2),
+        (None, "two hundred and fifteen pounds", True, 2),
+        (None, "two hundred and", True, 0),
+        (None, "two hundred and", False, 1),
+        (None, "and the", False, 0),
+        (None, "fifty pounds into savings", True, 4),
+        (None, "into current acc", False, 3),
+        (None, "into current bun", False, 0),
+        (None, "one five two two one", True, 1),
+        ("zip", "one five two two one", True, 3),
+        ("zip", "one five two one", True, 0),
+        ("zip", "one five two two two one", True, 0),
+        ("zip", "one five", False, 3),
+        ("zip", "fifty pounds", True, 2),
+    ],
+)
+def test_the_bonus_favours_what_braces_and_the_prompt_expect_but_no_value(asked, text, final, paid):
+    assert bank(asked).bonus(text.split(), final) == paid * hints.BONUS
+
+
+def test_the_prompt_has_the_words_of_parts_and_spells_an_example_of_each_built_in():
+    text = prompt_of(bank())
+    assert {"to", "into", "my", "savings", "current", "account"} <= set(text.split())
+    assert BANK.read(text).values.keys() >= {"Amount", "To"}
+    assert text.replace(" ", "").isalpha()
+    assert bank().spells_numbers
+
+
+@pytest.mark.parametrize(
+    ("phrases", "signs"),
+    [(["bill"], ""), (["mp3"], ""), (["2.75"], "."), (["{money}"], ""), (["mp3", "{money}"], ".,:/£$€¥")],
+)
+def test_signs_are_allowed_where_figures_need_them(phrases, signs):
+    rules = cnviz.parse_rules(f"language: en\nconcepts: {{A: {phrases!r}}}")
+    assert hints.Hints(rules, lambda text: []).signs == set(signs)
+
+
+def test_figures_stay_whole_and_spelt_numbers_are_parted():
+    assert bank().words(" Twenty-five, £2.75. 2027-01-02") == ["twenty", "five", "£2.75", "2027-01-02"]
+
+
 def test_words_are_parted_as_the_rules_write_them():
     made = hints_for(["ten pound", "e-mail", "mail", "电话"])
-    assert made.words(" Ten-pound E-mail est-ce - 打电话") == ["ten", "pound", "e-mail", "est-ce", "打", "电话"]
+    assert made.words(" Ten-pound E-mail est-ce - 打电话") == ["ten", "pound", "e-mail", "est-ce", "打", "电", "话"]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,109 +1,122 @@
-"""What the rules tell the recogniser: a prompt, and a bonus for sentences that hold their phrases."""
+"""What the rules tell the recogniser: how to write words, and a bonus for sentences that hold their phrases."""
 
 from __future__ import annotations
 
-import difflib
-import heapq
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
+from cnviz.language import main, tokens
+from cnviz.listening.prompt import Prompt
+from cnviz.rules.automaton import Automaton, State
+from cnviz.rules.built_ins import numerals
+from cnviz.rules.matcher import Matcher
 from cnviz.rules.model import Rules
-from cnviz.rules.phrases import Pattern
 from cnviz.text import fold
 
-PROMPT_TOKENS = 200
-"""Whisper's decoder holds 448 tokens, of which half are for what it hears."""
 BONUS = 2.0
 """Added to a sentence's log probability for each word of a phrase that it holds."""
 _PAID_WORDS = 3
 """A phrase earns for no more words than this, since the rest of a long one costs the model nothing to recite."""
+_EXPECTED_WORDS = 2
+"""The first phrase that answers the service's prompt earns for so many more."""
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-"""Thai, Lao, Burmese, Khmer, Japanese and Chinese are written without spaces."""
+BETWEEN_FIGURES, CURRENCIES = ".,:/", "£$€¥"
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+"""Thai, Lao, Burmese and Khmer are written without spaces, and a letter of theirs is no token."""
 
 
 class Hints:
     def __init__(self, rules: Rules, encode: Callable[[str], list[int]]) -> None:
-        self.automaton = rules.matcher.main.automaton
-        self.phrases = _cover([words for phrase in rules.phrases for words in _wordings(phrase.pattern)])
-        self.tokens = [encode(" " + " ".join(words)) for words in self.phrases]
-        self.all_fit = sum(map(len, self.tokens)) <= PROMPT_TOKENS
-        words = self.automaton.words
-        self.spells_numbers = bool(words) and not any(letter.isdigit() for word in words for letter in word)
-        self.beginnings = {word[:size] for word in words for size in range(1, len(word) + 1)}
-        unspaced = sorted((word for word in words if re.search(f"[{_UNSPACED}]", word)), key=len, reverse=True)
+        self.prompt, self._expected = Prompt(rules, encode), rules.expected
+        self._matcher = matcher = _word_for_word(rules.after(None))
+        letters = set("".join(word for word in matcher.words if any(map(str.isdigit, word))))
+        self.spells_numbers = bool(matcher.words or matcher.finder) and not letters
+        """Whisper drops digits when it writes figures, so it may write them only if a phrase does."""
+        self.signs = {sign for sign in BETWEEN_FIGURES if sign in letters or (letters and matcher.finder)}
+        """Those that figures need. Other punctuation is barred."""
+        if letters:
+            pays = any(braces.name == "money" for braces in matcher.built_ins)
+            self.signs |= {sign for sign in CURRENCIES if pays or sign in letters or sign in matcher.words}
+        self._beginnings = {word[:size] for word in matcher.words for size in range(1, len(word) + 1)}
+        unspaced = sorted(filter(re.compile(f"[{_UNSPACED}]").search, matcher.words), key=len, reverse=True)
         self._word = re.compile("|".join([*map(re.escape, unspaced), f"[{_UNSPACED}]", rf"[^\s{_UNSPACED}]+"]))
-
-    def prompt(self, heard: Sequence[str] = ()) -> list[int]:
-        """The phrases, or where they do not all fit, those spelt most like some words of a first pass."""
-        near: dict[str, float] = {}
-        for word in set(heard):
-            for match in difflib.get_close_matches(word, self.automaton.words, n=8, cutoff=0.5):
-                near[match] = max(near.get(match, 0), difflib.SequenceMatcher(None, word, match).ratio())
-        likeness = [sum(near.get(word, 0) for word in words) / (len(words) + 0.5) for words in self.phrases]
-        prompt: list[int] = []
-        for number in sorted(range(len(self.phrases)), key=lambda number: -likeness[number]):
-            if len(prompt) + len(self.tokens[number]) <= PROMPT_TOKENS:
-                prompt += self.tokens[number]
-        return prompt
 
     def words(self, text: str) -> list[str]:
         """In small letters. A hyphen parts two words if the rules know one of them, and not the whole."""
-        known, words = self.automaton.words, list[str]()
+        words = list[str]()
         for word in self._word.findall(text.lower()):
             parts = word.split("-")
-            words += parts if fold(word) not in known and not known.isdisjoint(parts) else [word]
-        return [word for word in words if word.strip("'-")]
+            if len(characters := tokens(word)) > 1:
+                words += characters
+            elif fold(word) in self._matcher.words or "".join(parts).isdigit():
+                words.append(word)
+            else:
+                words += parts if any(map(self._matcher.is_telling, parts)) else [word]
+        return [word.rstrip(BETWEEN_FIGURES) for word in words if word.strip("'-" + BETWEEN_FIGURES)]
 
     def bonus(self, words: Sequence[str], final: bool) -> float:
         """A sentence that is not ``final`` is trusted to finish the word and the phrase that it has begun."""
-        words, paid, earned, at = list(map(fold, words)), set[str](), 0, 0
-        while at < len(words):
-            end = len(words) if not final and self._could_finish(words[at:]) else self._longest(words, at)
-            earned += min(len(set(words[at:end]) - paid), _PAID_WORDS)  # a word said again earns nothing
-            paid.update(words[at:end])
-            at = max(end, at + 1)
-        return BONUS * earned
+        said = [token for word in words for token in tokens(word, self._matcher.language)]
+        paid, earned, answered = set[str](), 0, False
+        for phrase, is_expected in self._phrases(said, final):
+            fresh = set(filter(None, map(self._paid_as, phrase))) - paid  # a word said again earns nothing
+            earned += min(len(fresh), _PAID_WORDS)
+            answered |= is_expected and bool(paid | fresh)
+            paid |= fresh
+        return BONUS * (earned + _EXPECTED_WORDS * answered)
 
-    def _longest(self, words: Sequence[str], at: int) -> int:
-        end, state = at, self.automaton.start
-        while at < len(words) and (following := self.automaton.step(state, words[at])):
-            state, at = following, at + 1
-            end = at if state.ended else end
-        return end
+    def _paid_as(self, token: str) -> str | None:
+        """All numbers count as one word, so that the bonus favours no value over another."""
+        finder, language = self._matcher.finder, main(self._matcher.language)
+        if finder and finder.tells(token):
+            is_number = numerals.is_cardinal(token, language) or numerals.ordinal(token, language)
+            return numerals.UNREAD if is_number else token
+        return token if token in self._beginnings else None
 
-    def _could_finish(self, words: Sequence[str]) -> bool:
-        if words[-1] not in self.beginnings:
-            return False
-        state = self.automaton.start
-        for word in words[:-1]:
-            if (following := self.automaton.step(state, word)) is None:
-                return False
-            state = following
-        return any(word.startswith(words[-1]) for word in state.onward)
+    def _phrases(self, said: list[str], final: bool) -> Iterator[tuple[list[str], bool]]:
+        """The tokens of each phrase, and whether it answers the prompt."""
+        group, at = self._matcher.main, 0
+        matches = {match.positions[0]: match for match in self._matcher.match(said, True, self._expected)[0]}
+        while at < len(said):
+            if not final and (begun := self._walk(group.automaton, said, at)[1]):
+                yield said[at:], any(group.phrases[number].concept in self._expected for number in begun)
+                return
+            if match := matches.get(at):
+                yield [said[place] for place in match.positions], match.phrase.concept in self._expected
+                at = match.positions[-1]
+            at += 1
+
+    def _walk(self, automaton: Automaton, said: list[str], begin: int) -> tuple[set[int], set[int]]:
+        """Where a phrase from ``begin`` might end before the last token, and the phrases that might take them all."""
+        ends, begun, last = set[int](), set[int](), len(said) - 1
+        todo: list[tuple[State, int]] = [(automaton.start, begin)]
+        for state, at in todo:
+            if state.ended:
+                ends.add(at)
+            onward = []
+            if at < last:
+                onward += [(following, at + 1)] if (following := automaton.step(state, said[at])) else []
+            elif said[at] in self._beginnings:
+                ways = (nodes for word, nodes in state.onward.items() if word.startswith(said[at]))
+                begun.update(automaton.owner[node] for nodes in ways for node in nodes)
+            for braces, nodes in state.braces.items():
+                group = self._matcher.named.get(braces.name)
+                inner_ends, is_open = self._walk(group.automaton, said, at) if group else self._run(said, at)
+                onward += [(automaton.state(nodes), end) for end in inner_ends]
+                begun.update(automaton.owner[node] for node in nodes if is_open)
+            todo += [one for one in onward if one not in todo]
+        return ends, begun
+
+    def _run(self, said: list[str], begin: int) -> tuple[set[int], bool]:
+        """As ``_walk``, for a built-in. Any run of its words might become one."""
+        finder, end = self._matcher.finder, begin
+        while finder and end < len(said) and finder.sees(said[end]):
+            end += 1
+        return set(range(begin + 1, min(end + 1, len(said)))), end >= max(begin + 1, len(said) - 1)
 
 
-def _wordings(choice: Pattern) -> list[tuple[str, ...]]:
-    """Ways to say a phrase that between them use each of its words. There are no more of them than it has words."""
-    wordings = []
-    for option in filter(None, choice.options):
-        parts = [[(item,)] if isinstance(item, str) else _wordings(item) for item in option]
-        for turn in range(max(map(len, parts))):
-            wordings.append(tuple(word for part in parts for word in part[turn % len(part)]))
-    return wordings
-
-
-def _cover(wordings: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """Few wordings that hold every word, in the file's order: the greedy choice, with gains counted lazily."""
-    waiting = sorted((-len(set(words)), len(words), number) for number, words in enumerate(wordings))
-    covered: set[str] = set()
-    chosen = []
-    while waiting:
-        promised, size, number = heapq.heappop(waiting)
-        gain = len(set(wordings[number]) - covered)
-        if gain == -promised:
-            chosen.append(number)
-            covered.update(wordings[number])
-        elif gain:
-            heapq.heappush(waiting, (-gain, size, number))
-    return [wordings[number] for number in sorted(chosen)]
+@lru_cache(maxsize=1)
+def _word_for_word(rules: Rules) -> Matcher:
+    """A phrase that jumps words earns nothing, or the model would gain by strewing its words among others."""
+    return rules.matcher if rules.adjacent else Matcher(rules.phrases, rules.parts, rules.language, True)

@@ -84,6 +84,6 @@ def _loaded(folder: Path) -> Whisper:
     return Whisper(folder)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=8)
 def _hints(rules: Rules, whisper: Whisper) -> Hints:
     return Hints(rules, whisper.encode)

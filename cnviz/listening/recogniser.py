@@ -12,7 +12,7 @@ from cnviz.compiled import Floats
 from cnviz.errors import CnvizError
 from cnviz.lattice.nbest import Hypothesis, ListWord
 from cnviz.listening import sound
-from cnviz.listening.hints import Hints
+from cnviz.listening.hints import BETWEEN_FIGURES, Hints
 from cnviz.listening.search import BEAMS, Beam, search
 from cnviz.listening.times import word_times
 from cnviz.listening.whisper import Decoder, Whisper
@@ -50,8 +50,8 @@ def _sentences(whisper: Whisper, samples: Floats, hints: Hints, language: str | 
     no_speech = float(begin([])[1].softmax(0)[whisper.no_speech])
     if no_speech > _NO_SPEECH:
         return []
-    first = [] if hints.all_fit else sentences([], width=3)
-    prompt = hints.prompt([word for beam in first[:3] for word in beam.words])
+    first = [] if hints.prompt.all_fit else sentences([], width=3)
+    prompt = hints.prompt.tokens([word for beam in first[:3] for word in beam.words])
     beams = sentences(prompt)
     if prompt and _is_unsure(beams):
         beams = sentences([])
@@ -86,4 +86,4 @@ def _timed(whisper: Whisper, beam: Beam, samples: Floats, offset: float) -> list
 
 
 def _letters(text: str) -> int:
-    return sum(letter not in " '-" for letter in text.lower())
+    return sum(letter not in " '-" + BETWEEN_FIGURES for letter in text.lower())

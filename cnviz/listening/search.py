@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cnviz.listening.hints import BONUS, Hints
+from cnviz.listening.hints import BETWEEN_FIGURES, BONUS, Hints
 from cnviz.listening.whisper import Decoder
 
 BEAMS = 10
@@ -41,11 +41,18 @@ class Beam:
 def search(decoder: Decoder, logits: Tensor, hints: Hints, width: int = BEAMS) -> list[Beam]:
     """Finished sentences, best first. ``logits`` are those of the first token."""
     whisper, end = decoder.whisper, decoder.whisper.end
-    barred = whisper.signs | whisper.digits if hints.spells_numbers else whisper.signs
+    barred = whisper.signs | whisper.digits if hints.spells_numbers else whisper.signs.clone()
+    inner = [token for sign in hints.signs.intersection(BETWEEN_FIGURES) for token in whisper.encode(sign)]
+    for sign in hints.signs.difference(BETWEEN_FIGURES):
+        barred[whisper.encode(sign) + whisper.encode(f" {sign}")] = False
     beams, finished = [Beam()], dict[object, Beam]()
     longest = min(448 - decoder.position, 16 + decoder.frames // 2)
     for step in range(longest):
-        scores = logits[:, : end + 1].masked_fill(barred, -torch.inf).log_softmax(-1)
+        scores = logits[:, : end + 1].masked_fill(barred, -torch.inf)
+        for number, beam in enumerate(beams):
+            if beam.tokens and whisper.digits[beam.tokens[-1]]:
+                scores[number, inner] = logits[number, inner]
+        scores = scores.log_softmax(-1)
         likeliest = scores[:, :end].topk(width)
         grown: dict[object, Beam] = {}
         floor = max(beam.score + top for beam, top in zip(beams, scores.amax(1).tolist(), strict=True)) - _MARGIN
