@@ -142,7 +142,7 @@ def guide_for(vocabulary: Sequence[str], one_best: Sequence[str], rules: Rules) 
             pivot[match.positions[0]] = match.phrase.label
     own = [phrase and phrase.label for phrase in map(rules.alone, vocabulary)]
     # Numbered by first appearance in this lattice, so that an edit elsewhere in the file gives an equal guide.
-    numbers = {label: number for number, label in enumerate(dict.fromkeys(own))} | {None: NO_CONCEPT}
+    numbers = {label: number for number, label in enumerate(dict.fromkeys([*own, *pivot]))} | {None: NO_CONCEPT}
     return Guide(
         non_empty=tuple([any(seen) for seen in map(rules.matcher.seen, vocabulary)]),
         word_concept=tuple(map(numbers.__getitem__, own)),
