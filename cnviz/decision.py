@@ -131,8 +131,13 @@ class Decision:
         return None if self.interpretation is None else self.reading_probability
 
     @property
+    def own_level(self) -> float | None:
+        """The level below which to confirm, if the rule that holds has its own."""
+        return self.reading.rule.confirm if self.reading.rule else None
+
+    @property
     def action(self) -> Action:
-        return action_at(self.probability, self.settings)
+        return action_at(self.probability, self.own_level, self.settings)
 
     @property
     def question(self) -> str:
@@ -145,10 +150,8 @@ class Decision:
         rival = next((one for one in likely if canonical(one.interpretation) not in own), None)
         if rival is None or rival.wording == meaning.wording:
             return f"Did you mean {meaning.wording}?"
-        level = meaning.rule.confirm if meaning.rule else None
-        rest_is_sure = not is_below(
-            self.reading_probability + rival.probability, self.settings.confirm_below if level is None else level
-        )
+        either = self.reading_probability + rival.probability
+        rest_is_sure = action_at(either, self.own_level, self.settings) is Action.ACCEPT
         choice = meaning.or_else(self.evidence.alternatives.likeliest(rival.interpretation)) if rest_is_sure else None
         return f"Did you mean {choice or f'{meaning.wording}, or {rival.wording}'}?"
 
@@ -177,11 +180,12 @@ def rejection(first_pass: str | None, settings: Settings) -> str | None:
     return first_pass if settings.first_pass else None
 
 
-def action_at(probability: float | None, settings: Settings) -> Action:
+def action_at(probability: float | None, own_level: float | None, settings: Settings) -> Action:
     """Given the interpretation's probability, or None where there is no interpretation."""
     if probability is None:
         return Action.REJECT
-    return Action.CONFIRM if is_below(probability, settings.confirm_below) else Action.ACCEPT
+    level = settings.confirm_below if own_level is None else own_level
+    return Action.CONFIRM if is_below(probability, level) else Action.ACCEPT
 
 
 def is_below(probability: Any, level: Any) -> Any:

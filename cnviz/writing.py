@@ -69,6 +69,7 @@ def as_json(analysis: Analysis, trace: bool = False) -> dict[str, Any]:
     ]
     found = {
         "id": lattice.id,
+        "prompt": analysis.prompt or None,
         "one_best": lattice.one_best,
         "consensus": [
             {"word": w.word, "confidence": w.posterior, "start": w.start, "end": w.end} for w in analysis.kept
@@ -127,7 +128,8 @@ def _csv(analysis: Analysis) -> str:
 
 
 def _summary(analysis: Analysis) -> str:
-    lines = [analysis.lattice.id, f"  1-best          {' '.join(analysis.lattice.one_best)}"]
+    lines = [analysis.lattice.id, *([f"  prompt          {analysis.prompt}"] if analysis.prompt else [])]
+    lines.append(f"  1-best          {' '.join(analysis.lattice.one_best)}")
     lines.append(f"  consensus       {' '.join(word.word for word in analysis.kept)}")
     if analysis.rules or analysis.rejected:
         why = f": {analysis.rejected}" if analysis.rejected else ""

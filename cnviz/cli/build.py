@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnviz.cli import options
+from cnviz.cli import corpus, options
 from cnviz.cli.output import Output, format_of
 from cnviz.cli.results import Written, write_all
 from cnviz.errors import CnvizError
@@ -15,6 +15,7 @@ from cnviz.settings import OUTPUT_FORMATS
 
 if TYPE_CHECKING:
     from cnviz.lattice.model import Lattice
+    from cnviz.readers.utterance import Utterance
 
 _ENDINGS = {name: ending for name, (_, ending) in OUTPUT_FORMATS.items()}
 
@@ -22,6 +23,8 @@ _ENDINGS = {name: ending for name, (_, ending) in OUTPUT_FORMATS.items()}
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.rules_option
+@options.prompt_option
+@corpus.references_option
 @options.building
 @click.option(
     "--format",
@@ -47,9 +50,10 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
 
     settings, rules = options.settings(values), options.rules(values)
     read_options = options.read_options(values, numbers_will_do=format == "sau" and not rules)
+    prompt_of, table = corpus.prompts(paths, values, rules)
 
-    def job(lattice: Lattice) -> Written:
-        analysis = analyse(lattice, rules, settings)
+    def job(utterance: Utterance, lattice: Lattice) -> Written:
+        analysis = analyse(lattice, rules, settings, prompt_of(utterance))
         notes = notices(lattice)
         if format == "sau":  # the format has no room for the record, or for words
             notes.append(record.comment(analysis))
@@ -58,8 +62,9 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
         return lattice.id, writing.body(analysis, format, read_options.words, trace).encode(), notes
 
     sources = find(paths)
+    is_input = options.input_test(sources, values, table)
     with (
-        Output(output, _ENDINGS[format], options.input_test(sources, values), writing.opening(format).encode()) as out,
+        Output(output, _ENDINGS[format], is_input, writing.opening(format).encode()) as out,
         closing(each_lattice(job, sources, read_options, values["jobs"])) as results,
     ):
         complaints = write_all(results, out, paths)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -16,8 +17,12 @@ from cnviz.text import listing, quote
 if TYPE_CHECKING:
     from cnviz.corpus.files import Corpus
     from cnviz.corpus.records import Record
+    from cnviz.readers.sources import Source
+    from cnviz.readers.utterance import Utterance
     from cnviz.rules.model import Rules
     from cnviz.scoring.evaluation import Evaluation
+
+    PromptOf = Callable[[Utterance], str]
 
 references_option = options.together(
     click.option(
@@ -30,7 +35,8 @@ references_option = options.together(
         "columns",
         metavar="ROLE=HEADING",
         multiple=True,
-        help="The table's column for id, reference, interpretation, category or split; none for no column.",
+        help="The table's column for id, reference, interpretation, category, split, prompt or dialogue; "
+        "none for no column.",
     ),
 )
 arguments = options.together(
@@ -49,10 +55,22 @@ def opened(paths: Sequence[str], values: options.Values) -> Corpus:
     if wrong := [given for given in values["columns"] if "=" not in given]:
         raise click.UsageError(f"--column takes ROLE=HEADING, as in interpretation=Goal, not {quote(wrong[0])}")
     chosen = for_any_table(dict(given.split("=", 1) for given in values["columns"]))
-    corpus = open_corpus(paths, values["references"], None, not values["rules"], values["encoding"], chosen)
+    corpus = open_corpus(paths, values["references"], None, not values["rules"], values.get("encoding"), chosen)
     for note in filter(None, (layout.note for layout in corpus.references.layouts)):
         click.echo(f"Note: {note}", err=True)
     return corpus
+
+
+def prompts(paths: Sequence[str], values: options.Values, rules: Rules | None) -> tuple[PromptOf, Source | None]:
+    """For a command that needs nothing else of the references: each utterance's prompt, and the table if one is read.
+
+    A table is looked for only where a prompt could change a result.
+    """
+    from cnviz.references.model import References
+
+    given = options.prompt(values, rules)
+    files = opened(paths, values) if given is None and (values["references"] or (rules and rules.prompts)) else None
+    return partial((files.references if files else References()).prompt_of, given=given), files.table if files else None
 
 
 def evaluated(
@@ -67,10 +85,8 @@ def evaluated(
         from cnviz.corpus.run import plan_for, run
         from cnviz.scoring.collect import collect
 
-    settings, plan = (
-        options.settings(values),
-        plan_for(corpus, rules or options.rules(values) or corpus.rules(), methods),
-    )
+    settings, rules = options.settings(values), rules or options.rules(values) or corpus.rules()
+    plan = plan_for(corpus, rules, methods, options.prompt(values, rules))
     records = run(
         corpus,
         plan,

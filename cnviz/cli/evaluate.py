@@ -22,6 +22,7 @@ _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
 
 @click.command()
 @corpus.arguments
+@options.prompt_option
 @options.building
 @click.option(
     "--methods", metavar="LIST", help="The methods to compare, with commas between.  [default: the paper's three]"

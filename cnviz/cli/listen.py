@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cnviz import atomic
-from cnviz.cli import options
+from cnviz.cli import corpus, options
 from cnviz.cli.results import Complaints
 from cnviz.errors import CnvizError, InputError
 from cnviz.text import count
@@ -29,6 +29,8 @@ _MARK = "# cnviz listen "
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.rules_option
+@options.prompt_option
+@corpus.references_option
 @click.option("--model", metavar="NAME_OR_FOLDER", help="A Whisper model.  [default: openai/whisper-base]")
 @click.option("--language", metavar="CODE", help="Such as en or fr.  [default: found for each clip]")
 @click.option("--output", "-o", required=True, metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
@@ -41,6 +43,7 @@ def listen(paths: tuple[str, ...], model: str | None, language: str | None, outp
     from cnviz import listening
     from cnviz.readers import audio
     from cnviz.readers.sources import find
+    from cnviz.readers.utterance import Utterance
 
     listening.require_extra()
     model, rules, complaints = model or listening.DEFAULT_MODEL, options.rules(values), Complaints()
@@ -53,17 +56,20 @@ def listen(paths: tuple[str, ...], model: str | None, language: str | None, outp
     if not clips:
         complaints.finish()
         raise CnvizError(f"found no {audio.FORMATS} clip in {', '.join(paths)}")
+    prompt_of, _ = corpus.prompts(paths, values, rules)
     _fetch(model)
 
     files, how, made, kept = _files(clips), repr((model, language, rules and rules.text)).encode(), 0, 0
     for number, (clip, file) in enumerate(files.items(), 1):
         try:
-            mark = f"{_MARK}{hashlib.sha256(how + clip.read()).hexdigest()[:16]}\n"
+            asked = rules and rules.after(prompt_of(Utterance.of_clip(clip)))
+            prompt = (asked.prompt or "") if asked else ""
+            mark = f"{_MARK}{hashlib.sha256(how + prompt.encode() + clip.read()).hexdigest()[:16]}\n"
             if _is_done(output / file, mark):
                 kept += 1
                 continue
             click.echo(f"[{number}/{len(files)}] {clip.name}", err=True)
-            _write(output / file, listening.listen_to(clip, rules, language, model) + mark)
+            _write(output / file, listening.listen_to(clip, asked, language, model) + mark)
             made += 1
         except InputError as error:
             complaints.add(error)

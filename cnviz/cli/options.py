@@ -18,6 +18,7 @@ from cnviz.errors import InputError
 from cnviz.methods import METHODS
 from cnviz.read_options import INPUT_FORMATS, NON_WORDS, ReadOptions
 from cnviz.settings import Settings
+from cnviz.text import listing, quote
 
 if TYPE_CHECKING:
     from cnviz.readers.sources import Source
@@ -37,6 +38,9 @@ def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _
 
 
 rules_option = click.option("--rules", metavar="FILE", help="A rule file.")
+prompt_option = click.option(
+    "--prompt", metavar="NAME", help="What the service had just asked. It replaces any prompt that the files give."
+)
 jobs_option = click.option("--jobs", "-j", type=click.IntRange(1), help="Lattices at once.  [default: every core]")
 building = together(
     click.option(
@@ -120,6 +124,15 @@ def read_options(values: Values, numbers_will_do: bool = False) -> ReadOptions:
 
 def rules(values: Values) -> Rules | None:
     return cnviz.load_rules(values["rules"], values.get("encoding")) if values["rules"] else None
+
+
+def prompt(values: Values, rules: Rules | None) -> str | None:
+    """A slip in its name would change nothing, so the user is told of one that no rule has."""
+    given: str | None = values.get("prompt")
+    if given and not (rules and rules.after(given).prompt):
+        known = f"; they name {listing(sorted(rules.prompts), 12)}" if rules and rules.prompts else ""
+        click.echo(f"Note: the rules do not name the prompt {quote(given)}, so it changes nothing{known}.", err=True)
+    return given
 
 
 def input_test(sources: Iterable[Source | InputError], values: Values, *more: Source | None) -> Callable[[Path], bool]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cnviz import limits
+from cnviz.cli import options
 from cnviz.errors import InputError
 from cnviz.text import count, decode
 
@@ -24,12 +25,14 @@ _format_option = click.option(
 @click.command()
 @click.argument("sentence", nargs=-1)
 @click.option("--rules", "path", metavar="FILE", required=True, help="A rule file.")
+@options.prompt_option
 @_format_option
-def interpret(sentence: tuple[str, ...], path: str, format: str) -> None:
+def interpret(sentence: tuple[str, ...], path: str, format: str, **values: Any) -> None:
     """Interpret a sentence, or each line of standard input."""
     from cnviz.rules.loader import load_rules
 
     rules = load_rules(path)
+    rules = rules.after(options.prompt(values, rules))
     for line in [" ".join(sentence)] if sentence else _lines():
         reading = rules.read(line)
         shown = json.dumps(_as_json(reading), ensure_ascii=False) if format == "json" else _as_text(reading)

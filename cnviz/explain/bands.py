@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cnviz.decision import Evidence, decide, is_below
+from cnviz.decision import Decision, Evidence, decide, is_below
 from cnviz.network.model import Word
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.alternatives import Alternatives
@@ -48,14 +48,20 @@ class _Telling:
         return self.whole.alternatives
 
 
-def bands(evidence: Evidence, first_pass: str | None, settings: Settings) -> list[Band]:
+def decisions_along(evidence: Evidence, first_pass: str | None, settings: Settings) -> Iterator[tuple[float, Decision]]:
+    """Each decision that some threshold gives, with the highest that does, from the lowest up."""
     rules = evidence.rules
     words = [word for word in evidence.consensus if rules.bears(word.word)]
     edges = {word.posterior for word in words if word.posterior < 1 - TOLERANCE} | {1.0}
-    found: list[Band] = []
     evidence = _Telling(evidence, words)
     for high in sorted(edges if len(edges) <= _EXACT else {*THRESHOLDS, settings.threshold}):
-        meaning = decide(evidence, first_pass, settings, threshold=high).interpretation
+        yield high, decide(evidence, first_pass, settings, threshold=high)
+
+
+def bands(evidence: Evidence, first_pass: str | None, settings: Settings) -> list[Band]:
+    found: list[Band] = []
+    for high, decision in decisions_along(evidence, first_pass, settings):
+        meaning = decision.interpretation
         if found and found[-1].interpretation == meaning:
             found[-1] = found[-1]._replace(high=high)
         else:

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from cnviz.figures.markup import meaning, muted, span, tag
 from cnviz.rules.model import Rules
-from cnviz.rules.testing import Failure, failures, newly_failing
-from cnviz.text import count, quote
+from cnviz.rules.testing import Failure, failures, named, newly_failing
+from cnviz.text import count
 
 _LISTED = 5
 
@@ -34,7 +34,7 @@ def _alarm(heading: str, failed: Sequence[Failure]) -> Markup:
     lines = [
         tag(
             "div",
-            f"{quote(test.sentence, 120)} → ",
+            f"{named(test)} → ",
             meaning(given, against=test.wanted),
             ", wanted ",
             meaning(test.wanted, against=given),

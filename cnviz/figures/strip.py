@@ -15,7 +15,7 @@ from cnviz.pipeline import Analysis
 from cnviz.quantities import TOLERANCE, finite
 from cnviz.references.model import Reference
 from cnviz.scoring.outcomes import Wanted, wanted_of
-from cnviz.text import listing, percent
+from cnviz.text import listing, percent, quote
 
 _WORDS, _STEPS = 60, 3000
 _SAID, _SENSE = ".cn-said", ".cn-sense"
@@ -26,11 +26,17 @@ def strip(analysis: Analysis, reference: Reference | None) -> Markup:
     return tag("div", tag("div", said, classes="cn-said"), tag("div", sense, classes="cn-sense"), classes="cn-strip")
 
 
+def _prompt(analysis: Analysis) -> list[tuple[str, Markup]]:
+    """The table's first row, if the prompt is known."""
+    shown = span(muted(quote(analysis.prompt, 80)[1:-1]), "cn-cell", analysis.prompt)
+    return [(markup.term("prompt", "Prompt"), shown)] if analysis.prompt else []
+
+
 def before_building(analysis: Analysis, reference: Reference | None) -> Markup:
     """Only what is known before the network is, so as not to give away how it ends."""
     every = [lines.first_guess_line(analysis.lattice.one_best), *lines.reference_line(reference)]
     rows = lines.aligned(every, len(every) - 1, analysis.rules, _WORDS)
-    return tag("div", lines.table(lines.merged(every, rows)), classes="cn-strip cn-plain")
+    return tag("div", lines.table([*_prompt(analysis), *lines.merged(every, rows)]), classes="cn-strip cn-plain")
 
 
 def has_frames(analysis: Analysis) -> bool:
@@ -74,7 +80,7 @@ def _words(each: Sequence[Analysis], reference: Reference | None) -> list[Markup
     ]
     first, *rows = lines.aligned([best, *own, *said], len(own) + len(said), each[0].rules, _WORDS)
     return [
-        lines.table(lines.merged([best, line, *said], [first, row, *rows[len(own) :]]))
+        lines.table([*_prompt(each[0]), *lines.merged([best, line, *said], [first, row, *rows[len(own) :]])])
         for line, row in zip(own, rows, strict=False)
     ]
 

@@ -58,13 +58,16 @@ def each_utterance(
 
 
 def each_lattice(
-    job: Callable[[Lattice], _Result], sources: Iterable[Source | InputError], options: ReadOptions, jobs: int | None
+    job: Callable[[Utterance, Lattice], _Result],
+    sources: Iterable[Source | InputError],
+    options: ReadOptions,
+    jobs: int | None,
 ) -> Generator[_Result | InputError, None, None]:
     """A bad lattice gives its fault in its turn, and the rest go on."""
 
     def guarded(utterance: Utterance, options: ReadOptions) -> _Result | InputError:
         try:
-            return job(utterance.load(options))
+            return job(utterance, utterance.load(options))
         except InputError as error:
             return error
 

@@ -23,6 +23,11 @@ class Utterance:
     origin: Excerpt | InputError
     """Its part of a file, or the fault that was met in looking for it."""
 
+    @classmethod
+    def of_clip(cls, clip: Source) -> Utterance:
+        """One that has yet to be heard, so that its reference can be found. It has no lattice to load."""
+        return cls(clip.base.rpartition(".")[0] or clip.base, Excerpt(clip, "", 0, None, alone=True))
+
     @property
     def source(self) -> Source | None:
         return self.origin.source if isinstance(self.origin, Excerpt) else None

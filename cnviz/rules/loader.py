@@ -17,6 +17,7 @@ from cnviz.rules import braces, syntax, yaml_tree
 from cnviz.rules.model import PROMPT, Phrase, Rule, Rules, SentenceTest
 from cnviz.rules.phrases import parse_phrase
 from cnviz.rules.templates import placeholders
+from cnviz.rules.testing import prompt_heading
 from cnviz.rules.wording import placeholders_said
 from cnviz.rules.yaml_tree import Node
 from cnviz.text import check_encoding, decode, fold, quote
@@ -232,12 +233,15 @@ class _Loader:
             self.fault(node, f"unknown concept {quote(concept)}{self.suggest(concept, self.concepts)}")
         return concept in self.concepts
 
-    def read_tests(self, section: Node) -> Iterator[SentenceTest]:
+    def read_tests(self, section: Node, prompt: str | None = None) -> Iterator[SentenceTest]:
         for key, wanted in self.pairs(section, "tests: takes one “sentence: Interpretation” a line, with no dash"):
+            if prompt is None and wanted.kind == "map" and (named := prompt_heading(key.text)):
+                yield from self.read_tests(wanted, named)
+                continue
             sentence = self.parse(key, "sentence", str)
             interpretation = self.parse(wanted, "interpretation", syntax.parse_interpretation)
             if sentence is not None and interpretation is not None:
-                yield SentenceTest(" ".join(sentence.split()), wanted.text.strip() or None, key.line)
+                yield SentenceTest(" ".join(sentence.split()), wanted.text.strip() or None, key.line, prompt)
 
     def read_reject(self, section: Node | None) -> tuple[frozenset[str], bool]:
         parts = {} if section is None else self.fields(section, "reject:", ("markers", "without_concept"))

@@ -67,8 +67,17 @@ class Results:
         return list(map(self.decision, range(len(self.records))))
 
     @cached_property
+    def _decided(self) -> list[tuple[str | None, float | None]]:
+        return [(one.interpretation, one.own_level) for one in map(self.decision, range(len(self.records)))]
+
+    @cached_property
     def interpretations(self) -> list[str | None]:
-        return [self.decision(n).interpretation for n in range(len(self.records))]
+        return [interpretation for interpretation, _ in self._decided]
+
+    @cached_property
+    def own_levels(self) -> Floats:
+        """For confirming; NaN where the rule leaves that to the settings."""
+        return np.array([level for _, level in self._decided], np.float64)
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -78,7 +87,8 @@ class Results:
 
     @cached_property
     def actions(self) -> list[Action]:
-        return [action_at(None if isnan(one) else one, self.settings) for one in self.probabilities.tolist()]
+        pairs = zip(self.probabilities.tolist(), self._decided, strict=True)
+        return [action_at(None if isnan(one) else one, level, self.settings) for one, (_, level) in pairs]
 
     @cached_property
     def rejected(self) -> Flags:

@@ -101,18 +101,23 @@ def summary(evaluation: Evaluation) -> str:
     effect = change(fate, "cuts that to", "leaves that at", "raises that to")
     before = figure(plain, Fate.REPEAT)
     repeats = change(Fate.REPEAT, f"fall from {before} to", "stay at", f"rise from {before} to")
+    questions = many(asking, Fate.CONFIRM, "confirmation")
+    if plain.utterances[Fate.CONFIRM]:  # some rule always confirms, whatever the recogniser
+        questions += f", against {figure(plain, Fate.CONFIRM)} that the rules ask for anyway"
     return (
         f"In 100 turns, a service that trusts the recogniser's first guess takes {many(plain, fate, noun)}"
         f"{'' if judged else ' at once'}. Asking first when unsure {effect} {figure(asking, fate)}. "
-        f"It costs {many(asking, Fate.CONFIRM, 'confirmation')}, and requests to repeat {repeats} "
+        f"It costs {questions}, and requests to repeat {repeats} "
         f"{figure(asking, Fate.REPEAT)}.{'' if judged else ' Only references can tell how many actions are wrong.'}"
     )
 
 
-def policy(settings: Settings) -> str:
+def policy(settings: Settings, has_own_levels: bool = False) -> str:
     """What the service does under the settings, to follow "to"."""
     confirms = settings.confirm_below > settings.reject_below
     parts = [f"confirm when under {settings.confirm_below:.0%} sure" if confirms else "skip confirming"]
+    if has_own_levels:
+        parts[0] += " (unless a rule says otherwise)"
     if settings.reject_below:
         parts.append(f"ask for a repeat when under {settings.reject_below:.0%} sure")
     if settings.favour != 1:
@@ -123,10 +128,12 @@ def policy(settings: Settings) -> str:
 
 
 def by_level(evaluation: Evaluation) -> list[Point]:
-    """With each of ``THRESHOLDS`` as the confirm level."""
+    """With each of ``THRESHOLDS`` as the confirm level of the rules that have none of their own."""
     results, judged = evaluation.results(), evaluation.judged
     probability, wrong = results.probabilities[judged], results.wrong[judged]
-    accepted = ~np.isnan(probability) & ~is_below(probability, np.array(THRESHOLDS)[:, None])
+    own = results.own_levels[judged]
+    levels = np.where(np.isnan(own), np.array(THRESHOLDS)[:, None], own)
+    accepted = ~np.isnan(probability) & ~is_below(probability, levels)
     return [Point(100 * float(np.mean(~row)), 100 * float(np.mean(row & wrong))) for row in accepted]
 
 

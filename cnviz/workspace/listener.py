@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cnviz import listening
 from cnviz.errors import ChangedError, CnvizError, InputError
+from cnviz.readers.utterance import Utterance
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.workspace import collections
@@ -143,7 +144,8 @@ class Listener:
             if not lattices.is_done(clip):
                 result: str | InputError
                 try:
-                    result = listening.listen_to(clip, rules, language, self.model)
+                    prompt = contents.corpus.references.prompt_of(Utterance.of_clip(clip))
+                    result = listening.listen_to(clip, rules.after(prompt), language, self.model)
                 except ChangedError:
                     return
                 except InputError as error:

@@ -58,8 +58,8 @@ def _to_errors(view: View, found: Evaluation, fate: Fate) -> None:
 
 
 def choose_for_me(view: View, found: Evaluation) -> None:
-    if found.judged.sum() < choosing.FEWEST:
-        st.caption(f"With the meanings of {choosing.FEWEST} or more turns, cnviz can choose the settings for you.")
+    if lacking := choosing.lack(found):
+        st.caption(f"With {lacking}, cnviz can choose the settings for you.")
         return
     costs, asked = Costs(*state.now().costs), f"choosing-{view.contents.collection.id}"
     with st.container(border=True):

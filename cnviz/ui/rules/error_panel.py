@@ -66,11 +66,15 @@ def _controls(index: Index, name: str, ask: Callable[[Asked], None]) -> None:
 
     names = list(dict.fromkeys([*sorted(index.concepts, key=str.casefold), *filter(None, [query.concept])]))
     chosen = index.concepts.get(query.concept or "")
-    search, where, outcome, concept, *more = st.columns([2.4, 2, 2.4, 2] + [3] * bool(chosen), gap="xsmall")
+    prompts = sorted(set(filter(None, [*index.evaluation.prompts, query.prompt])), key=str.casefold)
+    widths = [2.4, 2, 2.4, 2] + [3] * bool(chosen) + [2] * bool(prompts)
+    search, where, outcome, concept, *more = st.columns(widths, gap="xsmall")
     search.text_input("Search", placeholder="Search for words", icon=":material/search:", **bound("text"))
     where.selectbox("Where", list(Where), **bound("where"))
     outcome.selectbox("Outcome", list(Show), **bound("show", confusion=None))
     concept.selectbox("Concept", names, None, placeholder="Any concept", **bound("concept", confusion=None))
+    if prompts:
+        more[-1].selectbox("Prompt", prompts, None, placeholder="Any prompt", **bound("prompt"))
     if chosen:
         pairs = list(dict.fromkeys([*chosen.confusions, *filter(None, [query.confusion])]))
         more[0].selectbox(

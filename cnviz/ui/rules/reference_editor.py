@@ -26,7 +26,9 @@ def button(view: View) -> None:
 def edit(view: View, key: str) -> None:
     heard = Reference(key, "", (), None)
     with suppress(CnvizError):  # an unreadable lattice may have a reference too
-        analysis = analyse(view.contents.utterances[key].load(view.options), view.rules, view.settings)
+        utterance = view.contents.utterances[key]
+        prompt = view.contents.corpus.references.prompt_of(utterance)
+        analysis = analyse(utterance.load(view.options), view.rules, view.settings, prompt)
         heard = Reference(key, "", tuple(analysis.decision.words), analysis.interpretation)
     _dialog(view, key, heard)
 

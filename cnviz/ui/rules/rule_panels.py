@@ -41,14 +41,7 @@ def follow(click: str | None, view: View, suggest: Callable[[str], Need | None])
 
 
 def why(view: View) -> None:
-    rules, analysis = view.rules, view.analysis
-    typed = st.text_input(
-        "Sentence",
-        key=f"sentence-{view.contents.collection.id}-{view.key}",
-        placeholder="Type a sentence to try the rules on it",
-        label_visibility="collapsed",
-        icon=":material/keyboard:",
-    ).strip()
+    analysis, (typed, rules) = view.analysis, _typed(view)
     reading = rules.read(typed) if typed else analysis.reading
     expected = None if typed else wanted_of(view.reference, rules)
     test = pinned(rules, " ".join(reading.words))
@@ -65,7 +58,7 @@ def why(view: View) -> None:
             is_wrong = bool(sure and not any(map(sure.is_met_by, (analysis.interpretation, reading.interpretation))))
             clicked = components.clicks(diagnosis.why(reading, rules, wanted, is_wrong), "why")
             if reading.words:
-                _pins(view, reading, wanted, is_asked=bool(wanted or (expected and not reference)))
+                _pins(view, rules, reading, wanted, is_asked=bool(wanted or (expected and not reference)))
         if sure and view.reference and canonical(wanted) == canonical(reference):
             found, html = _against_reference(analysis, sure, view.reference.words)
         else:
@@ -75,6 +68,32 @@ def why(view: View) -> None:
     if not typed:
         right.html(doubt.alternatives(analysis) + doubt.concepts(analysis))
     follow(clicked, view, lambda _: found.gap)
+
+
+def _typed(view: View) -> tuple[str, Rules]:
+    """A sentence to try, if any, and the rules that read it. It follows the open utterance's prompt at first."""
+    rules, name = view.analysis.rules, f"{view.contents.collection.id}-{view.key}"
+    with st.container(horizontal=True):
+        typed = st.text_input(
+            "Sentence",
+            key=f"sentence-{name}",
+            placeholder="Type a sentence to try the rules on it",
+            label_visibility="collapsed",
+            icon=":material/keyboard:",
+        ).strip()
+        if typed and rules.prompts:
+            prompts = ["", *sorted(rules.prompts)]
+            prompt = st.selectbox(
+                "Prompt",
+                prompts,
+                prompts.index(rules.prompt or ""),
+                lambda one: f"After {one}" if one else "After any other prompt",
+                f"prompt-{name}",
+                label_visibility="collapsed",
+                width=240,
+            )
+            rules = rules.after(prompt)
+    return typed, rules
 
 
 def _notices(view: View) -> Iterator[str]:
@@ -103,10 +122,10 @@ def _against_choice(
     return found, diagnosis.why_not(found, analysis) if wanted else Markup()
 
 
-def _pins(view: View, reading: Reading, wanted: str | None, is_asked: bool) -> None:
+def _pins(view: View, rules: Rules, reading: Reading, wanted: str | None, is_asked: bool) -> None:
     """A button for what the words give now, and one for anything else that is asked of them (None: rejection)."""
     sentence, given = " ".join(reading.words), reading.interpretation
-    test = pinned(view.rules, sentence)
+    test = pinned(rules, sentence)
     offers = {"Pin this result": given}
     if is_asked and canonical(wanted) != canonical(given):
         offers["Pin the wanted result"] = wanted

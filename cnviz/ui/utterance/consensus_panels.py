@@ -116,15 +116,17 @@ def methods(view: View) -> None:
         if utterance.id == view.utterance.id and utterance.finished and utterance.source:
             name = INPUT_FORMATS[str(utterance.format)]
             try:
-                finished = cached(_finished, keep=4)(utterance, view.options, view.rules).under(view.settings)
+                finished = cached(_finished, keep=4)(utterance, view.options, view.rules, view.prompt).under(
+                    view.settings
+                )
                 analyses[utterance.source.base if name in analyses else name] = finished
             except CnvizError as error:
                 widgets.error(error)
     st.html(cached(comparison)(view.analysis, analyses, view.reference))
 
 
-def _finished(utterance: Utterance, options: ReadOptions, rules: Rules) -> Analysis:
-    return analyse(utterance.load(options), rules)
+def _finished(utterance: Utterance, options: ReadOptions, rules: Rules, prompt: str) -> Analysis:
+    return analyse(utterance.load(options), rules, prompt=prompt)
 
 
 @cached
