@@ -24,7 +24,7 @@ from cnviz.scoring import choosing, service
 from cnviz.scoring.search import Index, Query
 from cnviz.settings import THRESHOLDS
 from cnviz.ui import state
-from cnviz.ui.launch import launch
+from tests.helpers import ROOT
 from tests.test_pages import run, words
 
 RULES = """\
@@ -131,8 +131,8 @@ def test_an_edit_is_judged_after_each_prompt(calls):
 
 
 def page(folder, monkeypatch, name, **query):
-    monkeypatch.setenv(LAUNCH, json.dumps([str(folder)]))
-    launch.clear()
+    monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(folder)]}))
+    monkeypatch.chdir(ROOT)  # for the Streamlit configuration
     app = AppTest.from_string("import app\napp.main()", default_timeout=120)
     app.query_params.update(query)
     return run(run(app).switch_page(state.script(name)))

@@ -36,7 +36,8 @@ def edit(view: View, key: str) -> None:
 @progress.dialog("Reference", width="medium")
 def _dialog(view: View, key: str, heard: Reference) -> None:
     utterance = view.contents.utterances[key]
-    start = view.contents.reference(utterance) or heard
+    known = view.contents.reference(utterance)  # a row may give only the prompt
+    start = known if known and (known.words, known.interpretation) != (None, None) else heard
     result = markup.join([" ".join(heard.words or ()) or "nothing", " → ", markup.meaning(heard.interpretation)])
     st.html(markup.tag("b", key) + markup.note("Heard: " + result))
     if clip := view.contents.clip_name(utterance):
