@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Set
 from functools import lru_cache
 
-from cnviz.text import bare, fold
+from cnviz.text import bare, fold, is_spoken
 
 CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 """A language is named as in ``en`` or ``en-gb``. The empty name is that of rules that give none."""
@@ -54,6 +55,16 @@ def tokens(word: str, language: str = "") -> tuple[str, ...]:
     if main(language) in _ELIDING:
         pieces = [part for piece in pieces for part in _ELISION.split(piece)]
     return tuple(filter(None, pieces)) or (whole,)
+
+
+def scored(words: Iterable[str], language: str = "", uncounted: Set[str] = frozenset()) -> list[str]:
+    """The tokens that count in an error rate."""
+    return [token for word in words if is_spoken(word, uncounted) for token in tokens(word, language)]
+
+
+def is_character(token: str) -> bool:
+    """Whether it is of Chinese or Japanese."""
+    return _CHARACTERS.match(token) is not None
 
 
 def hesitations(language: str) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 import unicodedata
 
@@ -71,7 +72,7 @@ BETWEEN = st.lists(st.sampled_from(["?", "-", "—", "।", "»", "\u200f"]), ma
 SENTENCES = st.builds(lambda *parts: " ".join([parts[0], *parts[1], parts[2]]), WRITTEN, BETWEEN, WRITTEN)
 
 
-def evaluated(folder, heard, said, phrases):
+def evaluated(folder, heard, said, phrases, language=""):
     """Each sentence as a reply and in a table, with one rule that all should meet."""
     replies = (json.dumps({"id": f"u{n}", "hypotheses": [{"text": text}]}) for n, text in enumerate(heard))
     (folder / "heard.jsonl").write_text("\n".join(replies), "utf-8")
@@ -79,7 +80,7 @@ def evaluated(folder, heard, said, phrases):
         rows = [(f"u{n}", text, "Go") for n, text in enumerate(said)]
         csv.writer(table).writerows([("id", "reference", "interpretation"), *rows])
     rules = f"concepts:\n  Go: {json.dumps(phrases, ensure_ascii=False)}\ninterpretations:\n- when: Go\n  then: Go\n"
-    (folder / "rules.yaml").write_text(rules, "utf-8")
+    (folder / "rules.yaml").write_text(f"language: {language}\n" * bool(language) + rules, "utf-8")
     return cnviz.evaluate(folder)
 
 
@@ -89,6 +90,24 @@ def test_text_equal_to_its_reference_has_no_error(tmp_path_factory, sentence):
     evaluation = evaluated(tmp_path_factory.mktemp("same"), [sentence], [sentence], [sentence])
     assert len(evaluation.records[0].said) == 2
     assert evaluation.score("one-best")[:2] == (0, 0)
+
+
+CUTS = [
+    ("", "テ|レ|ビ|を|消|し|て", ["", " "]),
+    ("zh", "打|开|书|房|的|灯", ["", " ", "，"]),
+    ("en", "Twenty|five|minute|timer", [" ", "-", "‑"]),
+    ("fr", "Jusqu'|à l’|entrée d'|Anne", ["", " "]),
+]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.sampled_from(CUTS), st.randoms(use_true_random=False))
+def test_nor_has_it_however_the_words_were_cut(tmp_path_factory, case, rng):
+    language, text, joints = case
+    heard, said, phrase = (re.sub(r"\|", lambda _: rng.choice(joints), text) for _ in range(3))
+    evaluation = evaluated(tmp_path_factory.mktemp("cut"), [heard], [said], [phrase], language)
+    assert {evaluation.score(name)[:2] for name in evaluation.hypotheses} == {(0, 0)}
+    assert evaluation.records[0].lattice.oracle == evaluation.size("multilevel").oracle_wer == 0
 
 
 def test_a_reference_may_be_punctuated_where_the_recogniser_is_not(tmp_path):

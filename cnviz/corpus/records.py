@@ -13,6 +13,7 @@ import numpy as np
 from cnviz.compiled import Flags
 from cnviz.errors import InputError
 from cnviz.exports.record import assumptions, one_line
+from cnviz.language import scored, spelt
 from cnviz.lattice.model import Lattice
 from cnviz.lattice.oracle import OTHER_WORD, lattice_oracle, reference_codes
 from cnviz.lattice.words import word_test
@@ -26,7 +27,7 @@ from cnviz.readers.utterance import Utterance
 from cnviz.references.alternations import Alternations
 from cnviz.references.model import References
 from cnviz.rules.model import Rules
-from cnviz.text import bare, spoken
+from cnviz.text import bare, is_spoken
 
 
 class Plan(NamedTuple):
@@ -43,22 +44,29 @@ class Scoring(NamedTuple):
     """All that the oracles of a record depend on, besides the lattice."""
 
     said: list[str] | None
-    """The reference's words, as they are scored."""
+    """The reference's words that count, as its language spells them."""
     markers: frozenset[str]
+    language: str
+    tokens: Sequence[str] = ()
+    """Those of ``said``."""
     alternations: Alternations | None = None
-    """Where the reference may go several ways. ``said`` is then the first."""
+    """Where the reference may go several ways, in tokens. ``said`` is then the first."""
 
     @property
     def longest(self) -> int:
-        return self.alternations.longest if self.alternations else len(self.said or ())
+        return self.alternations.longest if self.alternations else len(self.tokens)
+
+    def scored(self, words: Iterable[str]) -> list[str]:
+        """A hypothesis's tokens."""
+        return scored(words, self.language, self.markers)
 
     def closest(self, heard: Sequence[str]) -> tuple[Sequence[str], int]:
-        """The words that a hypothesis is scored against, and how many they count for."""
-        return self.alternations.closest(heard) if self.alternations else (self.said or [], self.longest)
+        """The tokens that a hypothesis's are scored against, and how many they count for."""
+        return self.alternations.closest(heard) if self.alternations else (self.tokens, self.longest)
 
     def wordings(self, heard: Iterable[str]) -> Sequence[Sequence[str]]:
         """Those that an oracle tries. They include the closest to ``heard``."""
-        return self.alternations.wordings(spoken(heard, self.markers)) if self.alternations else [self.said or []]
+        return self.alternations.wordings(self.scored(heard)) if self.alternations else [self.tokens]
 
 
 class LatticeSummary(NamedTuple):
@@ -155,17 +163,20 @@ def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utteran
 def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions, from_text: bool) -> Scoring:
     reference, rules = plan.references.find(*utterance.names), plan.rules
     if reference is None or reference.words is None:
-        return Scoring(None, rules.markers)
+        return Scoring(None, rules.markers, rules.language)
 
-    def scored(words: Iterable[str]) -> list[str]:
+    def counted(words: Iterable[str]) -> list[str]:
         is_word = word_test(in_text(options.non_words) if from_text else options.non_words)
-        return spoken((word for word in words if is_word(word) and is_word(bare(word))), rules.markers)
+        return [word for word in words if is_word(word) and is_word(bare(word)) and is_spoken(word, rules.markers)]
 
-    said, alternations = (
-        scored(reference.words),
-        reference.alternations.scored(scored) if reference.alternations else None,
-    )
-    return Scoring(said, rules.markers, alternations)
+    def tokens(words: Iterable[str]) -> list[str]:
+        return scored(counted(words), rules.language)
+
+    words = counted(reference.words)
+    said, parted = [spelt(word, rules.language) for word in words], scored(words, rules.language)
+    alternations = reference.alternations.scored(tokens) if reference.alternations else None
+    # Most references are their own tokens, and are then kept once.
+    return Scoring(said, rules.markers, rules.language, said if parted == said else parted, alternations)
 
 
 def _shaping(utterance: Utterance, lattice: Lattice | LatticeSummary, plan: Plan) -> tuple[Guide | None, int]:
@@ -178,7 +189,8 @@ def _shaping(utterance: Utterance, lattice: Lattice | LatticeSummary, plan: Plan
 
 
 def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
-    said, markers, wordings = scoring.said, scoring.markers, scoring.wordings(lattice.one_best)
+    wordings = scoring.wordings(lattice.one_best)
+    errors = (lattice_oracle(lattice, tokens, scoring.markers, scoring.language) for tokens in wordings)
     return LatticeSummary(
         arcs=len(lattice),
         read_as=sys.intern(one_line(assumptions(lattice)).removeprefix("cnviz ")),
@@ -189,14 +201,14 @@ def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
         one_best=lattice.one_best,
         labels="".join([label.replace("\n", " ") + "\n" for label in lattice.vocabulary]),
         occurrences=lattice.occurrences.astype(np.int32),
-        oracle=0 if said is None else min(lattice_oracle(lattice, words, markers) for words in wordings),
+        oracle=0 if scoring.said is None else min(errors),
     )
 
 
 def _needed(lattice: Lattice, rules: Rules, scoring: Scoring) -> Flags:
     """The labels that can bear on an interpretation or an oracle."""
-    said = scoring.alternations.vocabulary if scoring.alternations else scoring.said or ()
-    needed = reference_codes(lattice.vocabulary, said, scoring.markers)[1] != OTHER_WORD
+    said = scoring.alternations.vocabulary if scoring.alternations else scoring.tokens
+    needed = reference_codes(lattice.vocabulary, said, scoring.markers, scoring.language).labels != OTHER_WORD
     return needed | np.array(_distinct(lattice.vocabulary, rules), np.bool_)
 
 

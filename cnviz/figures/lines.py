@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from cnviz.explain.alignment import side_by_side
+from cnviz.explain.alignment import mismatched, parted, side_by_side
 from cnviz.explain.why import roles
 from cnviz.figures import markup
 from cnviz.figures.markup import muted, span, tag
@@ -43,7 +43,9 @@ def aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> list[M
     skipped = _skipped([line.words for line in lines], most)
     sentences = [tuple(line.words[skipped : skipped + most + 20]) for line in lines]
     distinct = list(dict.fromkeys([sentences[base], *sentences]))
-    places = dict(zip(distinct, side_by_side(distinct), strict=True))
+    places = dict(zip(distinct, side_by_side(distinct, rules.language), strict=True))
+    first = parted(distinct[0], rules.language)
+    wrong = {words: mismatched(first, parted(words, rules.language)) for words in distinct}
     spelt = [["" if at is None else words[at] for at in places[words]] for words in distinct]
     columns = list(zip(*spelt, strict=True))[:most]
     rows = []
@@ -51,15 +53,14 @@ def aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> list[M
         kept = [at for at in range(skipped + len(words)) if at not in line.struck]
         heard = dict(zip(kept, roles(rules.read([line.words[at] for at in kept])), strict=True))
         cells = [span(muted("…"), "cn-cell")] if skipped else []
-        for at, column in zip(places[words], columns, strict=False):
+        missed, differing = wrong[words]
+        for at, above, column in zip(places[words], places[distinct[0]], columns, strict=False):
             if at is None:
-                cell = span("–", "cn-word cn-gap", "Nothing here") if column[0] else ""
+                cell = span("–", "cn-word cn-gap", "Nothing here") if above in missed else ""
             elif skipped + at in line.struck:
                 cell = span(words[at], "cn-word cn-struck", "Under the threshold")
             else:
-                cell = markup.word(
-                    heard[skipped + at], rules, "" if fold(words[at]) == fold(column[0]) else "cn-differs"
-                )
+                cell = markup.word(heard[skipped + at], rules, "cn-differs" if at in differing else "")
             under = tag("small", line.under[skipped + at]) if line.under and at is not None else ""
             cells.append(tag("span", cell, under, classes="cn-cell", data_column="\n".join(dict.fromkeys(column))))
         if len(places[words]) > most or not cells:
@@ -78,11 +79,12 @@ def _skipped(sentences: Sequence[Sequence[str]], most: int) -> int:
     return max(0, min(parting - _CONTEXT, longest - most))
 
 
-def merged(lines: Sequence[Line], rows: Sequence[Markup]) -> list[tuple[str, Markup]]:
+def merged(lines: Sequence[Line], rows: Sequence[Markup], language: str) -> list[tuple[str, Markup]]:
     """Each distinct row once, under the names of all the lines that read so."""
     names: dict[object, tuple[list[str], Markup]] = {}
     for line, row in zip(lines, rows, strict=True):
-        names.setdefault((tuple(map(fold, line.words)), line.struck), ([], row))[0].append(line.name)
+        tokens = tuple(chain.from_iterable(parted(line.words, language)))
+        names.setdefault((tokens, line.struck), ([], row))[0].append(line.name)
     return [(_heading(some), row) for some, row in names.values()]
 
 

@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from cnviz.explain.alignment import align
+from cnviz.explain.alignment import mismatched, parted
 from cnviz.figures.markup import grid, join, link, meaning, muted, span, tag
 from cnviz.scoring.errors import cause_of_each
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.search import Show
-from cnviz.text import fold
 
 _PAGES = {page: page.title() for page in ("lattice", "build", "consensus", "rules")}
 _WORDS = 40
@@ -35,19 +34,18 @@ def utterances(
         verdict = muted(causes[n]) if n in causes else span("✓ Right", "cn-right") if wanted else ""
         if wanted and wanted.inferred and not meant and evaluation.records[n].said:
             verdict = muted(Show.UNCOVERED)  # only a person can say whether rejecting it is right
-        words = _words(reference.words if reference else None, decision.words)
+        words = _words(reference.words if reference else None, decision.words, evaluation.rules.language)
         rows.append([tag("b", key) + tag("div", links), words, meanings if evaluation.rules else "", verdict])
     return tag("div", grid(["", "Said, and heard", "Wanted, and given", "Cause"], rows), classes="cn-listing")
 
 
-def _words(said: Sequence[str] | None, heard: Sequence[str]) -> Markup:
+def _words(said: Sequence[str] | None, heard: Sequence[str], language: str) -> Markup:
     above, below = list(said or ())[:_WORDS], list(heard)[:_WORDS]
     if said is not None:
-        for i, j in align(list(map(fold, above)), list(map(fold, below))):
-            if i is None or j is None or fold(above[i]) != fold(below[j]):
-                for line, at in (above, i), (below, j):
-                    if at is not None:
-                        line[at] = span(line[at], "cn-differs")
+        for line, wrong in zip(
+            (above, below), mismatched(parted(said, language), parted(heard, language)), strict=True
+        ):
+            line[:] = [span(word, "cn-differs") if at in wrong else word for at, word in enumerate(line)]
     return join(
         tag("div", join(line, " ") or "–", " …" if len(whole) > _WORDS else "")
         for line, whole in ((above, said or ()), (below, heard))

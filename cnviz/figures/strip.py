@@ -36,7 +36,11 @@ def before_building(analysis: Analysis, reference: Reference | None) -> Markup:
     """Only what is known before the network is, so as not to give away how it ends."""
     every = [lines.first_guess_line(analysis.lattice.one_best), *lines.reference_line(reference)]
     rows = lines.aligned(every, len(every) - 1, analysis.rules, _WORDS)
-    return tag("div", lines.table([*_prompt(analysis), *lines.merged(every, rows)]), classes="cn-strip cn-plain")
+    return tag(
+        "div",
+        lines.table([*_prompt(analysis), *lines.merged(every, rows, analysis.rules.language)]),
+        classes="cn-strip cn-plain",
+    )
 
 
 def has_frames(analysis: Analysis) -> bool:
@@ -80,7 +84,12 @@ def _words(each: Sequence[Analysis], reference: Reference | None) -> list[Markup
     ]
     first, *rows = lines.aligned([best, *own, *said], len(own) + len(said), each[0].rules, _WORDS)
     return [
-        lines.table([*_prompt(each[0]), *lines.merged([best, line, *said], [first, row, *rows[len(own) :]])])
+        lines.table(
+            [
+                *_prompt(each[0]),
+                *lines.merged([best, line, *said], [first, row, *rows[len(own) :]], each[0].rules.language),
+            ]
+        )
         for line, row in zip(own, rows, strict=False)
     ]
 

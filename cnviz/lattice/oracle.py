@@ -3,38 +3,78 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
+from typing import NamedTuple
 
 import numpy as np
 
 from cnviz.compiled import Ints, kernel
+from cnviz.language import tokens
 from cnviz.lattice.model import Lattice
 from cnviz.lattice.paths import longest
-from cnviz.text import fold, is_spoken
+from cnviz.text import is_spoken
 
 NO_WORD, OTHER_WORD = -2, -1
 
 
+class Codes(NamedTuple):
+    """A reference and a vocabulary as numbers. A token's number is its last place in the reference."""
+
+    wanted: Ints
+    labels: Ints
+    """For each: its token's number, one of the two codes, or ``len(wanted)`` plus its place in ``several``."""
+    several: list[list[int]]
+    """The numbers in the labels that have more than one token."""
+
+
 def reference_codes(
-    vocabulary: Sequence[str], reference: Sequence[str], uncounted: Set[str] = frozenset()
-) -> tuple[Ints, Ints]:
-    """Number each of the reference's words by its last place, and give each label its number or one of the two codes.
+    vocabulary: Sequence[str], reference: Sequence[str], uncounted: Set[str] = frozenset(), language: str = ""
+) -> Codes:
+    """Labels count as they do in ``language.scored``, which the reference has been through."""
+    numbers = {token: number for number, token in enumerate(reference)}
+    several: dict[tuple[int, ...], int] = {}
+    codes = []
+    for label in vocabulary:
+        if not is_spoken(label, uncounted):
+            codes.append(NO_WORD)
+        elif len(found := tokens(label, language)) == 1:
+            codes.append(numbers.get(found[0], OTHER_WORD))
+        else:
+            chain = tuple(numbers.get(token, OTHER_WORD) for token in found)
+            codes.append(several.setdefault(chain, len(reference) + len(several)))
+    wanted = np.array([numbers[token] for token in reference], np.int64)
+    return Codes(wanted, np.array(codes, np.int64), list(map(list, several)))
 
-    Labels count as they do in ``text.spoken``, which the reference has been through.
-    """
-    numbers = {word: number for number, word in enumerate(reference)}
-    codes = [numbers.get(fold(label), OTHER_WORD) if is_spoken(label, uncounted) else NO_WORD for label in vocabulary]
-    return np.array([numbers[word] for word in reference], np.int64), np.array(codes, np.int64)
+
+def lattice_oracle(
+    lattice: Lattice, reference: Sequence[str], uncounted: Set[str] = frozenset(), language: str = ""
+) -> int:
+    """Oracle errors against tokens."""
+    codes = reference_codes(lattice.vocabulary, reference, uncounted, language)
+    code = np.where(lattice.is_word, codes.labels, NO_WORD)[lattice.word]
+    return fewest_errors(lattice.source, lattice.target, code, lattice.first, lattice.last, codes)
 
 
-def lattice_oracle(lattice: Lattice, reference: Sequence[str], uncounted: Set[str] = frozenset()) -> int:
-    """Oracle errors against folded words."""
-    wanted, codes = reference_codes(lattice.vocabulary, reference, uncounted)
-    code = np.where(lattice.is_word, codes, NO_WORD)[lattice.word]
-    return fewest_errors(lattice.source, lattice.target, code, lattice.first, lattice.last, wanted)
+def _chained(source: Ints, target: Ints, code: Ints, codes: Codes) -> tuple[Ints, Ints, Ints]:
+    """With an arc for each token, through new nodes. The order stays topological."""
+    which = np.maximum(code - len(codes.wanted) + 1, 0)  # 0 for an arc that stays whole
+    lengths = np.array([1, *map(len, codes.several)])
+    arc = np.repeat(np.arange(len(code)), lengths[which])
+    which, place = which[arc], np.arange(len(arc))
+    step = place - np.searchsorted(arc, arc)
+    numbers = np.concatenate([[NO_WORD], *codes.several])[(np.cumsum(lengths) - lengths)[which] + step]
+    new = max(source.max(initial=0), target.max(initial=0)) + 1 + place
+    return (
+        np.where(step == 0, source[arc], new - 1),
+        np.where(step == lengths[which] - 1, target[arc], new),
+        np.where(which == 0, code[arc], numbers),
+    )
 
 
-def fewest_errors(source: Ints, target: Ints, code: Ints, first: int, last: int, wanted: Ints) -> int:
-    """Edit distance between ``wanted`` and a graph whose arcs are in topological order."""
+def fewest_errors(source: Ints, target: Ints, code: Ints, first: int, last: int, codes: Codes) -> int:
+    """Edit distance between the reference and a graph whose arcs are in topological order."""
+    wanted = codes.wanted
+    if codes.several:
+        source, target, code = _chained(source, target, code, codes)
     # A node needs a row of the table only from its first incoming arc to its last outgoing one.
     nodes = max(first, last, source.max(initial=0), target.max(initial=0)) + 1
     row, leaving = np.full(nodes, -1), np.bincount(source, minlength=nodes)

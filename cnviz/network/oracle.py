@@ -12,13 +12,17 @@ from cnviz.quantities import TOLERANCE
 
 
 def network_oracle(
-    network: Network, reference: Sequence[str], prune_ratios: Iterable[float], uncounted: Set[str] = frozenset()
+    network: Network,
+    reference: Sequence[str],
+    prune_ratios: Iterable[float],
+    uncounted: Set[str] = frozenset(),
+    language: str = "",
 ) -> list[int]:
-    """Oracle errors against folded words, at each pruning ratio. A class can be skipped only if it has an epsilon."""
-    wanted, codes = reference_codes(network.vocabulary, reference, uncounted)
-    kinds = len(wanted) - NO_WORD
+    """Oracle errors against tokens, at each pruning ratio. A class can be skipped only if it has an epsilon."""
+    codes = reference_codes(network.vocabulary, reference, uncounted, language)
+    kinds = len(reference) + len(codes.several) - NO_WORD
     skippable = np.flatnonzero(network.epsilon > TOLERANCE)
-    keys = np.unique(np.append(network.entry_class * kinds + codes[network.word] - NO_WORD, skippable * kinds))
+    keys = np.unique(np.append(network.entry_class * kinds + codes.labels[network.word] - NO_WORD, skippable * kinds))
     place, code = keys // kinds, keys % kinds + NO_WORD
     errors: dict[int, int] = {}  # by the number of classes left, as many ratios leave the same ones
     found = []
@@ -28,6 +32,6 @@ def network_oracle(
         if width not in errors:
             arcs = kept[place]
             target = np.cumsum(kept, dtype=np.int64)[place[arcs]]
-            errors[width] = fewest_errors(target - 1, target, code[arcs], 0, width, wanted)
+            errors[width] = fewest_errors(target - 1, target, code[arcs], 0, width, codes)
         found.append(errors[width])
     return found

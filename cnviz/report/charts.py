@@ -108,7 +108,11 @@ def against_ratio(evaluation: Evaluation, which: int) -> go.Figure:
         _line(evaluation, method, ratios, [size[which] for size in evaluation.sizes(method.name, RATIOS)])
         for method in evaluation.methods
     ]
-    title = ("Width (classes per word)", "Depth (words per class)", "Network oracle WER (%)")[which]
+    title = (
+        f"Width (classes per {evaluation.unit})",
+        "Depth (words per class)",
+        f"Network oracle {evaluation.rate_name} (%)",
+    )[which]
     return _figure(
         traces,
         {"title": {"text": "Pruning ratio"}, "type": "category"},
@@ -138,6 +142,6 @@ def overviews(evaluation: Evaluation) -> dict[str, go.Figure]:
     found = {"Width against the pruning ratio": against_ratio(evaluation, 0)}
     found["Depth against the pruning ratio"] = against_ratio(evaluation, 1)
     if evaluation.reference_words.any():
-        found["Oracle WER against the pruning ratio"] = against_ratio(evaluation, 2)
+        found[f"Oracle {evaluation.rate_name} against the pruning ratio"] = against_ratio(evaluation, 2)
         found["Reliability of the confidences"] = _reliability(evaluation)
     return found

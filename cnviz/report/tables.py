@@ -177,13 +177,17 @@ def _confused_interpretations(evaluation: Evaluation) -> Table:
 
 
 def _confused_words(evaluation: Evaluation) -> Table:
-    return _confusions("words", ["Said", "Heard"], errors.word_confusions(evaluation))
+    return _confusions("words", ["Said", "Heard"], errors.word_confusions(evaluation), f"{evaluation.unit}s")
 
 
 def _disagreements(evaluation: Evaluation) -> Table:
     text = f"The first guess and the methods differ in their {'meaning' if evaluation.rules else 'words'}"
     row: list[Cell] = [text, _count(errors.disagreements(evaluation))]
     return Table("disagreements", "Where the methods disagree", ["", "Utterances"], [row])
+
+
+def _rate(evaluation: Evaluation) -> str:
+    return f"{evaluation.rate_name} %"
 
 
 def _results(evaluation: Evaluation) -> Table:
@@ -196,7 +200,7 @@ def _results(evaluation: Evaluation) -> Table:
         "FA: accepted, but should be rejected. Sub: the wrong interpretation. FR: rejected, but should be understood."
     )
     heading = f"Errors at threshold {evaluation.settings.threshold:g}"
-    return Table("results", heading, ["", "WER %", "IER %", *(kind.label for kind in ERRORS)], rows, note)
+    return Table("results", heading, ["", _rate(evaluation), "IER %", *(kind.label for kind in ERRORS)], rows, note)
 
 
 def _corpus(evaluation: Evaluation) -> Table:
@@ -209,13 +213,20 @@ def _corpus(evaluation: Evaluation) -> Table:
         ]
         for name, chosen in {**_categories(evaluation), "All": arcs >= 0}.items()
     ]
-    columns = ["Category", "Utterances", "Words", "Arcs", "Arcs each", "Lattice oracle WER %"]
+    columns = [
+        "Category",
+        "Utterances",
+        f"{evaluation.unit.title()}s",
+        "Arcs",
+        "Arcs each",
+        f"Lattice oracle {_rate(evaluation)}",
+    ]
     return Table("corpus", "The corpus (table 1)", columns, rows)
 
 
 def _wer(evaluation: Evaluation, first_pass: bool) -> Table:
     evaluation = evaluation.but(first_pass=first_pass)
-    categories = _categories(evaluation)
+    categories, unit = _categories(evaluation), evaluation.unit
     rows: list[list[Cell]] = []
     for name in evaluation.hypotheses:
         results = evaluation.results(name)
@@ -223,11 +234,10 @@ def _wer(evaluation: Evaluation, first_pass: bool) -> Table:
         rows.append(
             [title(name), *(per(wrong[chosen].sum(), total, 100) for chosen in (wrong >= 0, *categories.values()))]
         )
-    note = "A category's share is its errors over all reference words, so the shares add up." if categories else ""
+    note = f"A category's share is its errors over all reference {unit}s, so the shares add up." if categories else ""
     name, how, number = ("wer", "with", 4) if first_pass else ("wer_without_first_pass", "without", 2)
-    return Table(
-        name, f"Word error rate {how} first-pass rejection (table {number})", ["", "WER %", *categories], rows, note
-    )
+    heading = f"{unit.title()} error rate {how} first-pass rejection (table {number})"
+    return Table(name, heading, ["", _rate(evaluation), *categories], rows, note)
 
 
 def _sizes(evaluation: Evaluation) -> Table:
@@ -235,12 +245,12 @@ def _sizes(evaluation: Evaluation) -> Table:
     for method in evaluation.hypotheses[1:]:
         before, after = evaluation.sizes(method, (math.inf, evaluation.settings.prune_ratio))
         rows.append([method, *(cell for pair in zip(before, after, strict=True) for cell in pair)])
-    columns = ["", "Width", "pruned", "Depth", "pruned", "Oracle WER %", "pruned"]
+    columns = ["", "Width", "pruned", "Depth", "pruned", f"Oracle {_rate(evaluation)}", "pruned"]
     if not evaluation.finished:
         columns.append("Build, ms each")
         for row, method in zip(rows, evaluation.plan.methods, strict=True):
             row.append(1000 * float(np.mean([record.summary(method).seconds for record in evaluation.records])))
-    base = "reference word" if evaluation.reference_words.any() else "word of the 1-best"
+    base = f"reference {evaluation.unit}" if evaluation.reference_words.any() else "word of the 1-best"
     note = f"Width: classes per {base}. Depth: words per class. Pruned at ratio {evaluation.settings.prune_ratio:g}."
     if evaluation.results(ONE_BEST).rejected.any():
         note += " Utterances that the first pass rejects have no network, so their words count against the oracle."
@@ -261,9 +271,9 @@ def _first_pass(evaluation: Evaluation) -> Table:
     )
 
 
-def _confusions(what: str, columns: list[str], groups: errors.Groups) -> Table:
+def _confusions(what: str, columns: list[str], groups: errors.Groups, called: str = "") -> Table:
     rows: list[list[Cell]] = [[*pair, _count(found)] for pair, found in list(groups.items())[:_TOP]]
-    return Table(f"confused_{what}", f"Top confusions of {what}", [*columns, "Times"], rows)
+    return Table(f"confused_{what}", f"Top confusions of {called or what}", [*columns, "Times"], rows)
 
 
 def utterances(evaluation: Evaluation) -> Table:
@@ -300,7 +310,7 @@ def utterances(evaluation: Evaluation) -> Table:
         "Given",
         "Outcome",
         "Cause",
-        "Word errors",
+        f"{evaluation.unit.title()} errors",
         "Arcs",
         "Decision",
         "Probability",

@@ -28,7 +28,7 @@ def verdict(evaluation: Evaluation) -> str:
         rate, what, scored, chances = "ier", "a meaning", evaluation.judged, evaluation.in_domain
         extra = ours.wrong.astype(np.int64) - theirs.wrong
     elif evaluation.reference_words.any():
-        rate, what, scored, chances = "wer", "a word", evaluation.transcribed, evaluation.reference_words
+        rate, what, scored, chances = "wer", f"a {evaluation.unit}", evaluation.transcribed, evaluation.reference_words
         extra = ours.word_errors - theirs.word_errors
     else:
         networks = "confusion networks" if evaluation.finished else "methods"

@@ -11,11 +11,11 @@ from cnviz.decision import NetworkEvidence
 from cnviz.explain.alignment import align
 from cnviz.explain.causes import CAUSES as CAUSES
 from cnviz.explain.causes import WhyNot
+from cnviz.language import tokens
 from cnviz.rules.interpretation import canonical
 from cnviz.scoring.concepts import NOTHING
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import Results
-from cnviz.text import fold
 
 REJECTED = "(rejected)"
 
@@ -88,7 +88,7 @@ def disagreements(evaluation: Evaluation) -> list[int]:
     def result(results: Results, n: int) -> object:
         if evaluation.rules:
             return canonical(results.interpretations[n])
-        return tuple(map(fold, results.decision(n).words))
+        return tuple(token for word in results.decision(n).words for token in tokens(word, evaluation.rules.language))
 
     every = [evaluation.results(name) for name in evaluation.hypotheses]
     return [n for n in range(len(evaluation.records)) if len({result(results, n) for results in every}) > 1]

@@ -15,6 +15,7 @@ from cnviz.compiled import Flags, Ints
 from cnviz.corpus.records import Plan, Record
 from cnviz.decision import Evidence, NetworkEvidence, favoured
 from cnviz.errors import CnvizError, InputError
+from cnviz.language import is_character
 from cnviz.methods import FINISHED, method_for, methods_for
 from cnviz.methods.method import Method
 from cnviz.network.oracle import network_oracle
@@ -148,6 +149,17 @@ class Evaluation:
         return np.array([record.scoring.longest for record in self.records], np.int64)
 
     @cached_property
+    def unit(self) -> str:
+        """What most of the references' tokens are: "word" or "character"."""
+        tokens = [token for record in self.records for token in record.scoring.tokens]
+        characters = sum(is_character(token) for token in tokens if not token.isascii())
+        return "character" if 2 * characters > len(tokens) else "word"
+
+    @property
+    def rate_name(self) -> str:
+        return "CER" if self.unit == "character" else "WER"
+
+    @cached_property
     def _errors_of_silence(self) -> Ints:
         return np.array([len(record.scoring.closest([])[0]) for record in self.records], np.int64)
 
@@ -248,6 +260,7 @@ def _counts(record: Record, rules: Rules, method: str, favour: float, ratios: tu
             if record.scoring.alternations
             else []
         )
-        errors = (network_oracle(network, words, ratios, rules.markers) for words in record.scoring.wordings(heard))
+        wordings = record.scoring.wordings(heard)
+        errors = (network_oracle(network, tokens, ratios, rules.markers, rules.language) for tokens in wordings)
         oracle = list(map(min, zip(*errors, strict=True)))
     return [kept.sum(axis=1), kept @ summary.depth, np.array(oracle)]

@@ -30,7 +30,6 @@ from cnviz.quantities import TOLERANCE
 from cnviz.rules.model import Rules
 from cnviz.scoring.outcomes import ERRORS, Outcome, Wanted
 from cnviz.settings import THRESHOLDS, Settings
-from cnviz.text import spoken
 
 ONE_BEST = "one-best"
 """A hypothesis is this, or a method's name."""
@@ -111,10 +110,10 @@ class Results:
         return [int((self.outcomes == kind).sum()) for kind in ERRORS]
 
     def heard(self, n: int) -> list[str]:
-        """An utterance's words, as they are scored. One that the first pass rejects has none."""
+        """An utterance's tokens, as they are scored. One that the first pass rejects has none."""
         evidence = self.evidence[n]
         words = (word.word for word in confident(evidence, self.settings.threshold))
-        return [] if self.rejected[n] else spoken(words, evidence.rules.markers)
+        return [] if self.rejected[n] else self.records[n].scoring.scored(words)
 
     @cached_property
     def _closest(self) -> dict[int, tuple[Sequence[str], int]]:
@@ -123,12 +122,12 @@ class Results:
         return {n: scoring.closest(self.heard(n)) for n, scoring in scorings if scoring.alternations}
 
     def said(self, n: int) -> Sequence[str]:
-        """The words that ``heard`` is scored against."""
-        return self._closest[n][0] if n in self._closest else self.records[n].said or []
+        """The tokens that ``heard`` is scored against."""
+        return self._closest[n][0] if n in self._closest else self.records[n].scoring.tokens
 
     @cached_property
     def reference_words(self) -> Ints:
-        counts = np.array([len(record.said or ()) for record in self.records], np.int64)
+        counts = np.array([len(record.scoring.tokens) for record in self.records], np.int64)
         counts[list(self._closest)] = [count for _, count in self._closest.values()]
         return counts
 

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
+from cnviz.language import scored
 from cnviz.scoring.concepts import FATES, Concept, Confusion, by_concept
 from cnviz.scoring.errors import causes
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
-from cnviz.text import fold, spoken
 
 
 class Where(StrEnum):
@@ -83,21 +83,21 @@ class Index:
 
     @cached_property
     def _said(self) -> list[str]:
-        return [_line(record.said or ()) for record in self.evaluation.records]
+        return [_line(record.scoring.tokens) for record in self.evaluation.records]
 
     @cached_property
     def _heard(self) -> list[str]:
         decisions = self.evaluation.results().decisions
-        return [_line(spoken(decision.words)) for decision in decisions]
+        return [_line(self._tokens(decision.words)) for decision in decisions]
 
     @cached_property
     def _proposed(self) -> list[str]:
         lattices = (record.lattice for record in self.evaluation.records)
-        return [_line(map(fold, compress(one.vocabulary, one.occurrences.tolist()))) for one in lattices]
+        return [_line(self._tokens(compress(one.vocabulary, one.occurrences.tolist()))) for one in lattices]
 
     def find(self, query: Query) -> list[int]:
-        """Places in the evaluation. Whole words match: in a row where said or heard, anywhere in a lattice."""
-        found, words = self._filtered(query), spoken(query.text.split())
+        """Places in the evaluation. Whole tokens match: in a row where said or heard, anywhere in a lattice."""
+        found, words = self._filtered(query), self._tokens(query.text.split())
         if query.prompt:
             found = [n for n in found if self.evaluation.prompts[n] == query.prompt]
         if not words:
@@ -108,6 +108,9 @@ class Index:
             return [n for n in found if phrase not in heard[n] and all(word in proposed[n] for word in each)]
         texts = {Where.SAID: [self._said], Where.HEARD: [self._heard]}.get(query.where, [self._said, self._heard])
         return [n for n in found if any(phrase in lines[n] for lines in texts)]
+
+    def _tokens(self, words: Iterable[str]) -> list[str]:
+        return scored(words, self.evaluation.rules.language)
 
     def _filtered(self, query: Query) -> list[int]:
         evaluation = self.evaluation
