@@ -3,7 +3,6 @@
 TERMS = {
     "utterance": "One thing that a caller said, as the recogniser heard it.",
     "turn": "One utterance in a call, and what the service does with it. A call has several turns.",
-    "prompt": "What the service had just asked. A rule can depend on it.",
     "dialogue": "All the turns of one call.",
     "corpus": "Many utterances, with what was really said and meant in each.",
     "reference": "What was really said and meant in an utterance, as a person wrote it down.",

@@ -139,9 +139,10 @@ def page(folder, monkeypatch, name, **query):
 
 
 def test_the_pages_read_a_turn_after_its_prompt(calls, monkeypatch):
-    app = page(calls, monkeypatch, "rules", utterance="u1")
+    app = page(calls, monkeypatch, "consensus", utterance="u1")
     assert "Prompt Ask_Area" in words(app.main)
     assert "Did you mean Area(any)" in words(app.main).replace("( ", "(")
+    assert 'the prompt "Ask_Area"' in words(run(app.switch_page(state.script("rules"))).main)
     assert not [box for box in app.selectbox if box.label == "Prompt"]
     next(box for box in app.text_input if box.label == "Sentence").set_value("any")
     (prompt,) = (box for box in run(app).selectbox if box.label == "Prompt")

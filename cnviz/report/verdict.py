@@ -53,7 +53,8 @@ def in_use(evaluation: Evaluation) -> str:
         changed.append("Pruning is off." if math.isinf(ratio) else f"The pruning ratio is {ratio:g}.")
     if not settings.first_pass:
         changed.append("First-pass rejection is off.")
-    return " ".join([f"The service is set to {policy(settings)}.", *changed])
+    has_own_levels = any(rule.confirm is not None for rule in evaluation.rules.interpretations)
+    return " ".join([f"The service is set to {policy(settings, has_own_levels)}.", *changed])
 
 
 def covered(evaluation: Evaluation) -> str:

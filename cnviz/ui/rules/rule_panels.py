@@ -100,6 +100,8 @@ def _notices(view: View) -> Iterator[str]:
     aside = _set_aside(view.contents.corpus.references, runs.sets_aside(view))
     if view.reference and view.reference.id in aside:
         yield "This utterance is set aside. Once the rules are edited to suit it, it cannot show that a gain is real."
+    if view.prompt and view.rules.prompts:
+        yield f"This answers the prompt {quote(view.prompt)}."
     if rejected := view.analysis.rejected:
         yield f"The first pass rejects this utterance: {rejected}. Below is what it would otherwise mean."
 
