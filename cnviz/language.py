@@ -67,6 +67,10 @@ def is_character(token: str) -> bool:
     return _CHARACTERS.match(token) is not None
 
 
+def tokens_of(words: Iterable[str], language: str) -> list[str]:
+    return [token for word in words for token in tokens(word, language)]
+
+
 def hesitations(language: str) -> frozenset[str]:
     """The sounds of a caller who is thinking."""
     return frozenset(_HESITATIONS.get(main(language), _HESITATIONS[""]).split())

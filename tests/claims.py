@@ -55,7 +55,20 @@ def on_a_path(lattice, rules, words, whole=False):
     return any(len(words) in reached[node] for node in ([lattice.last] if whole else rank))
 
 
+def sentences(lattice):
+    """Those of every path, by brute force."""
+    graph = networkx.MultiDiGraph()
+    for source, target, word in zip(
+        lattice.source.tolist(), lattice.target.tolist(), lattice.word.tolist(), strict=True
+    ):
+        graph.add_edge(source, target, word)
+    paths = networkx.all_simple_edge_paths(graph, lattice.first, lattice.last)
+    return {tuple(lattice.vocabulary[word] for *_, word in path if lattice.is_word[word]) for path in paths}
+
+
 def in_lattice(lattice, rules, label):
+    if rules.matcher.empty:
+        return any(has(rules.read(words), label) for words in sentences(lattice))
     spelt = (words for phrase in rules.phrases if is_one(label, phrase) for words in wordings(phrase.pattern))
     return any(on_a_path(lattice, rules, words) for words in spelt)
 
@@ -73,7 +86,8 @@ def gives(rules, heard, added, removed, wanted, number, moved=False):
         matches.append(Match(next((phrase for phrase in rules.phrases if is_one(label, phrase)), new), ()))
     facts, rule = rules.values_after({}, matches), rules.interpretations[number - 1]
     if moved:
-        return rule.condition.holds(set(facts)) and canonical(fill(rule.template, facts)) == canonical(wanted)
+        holds = rule.condition.holds({*facts, f"prompt={rules.prompt}"})
+        return holds and canonical(fill(rule.template, facts)) == canonical(wanted)
     return canonical(rules.meaning(facts).interpretation) == canonical(wanted)
 
 
@@ -104,6 +118,14 @@ def check(page, analysis, wanted, said):
             claims.append(("passed over", has(heard, label)))
         elif above := re.search(r"stand above rule (\d+)", item):
             claims.append(("order", int(above[1]) < int(item.split()[1])))
+        elif after := re.search(r"Rule (\d+) holds after the prompt “([^”]+)”", item):
+            is_passed_over = True  # no change of words is advised
+            named = f"prompt={after[2]}" in rules.interpretations[int(after[1]) - 1].when
+            claims.append(("another prompt", named and after[2] != rules.prompt))
+        elif barred := re.search(r"Rule (\d+) cannot give it after the prompt “([^”]+)”", item):
+            is_passed_over = True
+            named = f"not prompt={barred[2]}" in rules.interpretations[int(barred[1]) - 1].when
+            claims.append(("another prompt", named and barred[2] == rules.prompt))
         claims += [(item, False)] * (len(claims) == before)
     if (nearest := re.search(r"Nearest: Rule (\d+)", text)) and not is_passed_over:
         moved = "stand above" in text
@@ -122,7 +144,7 @@ def _losses(item, label, analysis, said):
         yield "uncovered", not has(said or analysis.reading, label)
         concept, _, value = label.partition("=")
         for word in re.findall("“([^”]+)”", item.partition("click to add it")[2]):
-            edited = parse_rules(add_phrase(rules.text, word, concept, value or None))
+            edited = parse_rules(add_phrase(rules.text, word, concept, value or None)).after(rules.prompt)
             yield "a new phrase gives it", has(edited.read(analysis.reading.words), label)
     elif under := re.search(rf"“([^”]+)” has {FIGURE}, which is under the threshold. See class (\d+)", item):
         best = classes[int(under[3]) - 1].words[0]
@@ -149,6 +171,10 @@ def _losses(item, label, analysis, said):
         held = {fold(word.word) for group in classes for word in group.words}
         yield "left out", set(re.findall("“([^”]+)”", item.partition("The lattice has")[2])) <= proposed(lattice) - held
     elif "only at the cost" in item:
+        if rules.matcher.empty:
+            rows = itertools.product(*([None, *(word.word for word in group.words)] for group in classes))
+            yield "only instead", any(has(rules.read(list(filter(None, row))), label) for row in rows)
+            return
         words = {fold(word.word) for group in classes for word in group.words}
         spelt = (one for phrase in rules.phrases if is_one(label, phrase) for one in wordings(phrase.pattern))
         yield "only instead", any(words >= set(one) for one in spelt)
@@ -165,6 +191,8 @@ def _is_cause(cause, analysis, wanted, said):
 
     if said and not is_right(said.interpretation):
         return cause.startswith("The rules")
+    if cause.startswith("The words") and analysis.rules.matcher.empty:
+        return not any(is_right(analysis.rules.read(words).interpretation) for words in sentences(analysis.lattice))
     if cause.startswith("The words"):
         meaningful = tuple(fold(said.words[i]) for i in said.non_empty)
         return not on_a_path(analysis.lattice, analysis.rules, meaningful, whole=True)

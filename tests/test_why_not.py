@@ -9,7 +9,7 @@ from cnviz import Settings, parse_rules
 from cnviz.explain.causes import CAUSES, WhyNot
 from cnviz.explain.nearest import nearest_rules
 from cnviz.explain.why import Need
-from cnviz.figures.diagnosis import why_not
+from cnviz.figures.diagnosis import why, why_not
 from cnviz.rules.editing import add_phrase
 from cnviz.scoring.errors import causes
 from cnviz.scoring.outcomes import Wanted
@@ -109,21 +109,91 @@ def test_the_branch_that_was_said_is_the_one_explained():
     assert "Lost is missing. “lost” (0.200) loses" in told([{"last": 0.8, "lost": 0.2}], "L", "lost", rules)
 
 
-@pytest.mark.parametrize("rules", [RULES, ORDERS], ids=["bills", "orders"])
-def test_every_claim_on_random_lattices(rules):
-    phrases = [words for phrase in rules.phrases for words in claims.wordings(phrase.pattern)]
+BANK = parse_rules("""\
+language: en
+parts:
+  Account: {savings: [savings], current: [current]}
+concepts:
+  To: ["to [my] {Account}"]
+  Amount: ["{number}"]
+  Pay: [pay, settle up]
+  Light: [开灯]
+interpretations:
+  - {when: prompt=ask and Amount, then: "Answer({Amount})"}
+  - {when: To or Amount, then: "Move(amount={Amount}, to={To})"}
+  - {when: Pay and not prompt=ask, then: Pay}
+  - {when: Light, then: Light}
+""")
+BANKING = "to savings,to current,twenty,five,twenty-five,pay,settle up,开 灯,开灯"
+
+
+@pytest.mark.parametrize(
+    ("slots", "wanted", "said", "prompt", "shows"),
+    [
+        (
+            ["to", {"the": 0.6, "!NULL": 0.4}, "savings"],
+            "Move(to=savings)",
+            None,
+            None,
+            "“the” (0.600) gets in its way",
+        ),
+        (
+            ["to", "uh", {"shavings": 0.7, "savings": 0.3}],
+            "Move(to=savings)",
+            None,
+            None,
+            "savings”, but “savings” (0.3",
+        ),
+        ([{"fifty": 0.7, "fifteen": 0.3}], "Move(amount=15)", None, None, "“fifteen” (0.300) loses to “fifty” (0.700)"),
+        (["twenty", {"five": 0.6, "!NULL": 0.4}], "Move(amount=20)", None, None, "“five” (0.600) gets in its way"),
+        (["soon", "to", "nest"], "Move(to=savings)", "soon to nest", None, "click to add it: “nest”."),
+        (["five"], "Answer(5)", None, None, "Rule 1 holds after the prompt “ask”, but this does not answer it."),
+        (["pay"], "Pay", None, "ask", "Rule 3 cannot give it after the prompt “ask”."),
+        ([{"hive": 0.8, "five": 0.2}], "Answer(5)", "five", "ask", "Amount=5 is missing. “five” (0.200) loses"),
+        ([{"关灯": 0.8, "请开灯": 0.2}], "Light", None, None, "“请开灯” (0.200) loses"),
+    ],
+)
+def test_reasons_with_braces_tokens_and_prompts(slots, wanted, said, prompt, shows):
+    assert shows in told(slots, wanted, said, BANK.after(prompt))
+
+
+def test_no_word_is_offered_for_the_value_of_a_built_in():
+    assert told(["fiver"], "Move(amount=5)", "fiver", BANK).endswith("in the reference either.")
+
+
+def test_why_shows_what_a_phrase_jumped_and_what_its_braces_gave():
+    page = why(BANK.read("settle right up twenty five"), BANK)
+    assert "The phrase “settle up” jumped “right”." in claims.plain(page)
+    assert "whose braces gave 25" in page
+
+
+@pytest.mark.parametrize(
+    ("rules", "phrases"),
+    [
+        (RULES, None),
+        (ORDERS, None),
+        (parse_rules(ORDERS.text + "adjacent: true"), None),
+        (BANK, BANKING),
+        (BANK.after("ask"), BANKING),
+    ],
+    ids=["bills", "orders", "adjacent", "bank", "prompted"],
+)
+def test_every_claim_on_random_lattices(rules, phrases):
+    phrases = phrases and [one.split() for one in phrases.split(",")]
+    phrases = phrases or [words for phrase in rules.phrases for words in claims.wordings(phrase.pattern)]
     words, total = [*sorted({word for phrase in phrases for word in phrase}), "uh", "sweet", "!NULL"], Counter()
     for seed in range(400):
         rng = random.Random(seed)
         settings = {"threshold": rng.choice([0, 0, 0.6]), "reject_below": rng.choice([0, 0, 0.5])}
         analysis = analysed(*random_lattice(seed, words), rules=rules, **settings)
         said, other = ([word for one in rng.sample(phrases, rng.randint(1, 3)) for word in one] for _ in range(2))
-        wanted = rules.read(other if seed % 4 == 0 else said).interpretation
+        wanted = (rules.after(None).read(other) if seed % 4 == 0 else rules.read(said)).interpretation
         if not Wanted(wanted).is_met_by(analysis.interpretation):
             page = page_of(analysis, wanted, [*said, "sweet"])
             total += (found := claims.check(page, analysis, wanted, [*said, "sweet"]))
             assert all(is_true for _, is_true in found), (seed, found, claims.plain(page))
-    kinds = "advice gives it", "absent", "beaten", "a new phrase gives it", "a lower threshold gives it"
+    kinds = ["advice gives it", "absent", "beaten", "a lower threshold gives it"]
+    kinds.append("another prompt" if rules.prompt else "a new phrase gives it")
     assert all(total[kind, True] for kind in kinds), total
 
 

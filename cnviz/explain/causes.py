@@ -13,7 +13,9 @@ from cnviz.decision import Decision, decide
 from cnviz.explain.losses import Absent, LeftOut, Loss, Uncovered, uncovered, where_lost
 from cnviz.explain.nearest import NearRule, nearest_rules
 from cnviz.explain.why import Need
+from cnviz.language import tokens
 from cnviz.network.model import Network
+from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.text import fold
 
@@ -80,9 +82,9 @@ class WhyNot:
 
     def _loss(self, need: Need, near: NearRule) -> Loss:
         if self.said and not need.found_in(self.said):
-            return uncovered(self.heard, self.said)
+            return uncovered(self.rules, need, self.heard, self.said)
         if self.network is None or self._has_no_phrase(need):
-            return uncovered(self.heard, self.heard)
+            return uncovered(self.rules, need, self.heard, self.heard)
         named = near.rule.condition.names()
         found = (Need(match.phrase.concept, match.phrase.value) for match in self.heard.matches)
         tested = [
@@ -102,20 +104,25 @@ class WhyNot:
         dropped = proposed - {fold(network.vocabulary[word]) for word in set(network.word.tolist())}
         match = need.found_in(self.said) if self.said else None
         said = [fold(self.said.words[i]) for i in match.positions] if self.said and match else []
-        never = [word for word in said if word not in proposed]
+        pieces = {token for word in proposed for token in tokens(word, self.rules.language)}
+        never = [word for word in said if not pieces.issuperset(tokens(word, self.rules.language))]
         words = [word for word in said if word in dropped and not never] or [
             word for word in sorted(filter(self.rules.is_non_empty, dropped)) if need.found_in(self.rules.read([word]))
         ]
         return LeftOut(words) if words else loss._replace(never_proposed=never)
 
     def _has_no_phrase(self, need: Need) -> bool:
-        return not any(map(need.covers, self.rules.phrases))
+        known = self.rules.known_values.get(need.concept, set())
+        return not known or (need.value is not None and known.isdisjoint([None, canonical(need.value)]))
+
+    def _is_beyond_the_rules(self) -> bool:
+        return not self.nearest or self.nearest[0].after is not None or any(map(self._has_no_phrase, self.losses))
 
     def cause(self, decision: Decision, is_right: Callable[[str | None], bool]) -> str:
         """For a wrong decision on these words, the first of ``CAUSES`` that applies."""
         if self.said and not is_right(self.said.interpretation):
             return "rules"
-        if not self.said and self.wanted and (not self.nearest or any(map(self._has_no_phrase, self.losses))):
+        if not self.said and self.wanted and self._is_beyond_the_rules():
             return "rules"
         if decision.rejected:
             return "first-pass"

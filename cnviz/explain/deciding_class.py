@@ -42,10 +42,10 @@ def deciding_class(analysis: Analysis) -> int | None:
         return None
     analysis = analysis.but(threshold=0.0)
     network, own = analysis.network, canonical(analysis.reading.interpretation)
-    non_empty = np.array(list(map(analysis.rules.is_non_empty, network.vocabulary)), np.bool_)[network.word]
+    bearing = np.array(list(map(analysis.rules.bears, network.vocabulary)), np.bool_)[network.word]
     mass, best = np.zeros((2, len(network)))
-    np.add.at(mass, network.entry_class, network.posterior * non_empty)
-    np.maximum.at(best, network.entry_class, network.posterior * non_empty)
+    np.add.at(mass, network.entry_class, network.posterior * bearing)
+    np.maximum.at(best, network.entry_class, network.posterior * bearing)
     doubt = 1 - np.maximum(best, 1 - mass)
 
     def at_stake(place: int) -> float:

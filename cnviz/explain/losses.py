@@ -9,13 +9,20 @@ from typing import NamedTuple
 
 from cnviz.explain.why import Need, roles
 from cnviz.network.model import Network, Word, WordClass
+from cnviz.rules.editing import home, phrases_of
 from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.model import Match, Reading, Rules
+from cnviz.rules.phrases import Pattern
 from cnviz.text import fold, is_spoken
 
 _BEAM, _TRIED = 1000, 20
 """Unfinished phrases carried from class to class, and finished ones read in their sentence."""
+_BEAM_OF_NUMBERS = 100
+"""Any run of number words is unfinished, and each is slow to read."""
 _TINY = 1e-30
+
+_Spelling = tuple[tuple[str, ...], ...]
+"""Words, as the matcher sees them."""
 
 
 class Defeat(NamedTuple):
@@ -66,12 +73,36 @@ class LeftOut(NamedTuple):
 Loss = Uncovered | UnderThreshold | Beaten | Absent | LeftOut
 
 
-def uncovered(heard: Reading, said: Reading) -> Uncovered:
+def uncovered(rules: Rules, need: Need, heard: Reading, said: Reading) -> Uncovered:
     """A word inside a phrase that jumps over it would break that phrase, so it is not offered."""
     inside = {fold(word) for one in heard.matches for word in heard.words[one.positions[0] : one.positions[-1] + 1]}
     loose = {fold(role.word) for role in roles(said) if role.phrase is None}
     words = [word for word in dict.fromkeys(map(fold, heard.words)) if word in loose - inside and is_spoken(word)]
+    if (name := home(rules, need.concept, need.value)) != need.concept:
+        words = _in_braces(words, rules, need, name, heard) if name else []
     return Uncovered([word for word in words if word not in FUNCTION_WORDS] or words)
+
+
+def _in_braces(words: list[str], rules: Rules, need: Need, part: str, heard: Reading) -> list[str]:
+    """Those that stand where the part is expected: one of its phrases, put in their place, gives the concept."""
+    known = next((one for one in phrases_of(rules, part) if not one.pattern.braces), None)
+    if known is None:
+        return []
+    stand_in, given = list(_a_wording(known.pattern)), Need(need.concept, known.value)
+
+    def times(sentence: Sequence[str]) -> int:
+        return sum(given.covers(match.phrase) for match in rules.read(sentence).matches)
+
+    def swapped(word: str) -> list[str]:
+        return [new for old in heard.words for new in (stand_in if fold(old) == word else [old])]
+
+    before = times(heard.words)
+    return [word for word in words if times(swapped(word)) > before]
+
+
+def _a_wording(pattern: Pattern) -> Iterator[str]:
+    for item in pattern.options[0]:
+        yield from _a_wording(item) if isinstance(item, Pattern) else [str(item)]
 
 
 def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need] = ()) -> Loss:
@@ -82,7 +113,7 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
         weakest = min((words[i] for i in match.positions), key=lambda word: word.posterior)
         surer = rules.read([word.word for word in words if word.posterior >= weakest.posterior])
         if not need.found_in(surer):
-            weakest = min((words[i] for i in reading.non_empty), key=lambda word: word.posterior)
+            weakest = min((word for word in words if rules.bears(word.word)), key=lambda word: word.posterior)
         return UnderThreshold(weakest)
 
     kept = {other: match for other in spared if (match := other.found_in(reading))}
@@ -109,41 +140,42 @@ def _phrases(
 ) -> tuple[list[tuple[Word, ...]], bool]:
     """Viterbi: runs of entries that give a concept on their own, those that stray least from the consensus first.
 
-    None uses or jumps a class that is ``taken``. The second result says whether the search left nothing out.
+    None jumps a class that is ``taken``, or uses it but for a word of several tokens, which may hold two phrases.
+    The second result says whether the search left nothing out.
     """
+    seen, beam = rules.matcher.seen, _BEAM_OF_NUMBERS if rules.matcher.finder else _BEAM
 
     @cache
-    def verdict(spelling: tuple[str, ...]) -> tuple[bool, bool]:
-        """Whether some words are a phrase of the concept, and whether a longer phrase starts with them."""
-        matches = rules.match(spelling)[0]
-        is_whole = bool(matches) and len(matches[0].positions) == len(spelling)
-        return is_whole and need.covers(matches[0].phrase), rules.match(spelling, final=False)[1] == 0
+    def verdict(spelling: _Spelling) -> tuple[bool, bool]:
+        """Whether a phrase of the concept runs from the first word to the last, and whether a longer one may."""
+        tokens = [token for word in spelling for token in word]
+        first, last = len(spelling[0]), len(tokens) - len(spelling[-1])
+        ends = any(at[0] < first and at[-1] >= last and need.covers(phrase) for phrase, at in rules.match(tokens)[0])
+        return ends, rules.match(tokens, final=False)[1] < first
 
-    begun: dict[tuple[str, ...], tuple[float, tuple[Word, ...]]] = {}
+    begun: dict[_Spelling, tuple[float, tuple[Word, ...]]] = {}
     found, is_complete = [], True
     for group in classes:
-        if group.place in taken:
-            begun = {}
-            continue
-        telling = [word for word in group.words if rules.is_non_empty(word.word)]
-        if not telling:
+        is_taken = group.place in taken
+        usable = [word for word in group.words if any(own := seen(word.word)) and (len(own) > 1 or not is_taken)]
+        if not (usable or is_taken):
             continue
         top = math.log(max(group.epsilon, group.words[0].posterior, _TINY))
-        silence = next((word.posterior for word in group.words if word not in telling), 0.0)
+        silence = next((word.posterior for word in group.words if not rules.is_non_empty(word.word)), 0.0)
         passing = top - math.log(max(group.epsilon, silence, _TINY))
-        following = {spelling: (cost + passing, words) for spelling, (cost, words) in begun.items()}
-        for word in telling:
-            folded, price = fold(word.word), top - math.log(max(word.posterior, _TINY))
+        following = {} if is_taken else {key: (cost + passing, words) for key, (cost, words) in begun.items()}
+        for word in usable:
+            price = top - math.log(max(word.posterior, _TINY))
             for spelling, (cost, words) in [((), (0.0, ())), *begun.items()]:
-                ends, goes_on = verdict(longer := (*spelling, folded))
+                ends, goes_on = verdict(longer := (*spelling, seen(word.word)))
                 if ends:
                     found.append((cost + price, (*words, word)))
                 if goes_on:
                     path = cost + price, (*words, word)
                     following[longer] = min(path, following.get(longer, path))
         begun = following
-        if len(begun) > _BEAM:
-            begun, is_complete = dict(sorted(begun.items(), key=lambda item: item[1])[:_BEAM]), False
+        if len(begun) > beam:
+            begun, is_complete = dict(sorted(begun.items(), key=lambda item: item[1])[:beam]), False
     return [words for _, words in sorted(found)], is_complete
 
 
@@ -153,10 +185,16 @@ def _mended(
     """The consensus with a phrase put in, less the words that would part it or draw it into another phrase."""
     own = {word.place: word for word in phrase}
     between = range(phrase[0].place, phrase[-1].place)
-    row = {at: word for at, word in consensus.items() if at not in between or not rules.is_non_empty(word.word)} | own
+    parting = {at: word for at, word in consensus.items() if at in between and rules.bears(word.word)}
+    row = {at: word for at, word in consensus.items() if at not in parting} | own
     while True:
         words, reading = _read(row, rules)
         if need.found_in(reading):
+            for at, word in parting.items():  # an empty word stays wherever the phrase can jump it
+                if at not in row and not rules.is_non_empty(word.word):
+                    with_it = _read(row | {at: word}, rules)[1]
+                    if need.found_in(with_it):
+                        row, reading = row | {at: word}, with_it
             return row, reading
         rivals: list[Match] = [one for one in reading.matches if any(words[i].place in own for i in one.positions)]
         drawing = {words[i].place for one in rivals[:1] for i in one.positions} - own.keys()

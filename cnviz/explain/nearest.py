@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 
 from cnviz.explain.why import Need
 from cnviz.rules.conditions import Condition
+from cnviz.rules.editing import values as listed_values
 from cnviz.rules.interpretation import canonical
-from cnviz.rules.model import Reading, Rule, Rules
+from cnviz.rules.model import PROMPT, Reading, Rule, Rules
 from cnviz.rules.templates import could_give
 from cnviz.text import fold
 
@@ -34,6 +35,8 @@ class NearRule(NamedTuple):
     """The rules that would come first, each with the change that stops it, or None if only a new order would."""
     needed: tuple[Need, ...] = ()
     """What its placeholders take, whether found or missing."""
+    after: str | None = None
+    """Where no words would do after this prompt: one after which some would, or "" for no prompt."""
 
 
 def nearest_rules(rules: Rules, reading: Reading, wanted: str, said: Reading | None = None) -> list[NearRule]:
@@ -61,9 +64,25 @@ def rules_giving(rules: Rules, wanted: str) -> list[Giver]:
 
 
 def nearest_among(givers: list[Giver], rules: Rules, reading: Reading, said: Reading | None = None) -> list[NearRule]:
-    searches = (_Search(rules, reading, said, *giver) for giver in givers)
-    found = [(search.distance(near), near) for search in searches if (near := search.nearest())]
+    found = [pair for giver in givers if (pair := _nearest(giver, rules, reading, said))]
     return [near for _, near in sorted(found, key=lambda pair: pair[0])]
+
+
+def _nearest(
+    giver: Giver, rules: Rules, reading: Reading, said: Reading | None
+) -> tuple[tuple[int, int], NearRule] | None:
+    """With its distance. Another prompt is tried only where this one bars the rule, and counts for two changes."""
+    search = _Search(rules, reading, said, *giver)
+    if near := search.nearest():
+        return search.distance(near), near
+    named = [prompt for prompt in sorted(rules.prompts) if f"{PROMPT}={prompt}" in giver[0].condition.names()]
+    for prompt in [*named, ""] if named else ():
+        other = rules.after(prompt)
+        search = _Search(other, other.read(reading.words), said and other.read(said.words), *giver)
+        if near := search.nearest():
+            doubtful, changes = search.distance(near)
+            return (doubtful + 2, changes + 2), NearRule(near.rule, after=prompt)
+    return None
 
 
 class _Search:
@@ -91,6 +110,9 @@ class _Search:
 
     def _need(self, concept: str, value: str) -> Need:
         """As the rule file spells it."""
+        if concept in self.rules.borrowed and canonical(value) != canonical(concept):
+            listed = listed_values(self.rules, concept)
+            return Need(concept, next((one for one in listed if canonical(one) == canonical(value)), value))
         own = (phrase for phrase in self.rules.phrases if phrase.concept == concept)
         return Need(concept, next((one.value for one in own if canonical(one.gives) == canonical(value)), value))
 
@@ -131,7 +153,9 @@ class _Search:
         """The changes of which one must come next, or None if the rule now wins."""
         present = [one for one in self.found if not any(need.covers(one) for need in near.unwanted)] + [*near.missing]
         facts = {one.concept for one in present} | {one.label for one in present}
-        if not (facts and self.rule.condition.holds(facts)):
+        if self.rules.prompt:
+            facts.add(f"{PROMPT}={self.rules.prompt}")
+        if not (present and self.rule.condition.holds(facts)):
             names = self.rules.concepts if self.rule.condition.holds(facts) else _flips(self.rule.condition, facts)
             return [changed for name in names for changed in self._changed(near, Need.of(name), name in facts)]
         passed = [rule for rule, change in near.earlier if change is None]
@@ -147,7 +171,9 @@ class _Search:
         return onward
 
     def _changed(self, near: NearRule, need: Need, is_present: bool) -> Iterator[NearRule]:
-        """Nothing, if that would undo another change or alter the interpretation."""
+        """Nothing, if that would undo another change or alter the interpretation. No words change the prompt."""
+        if need.concept not in self.rules.concepts:
+            return
         if is_present:
             if not any(map(need.covers, (*self.needed, *near.missing))):
                 yield near._replace(unwanted=(*(one for one in near.unwanted if not need.covers(one)), need))

@@ -51,6 +51,11 @@ def roles(reading: Reading) -> list[Role]:
     ]
 
 
+def jumped(reading: Reading, match: Match) -> list[int]:
+    """The positions of the empty words that lie within a match."""
+    return [at for at in range(match.positions[0], match.positions[-1]) if at not in match.positions]
+
+
 def outranked(rules: Rules, reading: Reading) -> list[Rule]:
     """The rules that hold too, but come after the winner."""
     return list(rules.holding(set(reading.facts)))[1:]

@@ -13,12 +13,12 @@ from markupsafe import Markup
 from cnviz.explain.causes import CAUSES, WhyNot
 from cnviz.explain.losses import Absent, Beaten, Defeat, LeftOut, Uncovered, UnderThreshold
 from cnviz.explain.nearest import NearRule
-from cnviz.explain.why import Need, outranked, passed_over, roles, unused
+from cnviz.explain.why import Need, jumped, outranked, passed_over, roles, unused
 from cnviz.figures import markup
 from cnviz.figures.markup import join, link, meaning, muted, section, span, tag, term
 from cnviz.pipeline import Analysis
 from cnviz.rules.interpretation import canonical
-from cnviz.rules.model import Reading, Rule, Rules
+from cnviz.rules.model import Phrase, Reading, Rule, Rules
 from cnviz.text import count, fold, percent, precise
 
 _WORDS, _OFFERED, _UNUSED = 200, 12, 5
@@ -30,21 +30,30 @@ def _rule(rule: Rule) -> Markup:
     return join(parts, " ")
 
 
+def _source(phrase: Phrase) -> str:
+    return f"Phrase “{phrase.text}”, line {phrase.line}" + f", whose braces gave {phrase.value}" * phrase.from_braces
+
+
 def why(reading: Reading, rules: Rules, wanted: str | None = None, is_wrong: bool = False) -> Markup:
     """``is_wrong`` says that the reference asks for another result."""
     words = []
-    for role in roles(reading)[:_WORDS]:
-        title = (
-            f"Phrase “{role.phrase.text}”, line {role.phrase.line}" if role.phrase else "Click to add it to a concept"
-        )
+    shown = [match for match in reading.matches if match.positions[0] < _WORDS]
+    jumps = [(match.phrase, places) for match in shown if (places := jumped(reading, match))]
+    for at, role in enumerate(roles(reading)[:_WORDS]):
+        own = [match.phrase for match in shown if at in match.positions]  # several, in a word of several tokens
+        title = "; ".join(map(_source, own)) or "Click to add it to a concept"
         button = markup.word(role, rules, title=title, click=f"phrase {role.word}")
-        words.append(tag("span", button, tag("small", role.phrase.label if role.phrase else _KINDS[role.kind])))
+        kind = "jumped" if any(at in places for _, places in jumps) else _KINDS.get(role.kind, "")
+        words.append(tag("span", button, tag("small", ", ".join(phrase.label for phrase in own) or kind)))
     if len(reading.words) > _WORDS:
         words.append(muted(f"… {count(len(reading.words), 'word')} in all"))
     parts = [tag("div", join(words) or muted("No word is left to interpret."), classes="cn-sentence")]
     if words:
         key = ["A coloured word gives a ", term("concept"), ", and a grey one is ", term("empty word", "empty")]
         parts.append(markup.note(join([*key, ". Click a word to add it to a concept."])))
+    for phrase, places in jumps[:_UNUSED]:
+        passed = " ".join(reading.words[at] for at in places[:_OFFERED]) + " …" * (len(places) > _OFFERED)
+        parts.append(markup.note(f"The phrase “{phrase.text}” jumped “{passed}”."))
     if reading.rule:
         losers = outranked(rules, reading)
         parts.append(tag("p", "Wins: ", _rule(reading.rule)))
@@ -102,6 +111,11 @@ def _given(analysis: Analysis | None) -> str:
 
 def _obstacles(near: NearRule, found: WhyNot) -> Iterator[str]:
     rules, stops = found.rules, {need: rule for rule, need in near.earlier}
+    if near.after:
+        now = f"this answers “{rules.prompt}”" if rules.prompt else "this does not answer it"
+        yield f"Rule {near.rule.number} holds after the prompt “{near.after}”, but {now}."
+    elif near.after is not None:
+        yield f"Rule {near.rule.number} cannot give it after the prompt “{rules.prompt}”."
     for need in near.missing:
         chip = markup.concept(need, rules)
         if match := need.found_in(found.heard):

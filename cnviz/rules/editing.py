@@ -23,11 +23,14 @@ _DIFF_LINES = 1000
 
 
 def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, file: str = "rules.yaml") -> str:
-    """The file with one more phrase. A concept or value that it lacks is added after the last one."""
+    """The file with one more phrase, at its ``home``. A concept or value that it lacks is added after the last one."""
     phrase = " ".join(phrase.split())
     rules = parse_rules(text, file)
-    before, concept = rules.phrases, spelling(concept, rules.concepts)
-    value = value and spelling(value, values(rules, concept))
+    named = spelling(concept, [*rules.concepts, *rules.parts])
+    value = value and spelling(value, values(rules, named))
+    if (found := named if value is None and "{" in phrase else home(rules, named, value)) is None:
+        raise CnvizError(f"{named} takes its value from what stands in braces, so its phrases need braces too.")
+    before, concept = _every_phrase(rules), found
     try:
         pattern = parse_phrase(phrase, rules.language)
     except ValueError as error:
@@ -38,10 +41,11 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
         raise CnvizError(f"{concept} {'needs a value' if value is None else 'takes no value'}.")
 
     root = yaml_tree.parse(text, file)
-    section = next(key.text for key, _ in root.pairs() if key.text.lower() == "concepts")
+    wanted = "parts" if concept in rules.parts else "concepts"
+    section = next(key.text for key, _ in root.pairs() if key.text.lower() == wanted)
     edited = _insert(text, root, [section, concept, *([] if value is None else [value])], _scalar(phrase))
     try:
-        after = parse_rules(edited, file).phrases
+        after = _every_phrase(parse_rules(edited, file))
     except InputError as error:
         raise CnvizError(f"Cannot add {quote(phrase)} to {concept}: {error.cause}") from None
     if Counter(new[:3] for new in after) != Counter([*(old[:3] for old in before), (concept, value, phrase)]):
@@ -51,7 +55,9 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
 
 def remove_phrase(text: str, phrase: Phrase, file: str = "rules.yaml") -> str:
     """The file without one of its phrases."""
-    node = yaml_tree.parse(text, file)
+    node, phrase = yaml_tree.parse(text, file), phrase.as_written
+    if not is_removable(parse_rules(text, file), phrase):
+        raise CnvizError(f"{phrase.concept} stands in the braces of another phrase, so it must keep a phrase.")
     for name in "concepts", phrase.concept, *([] if phrase.value is None else [phrase.value]):
         names = [key.text.strip() for key, _ in node.pairs()]
         node = node.pairs()[names.index(spelling(name, names))][1]
@@ -109,8 +115,48 @@ def spelling(name: str, known: Collection[str]) -> str:
     return name if name in known else next((other for other in known if fold(other) == fold(name)), name)
 
 
+def is_removable(rules: Rules, phrase: Phrase) -> bool:
+    """A name in braces cannot do without its last phrase."""
+    return phrase.concept not in rules.matcher.named or len(phrases_of(rules, phrase.concept)) > 1
+
+
+def _every_phrase(rules: Rules) -> list[Phrase]:
+    return [*rules.phrases, *(phrase for some in rules.parts.values() for phrase in some)]
+
+
+def phrases_of(rules: Rules, name: str) -> list[Phrase]:
+    """Those of a part or a concept."""
+    return rules.parts.get(name) or [phrase for phrase in rules.phrases if phrase.concept == name]
+
+
 def values(rules: Rules, concept: str) -> list[str]:
-    return list(dict.fromkeys(p.value for p in rules.phrases if p.concept == concept and p.value is not None))
+    """Those that it lists, and those that it takes from the lists in its braces."""
+    return list(dict.fromkeys(value for listed in _lists(rules, concept).values() for value in listed))
+
+
+def _lists(rules: Rules, name: str) -> dict[str, list[str]]:
+    """The values under each concept or part that can give this one its whole value."""
+    found: dict[str, list[str]] = {}
+    todo = [name]
+    for one in todo:
+        for phrase in phrases_of(rules, one):
+            if phrase.value is not None:
+                found.setdefault(one, []).append(phrase.value)
+            elif "{" in phrase.text:
+                todo += (inner for inner in dict.fromkeys(b.name for b in phrase.pattern.braces) if inner not in todo)
+    return found
+
+
+def home(rules: Rules, concept: str, value: str | None) -> str | None:
+    """The concept or part in which plain words for a value belong. None where no list gives it, as with an amount."""
+    if concept not in rules.borrowed:
+        return concept
+    is_open = rules.borrowed[concept] is None
+    if value is None:
+        return None if is_open else concept
+    lists = _lists(rules, concept)
+    holding = (name for name, listed in lists.items() if fold(value) in map(fold, listed))
+    return next(holding, None if is_open else next(iter(lists)))
 
 
 def rivalries(old: Rules, new: Rules) -> list[str]:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
+from cnviz.rules import slips
+from cnviz.rules.built_ins import KINDS
 from cnviz.rules.conditions import Condition
 from cnviz.rules.loader import parse_leniently
-from cnviz.rules.model import Phrase, Rule, Rules
+from cnviz.rules.matcher import Matcher
+from cnviz.rules.model import PROMPT, Phrase, Rule, Rules
 from cnviz.rules.templates import placeholders
 from cnviz.rules.testing import failures
 from cnviz.text import listing, quote
 
-_WORDS = 500_000
+_WORDS, _PLAIN = 500_000, 2_000
 _TRIALS = 50_000
-"""Search budgets: over all phrases, and over all rules. Past them nothing is reported, so a finding is always true."""
+"""Search budgets: over all phrases, against braces, and over all rules. Past them nothing is reported."""
 
 
 class Finding(NamedTuple):
@@ -39,7 +42,13 @@ def check(text: str, file: str = "rules.yaml") -> list[Finding]:
 
 
 def warnings(rules: Rules) -> list[Finding]:
-    return sorted([*_shared_phrases(rules), *_idle_concepts(rules), *_shadowed_rules(rules)])
+    slipped = (Finding(line, "warning", kind, message) for line, kind, message in slips.find(rules))
+    return sorted([*slipped, *_shared_phrases(rules), *_idle_names(rules), *_shadowed_rules(rules.after(None))])
+
+
+def _in_braces(rules: Rules) -> set[str]:
+    phrases = chain(rules.phrases, *rules.parts.values())
+    return {braces.name for phrase in phrases if "{" in phrase.text for braces in phrase.pattern.braces}
 
 
 def _shared_phrases(rules: Rules) -> Iterator[Finding]:
@@ -49,7 +58,32 @@ def _shared_phrases(rules: Rules) -> Iterator[Finding]:
 
 
 def shared_phrases(rules: Rules) -> Iterator[tuple[str, Phrase, Phrase]]:
-    """Words that two concepts both match, with the phrase that wins and the one that loses."""
+    """Words that two concepts both match, with the phrase that wins and the one that loses, after any prompt."""
+    if not _in_braces(rules) <= {*KINDS, *rules.parts, *(phrase.concept for phrase in rules.phrases)}:
+        return  # a faulty file has lost the phrases of some name
+    expected = [rules.after(prompt).expected for prompt in rules.prompts]
+    for words, first, second in chain(_spelt_alike(rules), _also_in_braces(rules)):
+        if not any(second.concept in some and first.concept not in some for some in expected):
+            yield words, first, second
+
+
+def _also_in_braces(rules: Rules) -> Iterator[tuple[str, Phrase, Phrase]]:
+    """Plain words that a phrase with braces matches too."""
+    if not rules.matcher.main.automaton.braces:
+        return
+    named = {name: group.phrases for name, group in rules.matcher.named.items()}
+    braced = Matcher([one for one in rules.phrases if one.pattern.braces], named, rules.language, rules.adjacent)
+    plain = (one for one in rules.phrases if one.concept not in named and set("{[(|").isdisjoint(one.text))
+    for phrase in islice(plain, _PLAIN):
+        seen = [token for word in phrase.text.split() for token in braced.seen(word)]
+        for other, covered in braced.match(seen)[0]:
+            if len(covered) == len(seen) and other.label != phrase.label:
+                is_first = rules.phrases.index(phrase) < rules.phrases.index(other.as_written)
+                yield (phrase.text, phrase, other.as_written) if is_first else (phrase.text, other.as_written, phrase)
+
+
+def _spelt_alike(rules: Rules) -> Iterator[tuple[str, Phrase, Phrase]]:
+    """The same braces count as the same word."""
     automaton = rules.matcher.main.automaton
     todo: deque[tuple[frozenset[int], tuple[str, ...]]] = deque([(frozenset(automaton.entries), ())])
     seen: set[frozenset[int]] = set()
@@ -64,15 +98,20 @@ def shared_phrases(rules: Rules) -> Iterator[tuple[str, Phrase, Phrase]]:
             if first.label != second.label and loser not in reported:
                 reported.add(loser)
                 yield " ".join(words), first, second
-        for word, onward in sorted(state.onward.items()):
+        braces = [(f"{{{one.name}}}", onward) for one, onward in state.braces.items()]
+        for word, onward in [*sorted(state.onward.items()), *braces]:
             following = frozenset(onward)
             if following not in seen and len({automaton.owner[node] for node in following}) > 1:
                 seen.add(following)
                 todo.append((following, (*words, word)))
 
 
-def _idle_concepts(rules: Rules) -> Iterator[Finding]:
-    used = {name.partition("=")[0] for rule in rules.interpretations for name in rule.condition.names()}
+def _idle_names(rules: Rules) -> Iterator[Finding]:
+    used = _in_braces(rules)
+    for part, own in rules.parts.items():
+        if own and part not in used:
+            yield Finding(own[0].line, "warning", "unused-part", f"part {part} is unused: no phrase has {{{part}}}")
+    used |= {name.partition("=")[0] for rule in rules.interpretations for name in rule.condition.names()}
     used |= {rules.pick(name).concept for rule in rules.interpretations for name in placeholders(rule.template)}
     phrased = {phrase.concept for phrase in rules.phrases}
     for concept, line in rules.concepts.items():
@@ -115,9 +154,11 @@ def _always_beaten_by(rules: Rules, rule: Rule, any_concept: Condition, laws: li
         if trial is None:
             return [rivals[number] for number in sorted(rivals)]
         concepts, ruled_out = trial
+        if rules.prompts and sum(name.startswith(f"{PROMPT}=") for name in concepts) > 1:
+            continue  # a turn answers one prompt
         if not rule.condition.holds(concepts):
             goal = rule.condition
-        elif not concepts:
+        elif not any_concept.holds(concepts):
             goal = any_concept
         elif earlier := list(takewhile(lambda other: other is not rule, rules.holding(concepts))):
             rival = _hardest_to_escape(earlier, concepts, ruled_out)

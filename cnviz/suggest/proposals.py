@@ -12,7 +12,9 @@ from typing import NamedTuple
 from cnviz.explain.alignment import align
 from cnviz.explain.nearest import Giver, nearest_among, rules_giving
 from cnviz.explain.why import Need
-from cnviz.rules.editing import add_phrase, remove_phrase, spelling, values
+from cnviz.language import hesitations
+from cnviz.rules.built_ins.figures import in_figures
+from cnviz.rules.editing import add_phrase, home, is_removable, phrases_of, remove_phrase, spelling, values
 from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.model import Phrase, Reading, Rules
 from cnviz.rules.phrases import Pattern
@@ -21,7 +23,7 @@ from cnviz.text import quote, spoken
 
 _MOST = 200
 """Proposals of each kind, those with most errors behind them first."""
-_SYNTAX = frozenset("()[]|")
+_SYNTAX = frozenset("()[]{}|")
 
 
 class Kind(Enum):
@@ -44,7 +46,7 @@ _REASONS = {
 class Proposal(NamedTuple):
     kind: Kind
     phrase: Phrase
-    """To be removed if it is harmful, else added."""
+    """To be removed if it is harmful, else added. Its concept may be a part."""
 
     def described(self, past: bool = False) -> str:
         verbs, joint = (("Remove", "Removed"), "from") if self.kind is Kind.HARMFUL else (("Add", "Added"), "to")
@@ -66,26 +68,33 @@ class Proposal(NamedTuple):
 
     def applied(self, rules: Rules) -> Rules:
         """The rules as they would be, without the cost of writing and reading their file."""
-        phrases = list(rules.phrases)
+        name = self.phrase.concept
+        phrases = list(rules.parts.get(name, rules.phrases))
         if self.kind is Kind.HARMFUL:
             phrases.remove(self.phrase)
         else:
             own = [n for n, other in enumerate(phrases) if other.label == self.phrase.label]
             kin = own or [n for n, other in enumerate(phrases) if other.concept == self.phrase.concept]
             phrases.insert(kin[-1] + 1 if kin else len(phrases), self.phrase)
-        return replace(rules, phrases=phrases)
+        return (
+            replace(rules, parts=rules.parts | {name: phrases})
+            if name in rules.parts
+            else replace(rules, phrases=phrases)
+        )
 
 
 def proposals(evaluation: Evaluation) -> list[Proposal]:
-    rules, results = evaluation.rules, evaluation.results()
+    results = evaluation.results()
     support: Counter[Proposal] = Counter()
     for n, (record, wanted) in enumerate(zip(evaluation.records, evaluation.wanted, strict=True)):
         if wanted and not wanted.is_met_by(results.interpretations[n]):
+            rules = evaluation.rules_for(n)
             said = None if record.said is None else rules.read(record.said)
             heard = rules.read(spoken(results.decision(n).words))
             givers = rules_giving(rules, wanted.interpretation) if wanted.interpretation else []
             support.update(dict.fromkeys(_additions(rules, givers, said, heard), 1))
-            support.update(dict.fromkeys((Proposal(Kind.HARMFUL, phrase) for phrase, _ in heard.matches), 1))
+            matched = (phrase.as_written for phrase, _ in heard.matches if is_removable(rules, phrase))
+            support.update(dict.fromkeys((Proposal(Kind.HARMFUL, phrase) for phrase in matched), 1))
     gaps = {proposal.phrase for proposal in support if proposal.kind is Kind.GAP}
     found: dict[Kind, list[Proposal]] = {kind: [] for kind in Kind}
     for proposal, _ in support.most_common():
@@ -105,7 +114,9 @@ def _additions(rules: Rules, givers: list[Giver], said: Reading | None, heard: R
             elif match is None:
                 yield from _phrases(Kind.GAP, said.words, need, rules)
             else:
-                yield from _phrases(Kind.MISHEARING, _in_place_of(match.positions, said, heard), need, rules)
+                instead, spelt = _in_place_of(match.positions, said, heard), [said.words[at] for at in match.positions]
+                is_same = in_figures(instead, rules.language) == in_figures(spelt, rules.language) and instead != spelt
+                yield from _phrases(Kind.GAP if is_same else Kind.MISHEARING, instead, need, rules)
 
 
 def _in_place_of(positions: Sequence[int], said: Reading, heard: Reading) -> list[str]:
@@ -119,13 +130,16 @@ def _in_place_of(positions: Sequence[int], said: Reading, heard: Reading) -> lis
 
 
 def _phrases(kind: Kind, words: Sequence[str], need: Need, rules: Rules) -> Iterator[Proposal]:
-    """Each word, and each run of two or three. Empty function words are skipped, as the matcher will skip them."""
-    known = values(rules, need.concept)
-    if known and need.value is None:
+    """Each word, and each run of two or three. What the matcher will jump is skipped: empty function words or, where
+    it reads word for word, hesitations.
+    """
+    known, name = values(rules, need.concept), home(rules, need.concept, need.value)
+    if name is None or (need.value is None and any(one.value is not None for one in phrases_of(rules, name))):
         return
     value = spelling(need.value, known) if known and need.value else None
-    words = [word for word in words if _SYNTAX.isdisjoint(word)]
-    telling = [word for word in words if word not in FUNCTION_WORDS or rules.is_non_empty(word)]
+    jumped = hesitations(rules.language) if rules.adjacent or name != need.concept else FUNCTION_WORDS
+    telling = [word for word in words if word not in jumped or rules.is_non_empty(word)]
     triples = zip(telling, telling[1:], telling[2:], strict=False)
     for some in (*((word,) for word in words if not rules.alone(word)), *pairwise(telling), *triples):
-        yield Proposal(kind, Phrase(need.concept, value, " ".join(some), 0, Pattern((some,))))
+        if _SYNTAX.isdisjoint(text := " ".join(some)):
+            yield Proposal(kind, Phrase(name, value, text, 0, Pattern((some,))))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from cnviz.corpus.records import Record
 from cnviz.errors import InputError
+from cnviz.language import tokens_of
 from cnviz.pipeline import analyse
 from cnviz.read_options import ReadOptions
 from cnviz.readers.batch import each_utterance
@@ -25,7 +26,6 @@ from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import interpretation_of
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal, proposals
-from cnviz.text import fold
 
 _SHORTLIST = 12
 _MISHEARINGS = 4
@@ -62,7 +62,7 @@ class Suggestion(NamedTuple):
         if self.proposal.kind is not Kind.HARMFUL or self.gain <= 0:
             return self.gain > 0
         fixed, words = self.of_kind("fixed"), _words(self.proposal)
-        was_said = any(not words.isdisjoint(change.record.said or ()) for change in fixed)
+        was_said = any(not words.isdisjoint(tokens_of(change.record.said or (), "")) for change in fixed)
         return len(fixed) >= 2 * (len(fixed) - self.gain) and (was_said or self.gain > 2)
 
 
@@ -76,7 +76,7 @@ def suggest(evaluation: Evaluation, options: ReadOptions, jobs: int | None = Non
 
 def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None) -> Generator[Tried, None, None]:
     """What each shortlisted proposal does to each utterance, an utterance at a time."""
-    rules, settings = evaluation.rules, evaluation.settings
+    rules, settings, prompts = evaluation.rules, evaluation.settings, evaluation.prompts
     results, index = evaluation.results(), WordIndex(evaluation)
     given, wrong = results.interpretations, results.wrong.tolist()
 
@@ -89,14 +89,14 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
         for n in sorted(places, key=wrong.__getitem__, reverse=True):
             if gain <= 0 and not wrong[n]:
                 return []
-            if one := change(n, edited, interpretation_of(evaluation.records[n], edited, settings)):
+            if one := change(n, edited, interpretation_of(evaluation.records[n], edited.after(prompts[n]), settings)):
                 found[n] = one
                 gain += one.gain
         return [found[n] for n in sorted(found)]
 
     screened = []
     for proposal in proposals(evaluation):
-        words = _words(proposal)
+        words = _words(proposal, rules.language)
         if proposal.kind is Kind.HARMFUL or index.has_all(words):
             edited = proposal.applied(rules)
             if changed := as_they_stand(index.at_stake(proposal, words, edited), edited):
@@ -106,15 +106,19 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
     built = {record.utterance: n for n, record in enumerate(evaluation.records) if _is_built(record)}
     for one in shortlist:
         yield [(one.proposal, found) for found in one.changes if found.record.utterance not in built]
-    edits = [(one.proposal, one.proposal.applied(rules), _words(one.proposal)) for one in shortlist]
+    edits = [(one.proposal, one.proposal.applied(rules), _words(one.proposal, rules.language)) for one in shortlist]
 
     def in_full(utterance: Utterance, options: ReadOptions) -> list[tuple[int, int, str | None]]:
         if (n := built.get(utterance)) is None:
             return []
-        vocabulary = set(map(fold, evaluation.records[n].lattice.vocabulary))
-        relevant = [number for number, (_, _, words) in enumerate(edits) if not words.isdisjoint(vocabulary)]
+        vocabulary = set(tokens_of(evaluation.records[n].lattice.vocabulary, rules.language))
+        relevant = [e for e, (edit, _, words) in enumerate(edits) if edit.phrase.pattern.braces or words & vocabulary]
         lattice = utterance.load(options) if relevant else None
-        return [(n, e, analyse(lattice, edits[e][1], settings).interpretation) for e in relevant if lattice is not None]
+        return [
+            (n, e, analyse(lattice, edits[e][1].after(prompts[n]), settings).interpretation)
+            for e in relevant
+            if lattice is not None
+        ]
 
     sources: Iterable[Source | InputError] = dict.fromkeys(one.source for one in built if one.source and edits)
     with closing(each_utterance(in_full, sources, options, jobs)) as tried:
@@ -160,8 +164,8 @@ def _shortlist(screened: Sequence[Suggestion]) -> list[Suggestion]:
     return [one for one in useful if one.proposal not in surplus][:_SHORTLIST]
 
 
-def _words(proposal: Proposal) -> frozenset[str]:
-    return Automaton([proposal.phrase.pattern]).words
+def _words(proposal: Proposal, language: str = "") -> frozenset[str]:
+    return Automaton([proposal.phrase.pattern], language).words
 
 
 def _is_built(record: Record) -> bool:
