@@ -66,17 +66,17 @@ function newLine(box) {
   const line = box.value.slice(lineStart(box.value, box.selectionStart), box.selectionStart);
   let indent = line.match(/^ *(- +(?=\S+:))?/)[0].length;
   if (/^[^#]*:\s*(#.*)?$/.test(line)) indent += INDENT.length;
-  else if (/^ +(then|say): /.test(line)) indent = Math.max(0, indent - INDENT.length);
+  else if (/^ +(then|say|confirm): /.test(line)) indent = Math.max(0, indent - INDENT.length);
   type(box, box.selectionStart, box.selectionEnd, "\n" + " ".repeat(indent));
 }
 
 // Enter cannot know whether a rule goes on. So among the rules, a key moves to its place as its colon is typed.
 function align(box) {
   const [start, end] = [lineStart(box.value, box.selectionStart), box.selectionEnd];
-  const key = box.value.slice(start, end).match(/^ *(?:(- +)?(when|then|say)|tests|reject)$/);
+  const key = box.value.slice(start, end).match(/^ *(?:(- +)?(when|then|say|confirm)|tests|reject|parts|language|adjacent)$/);
   if (!key || box.selectionStart < end) return;
   const above = box.value.slice(0, start).split("\n");
-  const rule = above.findLast((line) => /^(\w| *- )/.test(line))?.match(/^( *)(- +)(when|then|say):/);
+  const rule = above.findLast((line) => /^(\w| *- )/.test(line))?.match(/^( *)(- +)(when|then|say|confirm):/);
   if (!rule) return;
   const indent = key[1] ? rule[1].length : key[2] ? rule[1].length + rule[2].length : 0;
   const aligned = " ".repeat(indent) + key[0].trimStart();

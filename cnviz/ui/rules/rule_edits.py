@@ -57,10 +57,11 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
         )
         return chosen and editing.spelling(chosen, names)
 
-    hint = "Words, with (a|b) for a choice and [a] for an optional part."
+    hint = "Words, with (a|b) for a choice, [a] for what is optional and {Name} for a part."
     phrase = st.text_input("Phrase", words, key="Phrase" + opening, help=hint)
     concept = choose("Concept", list(view.rules.concepts), suggestion.concept if suggestion else None)
-    values = editing.values(view.rules, concept or "")
+    is_lent = "{" in phrase and concept in view.rules.borrowed  # its braces give the value
+    values = [] if is_lent else editing.values(view.rules, concept or "")
     value = choose("Value", values, suggestion.value if suggestion else None) if values else None
     if suggestion:
         st.caption(widgets.plain(f"{suggestion.label} is suggested: the wanted meaning needs it."))
@@ -79,7 +80,9 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
         st.html(harm)
     for sentence in rivalries:
         st.warning(widgets.plain(sentence))
-    if concept not in view.rules.concepts:
+    if value and (home := editing.home(old, concept, value)) != concept:
+        st.caption(widgets.plain(f"It goes into {home}, from which {concept} takes its value."))
+    if concept not in view.rules.concepts and concept not in view.rules.parts:
         st.caption(widgets.plain(f"{concept} is a new concept. To give it a meaning, write a rule for it under Edit."))
     if st.button("Add anyway" if rivalries or harm else "Add", type="primary"):
         widgets.attempt(
