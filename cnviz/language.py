@@ -13,6 +13,7 @@ CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 
 _CHARACTER = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 _CHARACTERS = re.compile(f"([{_CHARACTER}])")
+_BETWEEN_CHARACTERS = re.compile(f"(?<=[{_CHARACTER}])(?=[{_CHARACTER}])")
 _PARTING = re.compile(r"(?<=[^-])-+|([%$£€¥])")
 _ELISION = re.compile(r"(?<=[^\W\d]')(?=\w)")
 _ELIDING = "fr", "it", "ca"
@@ -69,6 +70,11 @@ def is_character(token: str) -> bool:
 
 def tokens_of(words: Iterable[str], language: str) -> list[str]:
     return [token for word in words for token in tokens(word, language)]
+
+
+def spaced(words: Iterable[str]) -> list[str]:
+    """As written, but parted between any two Chinese or Japanese characters. The tokens stay the same."""
+    return [piece for word in words for piece in _BETWEEN_CHARACTERS.split(word)]
 
 
 def hesitations(language: str) -> frozenset[str]:

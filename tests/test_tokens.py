@@ -13,6 +13,7 @@ from cnviz.explain.alignment import mismatched, side_by_side
 from cnviz.figures import lines, listing
 from cnviz.lattice.oracle import lattice_oracle
 from cnviz.network.oracle import network_oracle
+from cnviz.references.model import Reference
 from cnviz.report.verdict import verdict
 from cnviz.scoring.errors import word_confusions
 from cnviz.scoring.reliability import reliability
@@ -107,6 +108,12 @@ def test_a_token_missing_inside_a_word_makes_it_wrong():
 def test_a_word_stands_where_its_first_token_does():
     rows = [["a", "5-minute", "timer"], ["a", "5", "minute", "timer"]]
     assert side_by_side(rows, "en") == [[0, 1, None, 2], [0, 1, 2, 3]]
+
+
+def test_a_reference_without_spaces_lines_up_with_what_was_heard():
+    (line,) = lines.reference_line(Reference("u", "", ("打开书房。",), None))
+    assert line.words == ["打", "开", "书", "房。"]
+    assert side_by_side([line.words, ["打开", "厨", "房"]])[1] == [0, None, 1, 2]
 
 
 def test_only_words_with_a_wrong_token_are_marked(tmp_path):

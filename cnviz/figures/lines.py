@@ -12,6 +12,7 @@ from cnviz.explain.alignment import mismatched, parted, side_by_side
 from cnviz.explain.why import roles
 from cnviz.figures import markup
 from cnviz.figures.markup import muted, span, tag
+from cnviz.language import spaced
 from cnviz.references.model import Reference
 from cnviz.rules.model import Rules
 from cnviz.text import fold
@@ -35,7 +36,9 @@ def first_guess_line(words: Sequence[str], under: Sequence[str] = (), last: str 
 
 
 def reference_line(reference: Reference | None, last: str = "") -> list[Line]:
-    return [] if reference is None or reference.words is None else [Line("Really said", reference.words, last=last)]
+    if reference is None or reference.words is None:
+        return []
+    return [Line("Really said", spaced(reference.words), last=last)]
 
 
 def aligned(lines: Sequence[Line], base: int, rules: Rules, most: int) -> list[Markup]:
