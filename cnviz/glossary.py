@@ -25,6 +25,7 @@ TERMS = {
     "part": "A named piece of a phrase, such as Account in “from {Account}”. It counts only inside phrases.",
     "built-in": "A part that cnviz already knows: a number, digits, a sum of money, a date or a time.",
     "concept": "A name for phrases that say the same thing, such as Pay for “pay” and “settle”.",
+    "prompt": "What the service had just asked. A rule may hold only for the answer to one prompt.",
     "rule": "A line that says which concepts add up to which meaning.",
     "empty word": "A word that no phrase of the rules uses.",
     "interpretation": "The meaning that the rules give to a sentence, such as Pay(Bill).",

@@ -19,6 +19,7 @@ from cnviz.readers.sources import single
 from cnviz.readers.utterance import Utterance
 from cnviz.references.aside import set_aside
 from cnviz.references.model import Reference, References, as_table, read_references
+from cnviz.rules.editing import pin
 from cnviz.rules.testing import failures
 from cnviz.scoring import choosing, service
 from cnviz.scoring.search import Index, Query
@@ -166,6 +167,27 @@ def test_tests_stand_under_their_prompt():
     assert [test.prompt for test in rules.tests] == [None, "ask_food", "ask_area"]
     (failure,) = failures(rules)
     assert failure.message == 'test fails: "any" after ask_area gives Area(any), but should give Food(any)'
+
+
+@pytest.mark.parametrize(
+    "tests",
+    ["", "tests:\n", "tests: {}\n", "tests:\n    any:\n", "tests:\n  prompt=ask_area:\n    bill:\n  pay:\n", TESTS],
+)
+def test_pinning_keeps_the_prompt_and_every_other_test(tests):
+    def held(text):
+        return {(test.prompt, test.sentence): test.wanted for test in cnviz.parse_rules(text).tests}
+
+    edited = pin(RULES + tests, "any", "Area(any)", prompt="Ask_Area")
+    assert held(edited) == held(RULES + tests) | {("ask_area", "any"): "Area(any)"}
+    assert held(pin(edited, "any", "Other")) == held(edited) | {(None, "any"): "Other"}
+
+
+def test_a_phrase_is_suggested_for_the_answer_to_a_prompt(calls, cli):
+    (calls / "all.jsonl").write_text("".join(listed(id, hypotheses=["whatever"]) for id in PROMPTS))
+    meant = [one or "" for one in MEANT]
+    table(calls, id=PROMPTS, reference=["whatever"] * 4, interpretation=meant, prompt=PROMPTS.values())
+    found = json.loads(cli("suggest", calls, "--format=json").stdout.splitlines()[0])
+    assert (found["phrase"], found["concept"], found["fixed"], found["broken"]) == ("whatever", "Any", ["u0", "u1"], [])
 
 
 def test_a_dialogue_is_set_aside_whole():

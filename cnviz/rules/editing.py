@@ -13,9 +13,9 @@ from rapidfuzz.distance import Levenshtein
 from cnviz.errors import CnvizError, InputError
 from cnviz.rules import lint, yaml_tree
 from cnviz.rules.loader import parse_rules
-from cnviz.rules.model import Phrase, Rules
+from cnviz.rules.model import PROMPT, Phrase, Rules
 from cnviz.rules.phrases import parse_phrase
-from cnviz.rules.testing import pinned
+from cnviz.rules.testing import pinned, prompt_heading
 from cnviz.rules.yaml_tree import Node
 from cnviz.text import count, fold, quote
 
@@ -82,14 +82,22 @@ def remove_phrase(text: str, phrase: Phrase, file: str = "rules.yaml") -> str:
     raise CnvizError(f"{phrase.concept} shares its phrases with another concept through a YAML alias; edit it as text.")
 
 
-def pin(text: str, sentence: str, wanted: str | None, file: str = "rules.yaml") -> str:
+def pin(text: str, sentence: str, wanted: str | None, file: str = "rules.yaml", prompt: str | None = None) -> str:
     """The file with a test that the sentence gives what is wanted (None: it is rejected), in place of any it had."""
     sentence, wanted = " ".join(sentence.split()), " ".join((wanted or "").split())
-    rules, root = parse_rules(text, file), yaml_tree.parse(text, file)
+    rules, root = parse_rules(text, file).after(prompt), yaml_tree.parse(text, file)
     section = next((node for key, node in root.pairs() if key.text.lower() == "tests"), None)
+    old, holders = pinned(rules, sentence), section.pairs() if section and rules.prompt else []
+    groups = [node for key, node in holders if node.kind == "map" and prompt_heading(key.text) == rules.prompt]
+    section = groups[0] if groups else section
     flow = (section or root).flow
     value = wanted if not flow and re.fullmatch(r"(\w[\w' (),=+.-]*)?", wanted) else _scalar(wanted)
     entry = f"{_scalar(sentence)}: {value}".rstrip()
+    if rules.prompt and not groups:
+        heading = f"{PROMPT}={rules.prompt}"
+        heading = heading if re.fullmatch(r"[\w=-]+", heading) else _scalar(heading)
+        indent = _indent(text, section.items[0]) if section and section.items else " " * (root.column + 2)
+        entry = f"{heading}: {{{entry}}}" if flow else f"{heading}:\n{indent}  {entry}"
     if section is None and flow:
         edited = _append(text, root, f"tests: {{{entry}}}")
     elif section is None:
@@ -98,13 +106,14 @@ def pin(text: str, sentence: str, wanted: str | None, file: str = "rules.yaml") 
     elif section.blank:
         line_end = (text + "\n").index("\n", section.end)
         edited = f"{text[:line_end]}\n{' ' * root.column}  {entry}{text[line_end:]}"
-    elif old := pinned(rules, sentence):
-        key, node = section.pairs()[list(rules.tests).index(old)]
+    elif old:
+        pairs = (pair for holder in groups or [section] for pair in holder.pairs())
+        key, node = next(pair for pair in pairs if " ".join(pair[0].text.split()) == old.sentence)
         edited = text[: key.start] + entry + text[node.end :]
     else:
         edited = _append(text, section, entry)
     with suppress(InputError):
-        if (test := pinned(parse_rules(edited, file), sentence)) and test.wanted == (wanted or None):
+        if (test := pinned(parse_rules(edited, file).after(prompt), sentence)) and test.wanted == (wanted or None):
             return edited
     raise CnvizError(f"Cannot pin {quote(sentence)} to {quote(wanted or 'rejected')}; write it under tests: as text.")
 

@@ -115,7 +115,7 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
         relevant = [e for e, (edit, _, words) in enumerate(edits) if edit.phrase.pattern.braces or words & vocabulary]
         lattice = utterance.load(options) if relevant else None
         return [
-            (n, e, analyse(lattice, edits[e][1].after(prompts[n]), settings).interpretation)
+            (n, e, analyse(lattice, edits[e][1], settings, prompts[n]).interpretation)
             for e in relevant
             if lattice is not None
         ]

@@ -144,13 +144,14 @@ def _pins(view: View, rules: Rules, reading: Reading, wanted: str | None, is_ask
                     f"{label}-{view.version.number}",
                     widgets.plain(f"Keep a test in the rule file: these words must {outcome}. Every edit runs it."),
                     widgets.attempt,
-                    (partial(_pin, history(view), view.version, sentence, result),),
+                    (partial(_pin, history(view), view.version, sentence, result, rules.prompt),),
                     icon=":material/push_pin:",
                 )
 
 
-def _pin(past: History, version: Version, sentence: str, wanted: str | None) -> None:
-    past.save(version, editing.pin(version.text, sentence, wanted, version.name), f"Pinned {quote(sentence)} as a test")
+def _pin(past: History, version: Version, sentence: str, wanted: str | None, prompt: str | None) -> None:
+    text = editing.pin(version.text, sentence, wanted, version.name, prompt)
+    past.save(version, text, f"Pinned {quote(sentence)} as a test")
 
 
 def _wanted(rules: Rules, reference: str | None, source: str, utterance: str) -> str | None:
