@@ -30,6 +30,7 @@ en money: 250 € = 250
 en money: ten dollars and five cents = 10.05; a thousand quid = 1000; ten pounds and two teas = 10; £1,200.00 = 1200
 en money: twenty pounds five o'clock = 20; two pounds oh five = 2.05; £2.5 million = 2500000
 en money: 3 and a half dollars = 3.50
+en money: two dollars and a cent = 2.01
 en money: fifty =; one fifty five dollars =; twelve pounds fifty five sixty =; ten pounds five hundred =
 fr money: deux euros vingt = 2.20; 12,50 € = 12.50; un million d'euros = 1000000; cinq centimes = 0.05
 en date: the twenty first of march = 03-21; may 2nd 1965 = 1965-05-02; March the third, 2021 = 2021-03-03

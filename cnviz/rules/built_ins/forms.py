@@ -75,7 +75,7 @@ def _money(language: str) -> list[str | Form]:
         rf"{minus}(?:{_SYMBOLS}) (?P<whole>{_NUMBER}) (?:(?:{_UNITS[language]}) )?",
         rf"{minus}(?P<whole>{_NUMBER}{one}) {of}(?:{units}) (?!\d+ {free})",
         rf"{whole}(?:{zero})?(?P<cents>\d\d?) {free}",
-        rf"{whole}(?:{joint} )?(?P<cents>\d\d?) (?:{cents}) ",
+        rf"{whole}(?:{joint} )?(?P<cents>\d\d?{one}) (?:{cents}) ",
         rf"{minus}(?P<cents>\d+) (?:{cents}) ",
         rf"{minus}(?P<whole>\d+) (?P<half>and a half )(?:{units}) "
         if language == "en"

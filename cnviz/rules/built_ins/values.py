@@ -35,8 +35,8 @@ def _digits(said: Groups, _: str) -> str | None:
 
 
 def _money(said: Groups, _: str) -> str | None:
-    whole = Decimal(said.get("whole", "0").replace("a", "1"))
-    amount = _signed(whole + Decimal(said.get("cents", 0)) / 100, said)
+    whole, cents = (Decimal(said.get(name, "0").replace("a", "1")) for name in ("whole", "cents"))
+    amount = _signed(whole + cents / 100, said)
     return written(amount) if amount == int(amount) or amount != round(amount, 2) else f"{amount:.2f}"
 
 
