@@ -1,4 +1,4 @@
-"""Spoken orders: accuracy with the rules alone, and processor time beside plain greedy Whisper.
+"""Spoken orders and numbers: accuracy with the rules alone, and processor time beside plain greedy Whisper.
 
 CNVIZ_MODEL names another model, and CNVIZ_EVERY=N takes every Nth clip.
 """
@@ -16,6 +16,7 @@ from cnviz.readers.sources import single
 from tests.helpers import SHARED
 
 ORDERS = SHARED / "corpora" / "spoken-orders"
+NUMBERS = SHARED / "corpora" / "spoken-numbers"
 _TIMED_EVERY = 10
 
 
@@ -33,6 +34,20 @@ def _greedy(model):
     return transcribe
 
 
+def _rows(corpus):
+    with (corpus / "utterances.tsv").open() as table:
+        return list(csv.DictReader(table, delimiter="\t"))[:: int(os.environ.get("CNVIZ_EVERY", 1))]
+
+
+def _numbers(folder, model):
+    rules, rows, wrong = cnviz.load_rules(NUMBERS / "rules.yaml"), _rows(NUMBERS), 0
+    for row in rows:
+        asked, lattice = rules.after(row["prompt"]), folder / f"{row['id']}.slf"
+        lattice.write_text(cnviz.listen(NUMBERS / "audio" / f"{row['id']}.opus", asked, model=model), "utf-8")
+        wrong += cnviz.analyse(cnviz.read_lattice(lattice), asked).interpretation != row["interpretation"]
+    report(f"{model}: numbers and dates wrong, of {len(rows)}", f"{wrong} ({wrong / len(rows):.1%})", "3%")
+
+
 def run(folder):
     model = os.environ.get("CNVIZ_MODEL", "openai/whisper-base")
     if not listening.is_downloaded(model):
@@ -42,8 +57,7 @@ def run(folder):
 
     torch.set_num_threads(1)
     rules, greedy = cnviz.load_rules(ORDERS / "rules.yaml"), _greedy(model)
-    with (ORDERS / "utterances.tsv").open() as table:
-        rows = list(csv.DictReader(table, delimiter="\t"))[:: int(os.environ.get("CNVIZ_EVERY", 1))]
+    rows = _rows(ORDERS)
     clips = [ORDERS / "audio" / f"{row['id']}.opus" for row in rows]
     cnviz.listen(clips[0], rules, model=model), greedy(clips[0])  # loading is not timed
 
@@ -64,3 +78,4 @@ def run(folder):
     report(f"other clips accepted, of {total[False]}", wrong[False], "1 of 49")
     times = f"{sum(ours) / len(ours):.2f} s, {sum(ours) / sum(plain):.2f}x"
     report(f"time a clip on one core, and against plain greedy Whisper ({len(ours)} clips)", times, "2x")
+    _numbers(folder, model)
