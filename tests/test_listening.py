@@ -174,6 +174,7 @@ def bank(asked=None):
     [
         (None, "fifty pounds", True, 2),
         (None, "two hundred and fifteen pounds", True, 2),
+        (None, "a hundred pounds", True, 2),
         (None, "two hundred and", True, 0),
         (None, "two hundred and", False, 1),
         (None, "and the", False, 0),

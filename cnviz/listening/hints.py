@@ -60,19 +60,21 @@ class Hints:
         said = [token for word in words for token in tokens(word, self._matcher.language)]
         paid, earned, answered = set[str](), 0, False
         for phrase, is_expected in self._phrases(said, final):
-            fresh = set(filter(None, map(self._paid_as, phrase))) - paid  # a word said again earns nothing
+            fresh = self._paying(phrase) - paid  # a word said again earns nothing
             earned += min(len(fresh), _PAID_WORDS)
             answered |= is_expected and bool(paid | fresh)
             paid |= fresh
         return BONUS * (earned + _EXPECTED_WORDS * answered)
 
-    def _paid_as(self, token: str) -> str | None:
-        """All numbers count as one word, so that the bonus favours no value over another."""
+    def _paying(self, phrase: list[str]) -> set[str]:
+        """A number counts as one word with all that joins it, so that the bonus favours no value over another."""
+        known = self._beginnings.intersection(phrase)
         finder, language = self._matcher.finder, main(self._matcher.language)
-        if finder and finder.tells(token):
-            is_number = numerals.is_cardinal(token, language) or numerals.ordinal(token, language)
-            return numerals.UNREAD if is_number else token
-        return token if token in self._beginnings else None
+        if not finder or not (telling := set(filter(finder.tells, phrase))):
+            return known
+        numbers = {one for one in telling if numerals.is_cardinal(one, language) or numerals.ordinal(one, language)}
+        others = {token for token in known if not finder.sees(token)}
+        return others | {numerals.UNREAD if token in numbers else token for token in telling}
 
     def _phrases(self, said: list[str], final: bool) -> Iterator[tuple[list[str], bool]]:
         """The tokens of each phrase, and whether it answers the prompt."""

@@ -25,14 +25,14 @@ _DIGITS = {
 }
 _EXAMPLES = {
     "en": {
-        "number": "three hundred and eighty six",
-        "money": "four hundred and twenty seven pounds ninety",
+        "number": "two thousand three hundred and eighty six",
+        "money": "one thousand four hundred and twenty seven pounds ninety",
         "date": "october twenty third nineteen eighty four",
         "time": "eleven forty five",
     },
     "fr": {
         "number": "trois cent quatre-vingt-six",
-        "money": "quatre cent vingt-sept euros dix",
+        "money": "mille quatre cent vingt-sept euros dix",
         "date": "vingt-trois octobre deux mille quatre",
         "time": "onze heures quarante-cinq",
     },
