@@ -176,7 +176,7 @@ def cheapest(trials: Trials, costs: Costs) -> Choice:
     turns = trials.first_level.shape[1]
     sizes, events = np.bincount(trials.dialogue), np.zeros((turns, len(costs)), np.int64)
     fold = np.random.default_rng(0).permutation(len(sizes))[trials.dialogue] % _FOLDS
-    tables = trials.first_level, trials.wrong, trials.settled
+    tables: list[np.ndarray] = [trials.first_level, trials.wrong, trials.settled]
     for held_out in (fold == number for number in range(_FOLDS)):
         row, confirm, reject = _best(costs, *(table[:, ~held_out] for table in tables))
         level, wrong, settled = (table[row, held_out] for table in tables)
