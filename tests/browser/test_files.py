@@ -151,7 +151,7 @@ def test_an_assumed_encoding_is_told_and_can_be_changed(page, url):
     upload(visit(page, url), *((name, text.encode("iso-8859-2")) for name, text in files.items()))
     expect(page.get_by_text("read as Windows-1252")).to_be_visible()
     choose(unfold(page, "Details"), "Text that is not UTF-8", "iso-8859-2")
-    expect(strip(page)).to_contain_text("Really saidżółw")
+    expect(strip(page)).to_contain_text("really saidżółw")
     expect(page.get_by_text("read as Windows-1252")).to_have_count(0)
     page.reload()
     expect(strip(page)).to_contain_text("żółw")
