@@ -127,7 +127,9 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
                 return Beaten(phrase, list(_defeats(classes, consensus, changed)))
     if phrases or not is_complete:
         return Beaten()
-    return Absent(only_instead=bool(taken) and _phrases(classes, rules, need, set()) != ([], True))
+    if taken:
+        phrases, is_complete = _phrases(classes, rules, need, set())
+    return Absent(only_instead=bool(phrases)) if phrases or is_complete else Beaten()
 
 
 def _read(row: Mapping[int, Word], rules: Rules) -> tuple[list[Word], Reading]:
