@@ -177,12 +177,40 @@ def test_the_english_sample_has_sound_on_every_call_and_is_small():
     assert sum(path.stat().st_size for path in ENGLISH_SAMPLE.rglob("*")) < 3e6
 
 
+@pytest.mark.parametrize(
+    ("said", "prompt", "meant"),
+    [
+        ("move two hundred and fifty pounds to my savings", None, "Move(amount=250, to=savings)"),
+        ("send forty to my savings account", None, "Move(amount=40, to=savings)"),
+        ("£9.99 to checking from savings on may 2nd", None, "Move(amount=9.99, from=savings, to=current, on=05-02)"),
+        ("eighty", "ask_amount", "Move(amount=80)"),
+        ("eighty", None, None),
+        ("five nine double two eight oh three one", "ask_account_number", "Identify(number=59228031)"),
+        ("five nine two", "ask_account_number", None),
+    ],
+)
+def test_the_english_rules_take_any_amount_date_and_account_number(said, prompt, meant):
+    assert cnviz.load_rules(ENGLISH_SAMPLE / "rules.yaml").after(prompt).read(said).interpretation == meant
+
+
 def test_the_demo_shows_what_its_guide_says():
-    guide, shown = (ROOT / "docs" / "demos.md").read_text("utf-8"), {}
-    for page in "consensus", "corpus":
+    guide = " ".join((ROOT / "docs" / "demos.md").read_text("utf-8").split())
+
+    def shown(link):
+        assert f"8501/{link})" in guide
+        page, _, query = link.partition("?")
         app = AppTest.from_string("import app\napp.main()", default_timeout=120)
-        app.query_params["files"] = "english"
-        shown[page] = words(run(run(app).switch_page(state.script(page))).main)
-    assert re.search("Asks .* £50 .*, or .* £15", shown["consensus"])
-    plain, ours = re.search(r"(\d+) with a plain service, (\d+) with this one", guide).groups()
-    assert re.search(f"takes {plain} wrong actions.* cuts that to {ours}[.]", shown["corpus"])
+        app.query_params.update(pair.split("=") for pair in query.split("&"))
+        return words(run(run(app).switch_page(state.script(page))).main)
+
+    def quoted(pattern):
+        return re.search(pattern, guide).groups()
+
+    one, other = quoted(r"Did you mean (\S+), or (\S+)\?")
+    assert re.search(f"Asks .*?Did you mean {one} ?, or {other}", shown("consensus?files=english"))
+    (sure,) = quoted(r"was (\d+%) sure")
+    assert f"Acts · {sure} sure move £50" in shown("consensus?files=english&utterance=call-23")
+    wrong, plain, ours = quoted(r"(\d+) wrong action with or without it, and confirmations rise from (\d+) to (\d+)")
+    assert f"leaves that at {wrong}. It costs {ours} confirmations, against {plain} " in shown("corpus?files=english")
+    (price,) = quoted(r"catches it, for (\d+) confirmations")
+    assert f"cuts that to 0. It costs {price} confirmations" in shown("corpus?files=english&confirm_below=0.9")

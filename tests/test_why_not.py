@@ -218,7 +218,8 @@ def checked(folder, settings, most=None):
     evaluation, total = cnviz.evaluate(folder, settings=settings, methods=[], jobs=1), Counter()
     errors = sorted((n, name) for name, some in causes(evaluation).items() for n in some)
     for n, name in errors[:most]:
-        analysis = cnviz.analyse(evaluation.records[n].utterance.load(cnviz.ReadOptions()), evaluation.rules, settings)
+        rules = evaluation.rules.after(evaluation.references[n].prompt)
+        analysis = cnviz.analyse(evaluation.records[n].utterance.load(cnviz.ReadOptions()), rules, settings)
         wanted, said = evaluation.wanted[n].interpretation, evaluation.references[n].words
         page = page_of(analysis, wanted, said)
         assert f"Cause: {CAUSES[name]}." in page, analysis.lattice.id

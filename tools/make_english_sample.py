@@ -1,4 +1,4 @@
-"""Speak the English sample's references over a noisy telephone line. sample_english/README.md says how to run it."""
+"""Speak the English sample's references over a telephone line. sample_english/README.md says how to run it."""
 
 import csv
 from pathlib import Path
@@ -16,7 +16,7 @@ VOICES = (
     "en/en_GB/cori/high/en_GB-cori-high",
 )
 RATE = 16_000
-SIGNAL_TO_NOISE = -3, 6
+SIGNAL_TO_NOISE = 8, 18
 """The range, in decibels."""
 TELEPHONE = signal.butter(4, (300, 3400), "bandpass", fs=RATE, output="sos")
 

@@ -149,7 +149,7 @@ def available(store: Store) -> dict[str, Collection]:
             title = stored.title if copies[stored.title] == 1 else f"{stored.title} ({copies[stored.title]})"
             uploads.append(Collection(store, stored.id, title))
     english = Collection(
-        store, "english", "Sample: English calls", (str(ENGLISH_SAMPLE),), built_in=True, opens_on="call-23"
+        store, "english", "Sample: English calls", (str(ENGLISH_SAMPLE),), built_in=True, opens_on="call-57"
     )
     sample = Collection(store, "sample", "Sample: French calls", (str(SAMPLE),), built_in=True, opens_on="fr-c3-26")
     lessons = Collection(store, "lessons", "Lessons", (str(LESSONS),), built_in=True)

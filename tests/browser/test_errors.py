@@ -63,8 +63,8 @@ def test_other_tables_fill_the_list_and_an_edit_leaves_it_on_the_screen(page, tm
         expect(page.locator(".cn-parts")).to_contain_text("fixed")
         tab(page, "Errors")
         expect(rows.first).to_be_in_viewport(ratio=1)
-        press(page, "See 1 utterance")
-        expect(page.get_by_text("✓ fixed")).to_be_visible()
+        press(page, "See 2 utterances")  # "operator" is said in two calls
+        expect(page.get_by_text("✓ fixed")).to_have_count(2)
         expect(rows.first).to_be_in_viewport(ratio=1)
         page.keyboard.press("Escape")
         press(page, "Close")
