@@ -50,6 +50,15 @@ def apply(page):
     return settle(page)
 
 
+def expect_change(page, text):
+    """The effect box lists it, once its menu is opened."""
+    menu = settle(page).get_by_role("button", name="See 1 utterance")
+    menu.click()
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text(text)
+    menu.click()
+    expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
+
+
 def kept(page):
     expect(page.get_by_text("Draft kept")).to_be_visible()
     return settle(page)
@@ -64,13 +73,14 @@ def test_a_new_concept_and_rule_are_typed_and_fire(page, url):
         "interpretations:", "  Say: [pay bill]\ninterpretations:\n  - when: Say\n    then: Speak()"
     )
     expect(box(page)).to_have_value(typed)
-    expect(apply(page).get_by_text("Pay(Bill) → Speak()")).to_be_attached()
-    expect(box(page)).to_be_focused()
+    expect(box(apply(page))).to_be_focused()
+    expect_change(page, "Pay(Bill) → Speak()")
     expect(strip(go(page, "Lattice"))).to_contain_text("Speak()")
 
 
 def test_the_first_rules_can_be_typed(page, url):
-    button(upload(visit(page, url + "/rules"), CALL), "Write the rules").click()
+    tab(upload(visit(page, url + "/rules"), CALL), "Errors")
+    button(page, "Write the rules").click()
     retype(page, 3, "Greeting: [pay]")
     expect(box(apply(page))).to_be_focused()
     expect(strip(go(page, "Lattice"))).to_contain_text("Greet()")
@@ -89,7 +99,8 @@ def test_long_lines_wrap_and_keep_their_numbers(page, url):
 
 
 def test_each_key_of_a_rule_finds_its_indent(page, url):
-    button(upload(visit(page, url + "/rules"), CALL), "Write the rules").click()
+    tab(upload(visit(page, url + "/rules"), CALL), "Errors")
+    button(page, "Write the rules").click()
     box(page).click()
     press(page, "Control+End")
     page.keyboard.type(
@@ -103,7 +114,7 @@ def test_the_meanings_that_need_a_rule_are_listed_until_they_have_one(page, url)
     table = "calls.csv", "file,transcript,meaning\ncall,pay bill,Greet\n"
     upload(visit(page, url + "/rules"), CALL, ("rules.yaml", "concepts: ["))
     expect(page.get_by_text("Not kept: call.slf")).to_be_visible()
-    button(upload(page, CALL, table), "Write the rules").click()
+    upload(page, CALL, table)
     wanted = page.locator(".cn-section").filter(has_text="Meanings that no rule gives")
     expect(wanted).to_contain_text("pay bill")
     retype(page, 3, "Greeting: [pay]")
@@ -149,13 +160,14 @@ def test_typing_straight_after_apply_and_before_a_reload_is_kept(page, url):
     retype(editing(page, url), 8, "then: One")
     press(page, "Control+Enter")
     page.keyboard.type("TwoThree", delay=60)
-    expect(page.get_by_text("Pay(Bill) → One")).to_be_attached()
+    expect(page.locator(".cn-parts")).to_contain_text("1 changed")
     kept(page).keyboard.type("Four")
     page.reload()
-    button(page, "Go to the draft").click()
+    expect_change(page, "Pay(Bill) → One")
+    button(tab(page, "Why"), "Go to the draft").click()
     expect(box(page)).to_have_value(RULES_TEXT.replace("Pay(Bill)", "OneTwoThreeFour"))
     kept(page).get_by_role("button", name="Ctrl+Enter").click()
-    expect(page.get_by_text("One → OneTwoThreeFour")).to_be_attached()
+    expect_change(page, "One → OneTwoThreeFour")
     expect(settle(page).get_by_text("An earlier draft")).to_have_count(0)
 
 
@@ -167,7 +179,7 @@ def test_typing_goes_on_through_a_restart(page, data_folder):
     with served(data_folder, port=server.port):
         box(kept(page)).focus()  # after a slow start, Streamlit's notice has taken it
         page.keyboard.type("After")
-        expect(apply(page).get_by_text("Pay(Bill) → BeforeDuringAfter")).to_be_attached()
+        expect_change(apply(page), "Pay(Bill) → BeforeDuringAfter")
         expect(page.get_by_text("An earlier draft")).to_have_count(0)
 
 
@@ -186,7 +198,7 @@ def test_two_tabs_merge_other_lines_and_show_a_conflict(page, url):
     expect(page.locator(".numbers mark")).to_have_text("8")
     expect(page.get_by_test_id("stCode")).to_contain_text(["then: Mine", "then: Theirs"])
     button(settle(page), "Keep mine").click()
-    expect(page.get_by_text("Theirs → Mine")).to_be_attached()
+    expect_change(page, "Theirs → Mine")
 
 
 def test_a_closed_tabs_draft_is_opened_and_merged(page, url):
@@ -205,15 +217,15 @@ def test_a_double_click_undoes_once_and_history_redoes(page, url):
         retype(page, 8, f"then: {name}")
         apply(page)
     page.get_by_role("button", name="Undo").click(click_count=2, delay=150)
-    expect(page.get_by_text("Third → Second")).to_be_attached()
+    expect_change(page, "Third → Second")
     tab(settle(page), "History").get_by_test_id("stRadio").get_by_text("Third").last.click()
     button(page, "Restore version 3").click(click_count=2, delay=150)
-    expect(page.get_by_text("Second → Third")).to_be_attached()
+    expect_change(page, "Second → Third")
     expect(settle(page).get_by_test_id("stMain").get_by_role("radio")).to_have_count(5)
     for change in "Third → Second", "Second → Pay(Bill)":
         page.wait_for_timeout(500)  # not a double click
         page.get_by_role("button", name="Undo").click()
-        expect(page.get_by_text(change).first).to_be_attached()
+        expect_change(page, change)
         settle(page)
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
