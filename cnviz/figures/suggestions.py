@@ -17,8 +17,15 @@ _LISTED = 30
 
 
 def suggestions(found: Sequence[Suggestion], rules: Rules, key_of: Callable[[Utterance], str]) -> Markup:
-    """The click on a suggestion's button is ``apply N``."""
-    return markup.join(_one(n, one, rules, key_of) for n, one in enumerate(found))
+    """The click on the button is ``apply``, followed by the number of each one that is ticked."""
+    every = tag("label", _tick("all", "Tick all"), "Tick all")
+    button = tag("button", "Apply the ticked", classes="cn-button", type="button", data_click="apply", data_ticked="0")
+    rows = (_one(n, one, rules, key_of) for n, one in enumerate(found))
+    return tag("div", tag("div", every, button, classes="cn-ticking"), *rows)
+
+
+def _tick(value: str, label: str) -> Markup:
+    return Markup('<input type="checkbox" value="{}" aria-label="{}">').format(value, label)
 
 
 def _one(number: int, suggestion: Suggestion, rules: Rules, key_of: Callable[[Utterance], str]) -> Markup:
@@ -44,6 +51,6 @@ def _one(number: int, suggestion: Suggestion, rules: Rules, key_of: Callable[[Ut
             key, words = key_of(record.utterance), " ".join(record.said or record.lattice.one_best)
             change = markup.meaning(before, after) + " → " + markup.meaning(after, before)
             rows.append([mark, link(key, f"rules {key}"), words[:120], change])
-    button = span(verb, "cn-button cn-primary" if number == 0 else "cn-button", click=f"apply {number}")
+    tick = tag("label", _tick(str(number), suggestion.proposal.described()))
     harm = rule_tests.forecast(rules, suggestion.proposal.applied(rules)) if rules.tests else ""
-    return tag("div", tag("details", heading, grid([], rows)), button, classes="cn-suggestion") + harm
+    return tag("div", tick, tag("details", heading, grid([], rows)), classes="cn-suggestion") + harm

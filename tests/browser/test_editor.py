@@ -261,7 +261,8 @@ def test_a_gap_is_found_fixed_by_clicks_and_kept_after_a_restart(page, data_fold
     rules = (SAMPLE / "rules.yaml").read_bytes()
     with served(data_folder) as server:
         tab(visit(page, server.url + "/rules"), "Suggestions")  # a deep link as the server's first visit
-        page.locator(".cn-suggestion").filter(has_text="tonalité").get_by_role("button", name="Add").click()
+        page.locator(".cn-suggestion").filter(has_text="tonalité").get_by_role("checkbox").check()
+        page.get_by_role("button", name="Apply the ticked").click()
         expect(page.get_by_text("1 fixed, 0 broken, 0 changed, of 80 scored")).to_be_visible()
         settle(page).get_by_text("Set some aside").click()
         expect(page.locator(".cn-effect")).to_contain_text("Set aside")

@@ -59,7 +59,8 @@ def test_other_tables_fill_the_list_and_an_edit_leaves_it_on_the_screen(page, tm
         press(page, "Reset")
         expect(main).not_to_contain_text("Changed settings")
 
-        page.locator(".cn-primary").click()
+        page.locator(".cn-suggestion input").first.check()
+        page.get_by_role("button", name="Apply the ticked").click()
         expect(page.locator(".cn-parts")).to_contain_text("fixed")
         tab(page, "Errors")
         expect(rows.first).to_be_in_viewport(ratio=1)

@@ -1,4 +1,5 @@
 // Shows HTML made by cnviz/figures, and reports the data-click of whatever is clicked.
+// A button with data-ticked counts the ticked boxes, and its click is followed by their values.
 // An axis is a slider and its frames (figures.markup.Frame): the one that the slider's value falls in is shown.
 
 import { follow } from "../../figures/browser/follow.js";
@@ -11,9 +12,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.moved) root.html = null;
   root.moved = false;
   fill(root, data.html);
+  const boxes = [...root.querySelectorAll("[type=checkbox]:not([value=all])")];
+  const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
+  root.onchange = (event) => {
+    const [all, button] = ["[value=all]", "[data-ticked]"].map((selector) => root.querySelector(selector));
+    if (!button) return;
+    if (event?.target === all) for (const box of boxes) box.checked = all.checked;
+    const count = ticked().length;
+    Object.assign(all, { checked: count === boxes.length, indeterminate: count > 0 && count < boxes.length });
+    button.dataset.ticked = count;
+    button.disabled = !count;
+  };
+  root.onchange();
   root.onclick = (event) => {
     const button = event.target.closest("[data-click]");
-    if (button) setTriggerValue("clicked", button.dataset.click);
+    if (button) setTriggerValue("clicked", [button.dataset.click, ...(button.dataset.ticked ? ticked() : [])].join(" "));
   };
   root.stop?.();
   const show = ({ frames }, value) => {

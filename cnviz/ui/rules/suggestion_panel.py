@@ -16,6 +16,7 @@ from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.split import Split
 from cnviz.suggest.coverage import coverage
 from cnviz.suggest.proposals import Proposal
+from cnviz.suggest.together import together
 from cnviz.suggest.trials import Suggestion, Tried, ranked, trials
 from cnviz.text import count
 from cnviz.ui import components, progress, runs, widgets
@@ -92,16 +93,16 @@ def _suggestions(view: View, working: Evaluation) -> None:
         return
     # Keyed by the version, so that a second click cannot reach the next list.
     click = components.clicks(suggestions(found, view.rules, view.key_of), f"suggestions-{view.version.number}")
-    st.caption("Each was tried on the utterances that you work on. Click one to see them.")
-    kind, _, number = (click or "").partition(" ")
-    if kind == "apply":
-        widgets.attempt(partial(_apply, view, found[int(number)].proposal))
+    st.caption("Each was tried alone on the utterances that you work on. Click one to see them.")
+    kind, _, numbers = (click or "").partition(" ")
+    if kind == "apply" and numbers:
+        widgets.attempt(partial(_apply, view, [found[int(n)].proposal for n in numbers.split()]))
         st.rerun()
     follow(click, view, lambda _: None)
 
 
-def _apply(view: View, proposal: Proposal) -> None:
-    history(view).save(view.version, proposal.written(view.rules), proposal.described(past=True))
+def _apply(view: View, chosen: list[Proposal]) -> None:
+    history(view).save(view.version, *together(view.rules, chosen))
 
 
 def _coverage(view: View, working: Evaluation) -> None:
