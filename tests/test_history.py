@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from cnviz.rules.editing import diff, remove_phrase
 from cnviz.rules.loader import parse_rules
-from cnviz.workspace.drafts import Draft, Drafts
 from cnviz.workspace.editor import Editor, Submission
 from cnviz.workspace.history import ConflictError, History, Version
 from cnviz.workspace.merge import Conflict, merge
+from cnviz.workspace.snapshots import Snapshot, Snapshots
 
 BASE = "concepts:\n  A: [a]\n  B: [b]\n"
 FIRST = Version(0, BASE, "mine.yaml", origin="disk")
@@ -170,75 +170,75 @@ def test_a_phrase_is_removed_from_a_line_that_holds_several(line, gone, left):
     assert remove_phrase(text.format(line), phrase) == text.format(left)
 
 
-def press_apply(editor, history, draft, replaces=(), **choice):
-    editor.receive(Drafts(history), history.latest(), draft, replaces, Submission(draft, **choice))
+def press_apply(editor, history, snapshot, replaces=(), **choice):
+    editor.receive(Snapshots(history), history.latest(), snapshot, replaces, Submission(snapshot, **choice))
 
 
 def test_a_message_is_an_edit_of_the_text_that_was_sent_which_is_then_not_sent_again(history):
     editor, latest = Editor(), history.save(history.latest(), "# 😀\n" + BASE, "a face")
     sent = editor.rules_to_send(latest)
     assert sent["text"] == latest.text
-    message = {"held": sent["digest"], "draft": {"id": "01", "edit": [3, "\ude01!", len(BASE) + 1]}, "replaces": []}
-    (restarted := Editor()).read(Drafts(history), latest, message)
-    editor.read(Drafts(history), latest, message)
-    assert (editor.draft, restarted.draft) == (Draft("01", "# 😁!\n" + BASE, latest.text), None)
+    message = {"held": sent["digest"], "snapshot": {"id": "01", "edit": [3, "\ude01!", len(BASE) + 1]}, "replaces": []}
+    (restarted := Editor()).read(Snapshots(history), latest, message)
+    editor.read(Snapshots(history), latest, message)
+    assert (editor.snapshot, restarted.snapshot) == (Snapshot("01", "# 😁!\n" + BASE, latest.text), None)
     assert [one.rules_to_send(latest)["text"] for one in (editor, restarted)] == [None, latest.text]
 
 
-def test_an_old_draft_is_merged_with_later_edits(history):
-    Drafts(history).keep(Draft("01", "# note\n" + BASE, BASE))
-    press_apply(Editor(), history, Drafts(history).waiting()["01"]._replace(id="02"), ["01"])
+def test_an_old_snapshot_is_merged_with_later_edits(history):
+    Snapshots(history).keep(Snapshot("01", "# note\n" + BASE, BASE))
+    press_apply(Editor(), history, Snapshots(history).waiting()["01"]._replace(id="02"), ["01"])
     assert (history.latest().text, history.latest().note) == ("# note\n" + having(A="two", B="three"), 'Wrote "# note"')
-    assert Drafts(history).waiting() == {}
+    assert Snapshots(history).waiting() == {}
 
 
 @pytest.mark.parametrize(("prefer", "word"), [("mine", "mine"), ("theirs", "three")])
 def test_a_conflict_waits_for_a_choice_about_the_version_seen(history, prefer, word):
     editor, text, base = Editor(), "# note\n" + having(A="two", B="mine"), BASE
-    press_apply(editor, history, Draft("01", text, base))
-    press_apply(editor, history, Draft("02", text, base), ["01"], prefer=prefer, seen=2)
-    assert (history.latest().number, list(Drafts(history).waiting())) == (3, ["02"])
+    press_apply(editor, history, Snapshot("01", text, base))
+    press_apply(editor, history, Snapshot("02", text, base), ["01"], prefer=prefer, seen=2)
+    assert (history.latest().number, list(Snapshots(history).waiting())) == (3, ["02"])
     assert editor.conflicts(history.latest()) == [
         Conflict(3, ["  A: [two]", "  B: [mine]"], ["  A: [two]", "  B: [three]"])
     ]
-    press_apply(editor, history, Draft("03", text, base), ["02"], prefer=prefer, seen=3)
+    press_apply(editor, history, Snapshot("03", text, base), ["02"], prefer=prefer, seen=3)
     assert history.latest().text == "# note\n" + having(A="two", B=word)
 
 
 def test_what_is_typed_before_the_answer_builds_on_what_was_applied(history):
     editor, base = Editor(), history.latest().text
-    press_apply(editor, history, Draft("01", base.replace("two", "x"), base))
-    press_apply(editor, history, Draft("02", base.replace("two", "xy"), base), ["01"])
+    press_apply(editor, history, Snapshot("01", base.replace("two", "x"), base))
+    press_apply(editor, history, Snapshot("02", base.replace("two", "xy"), base), ["01"])
     assert [version.text for version in history.versions()][:2] == [having(A=word, B="three") for word in ("xy", "x")]
 
 
-def test_a_fault_keeps_the_draft_and_names_its_line(history):
-    editor, draft = Editor(), Draft("01", having(C="(c"), BASE)
-    editor.receive(Drafts(history), history.latest(), draft, [])
+def test_a_fault_keeps_the_snapshot_and_names_its_line(history):
+    editor, snapshot = Editor(), Snapshot("01", having(C="(c"), BASE)
+    editor.receive(Snapshots(history), history.latest(), snapshot, [])
     assert editor.faults(history.latest()) == []
-    press_apply(editor, history, draft._replace(id="02"), ["01"])
+    press_apply(editor, history, snapshot._replace(id="02"), ["01"])
     assert [fault.line for fault in editor.faults(history.latest())] == [4]
-    assert (history.latest().number, Drafts(history).waiting()["02"].text) == (3, draft.text)
+    assert (history.latest().number, Snapshots(history).waiting()["02"].text) == (3, snapshot.text)
 
 
 def test_edits_that_merge_into_a_fault_are_offered_together(history):
     editor, base = Editor(), history.latest()
     history.save(base, base.text + "  C: [theirs]\n", "edit")
-    press_apply(editor, history, Draft("01", mine := base.text.replace("  A:", "  C: [mine]\n  A:"), base.text))
-    assert editor.offer.draft.text == mine + "  C: [theirs]\n"
+    press_apply(editor, history, Snapshot("01", mine := base.text.replace("  A:", "  C: [mine]\n  A:"), base.text))
+    assert editor.offer.snapshot.text == mine + "  C: [theirs]\n"
     assert history.latest().number == 4
 
 
-def test_a_draft_with_no_base_overwrites_nothing_unasked(history):
-    Drafts(history).keep(Draft("0f", having(A="two"), None))
-    press_apply(editor := Editor(), history, Drafts(history).waiting()["0f"]._replace(id="01"), ["0f"])
+def test_a_snapshot_with_no_base_overwrites_nothing_unasked(history):
+    Snapshots(history).keep(Snapshot("0f", having(A="two"), None))
+    press_apply(editor := Editor(), history, Snapshots(history).waiting()["0f"]._replace(id="01"), ["0f"])
     assert editor.conflicts(history.latest()) == [Conflict(3, ["  B: [b]"], ["  B: [three]"])]
-    assert (history.latest().number, list(Drafts(history).waiting())) == (3, ["01"])
+    assert (history.latest().number, list(Snapshots(history).waiting())) == (3, ["01"])
 
 
 @pytest.mark.parametrize(("name", "content"), [("0f.json", b"[]"), ("0f.json", b'{"te'), ("0f.json", b"\xff")])
-def test_a_damaged_draft_costs_only_itself(history, name, content):
+def test_a_damaged_snapshot_costs_only_itself(history, name, content):
     (path := history.folder / f"draft-{name}").write_bytes(content)
-    Drafts(history).keep(good := Draft("01", "typed", BASE))
-    waiting = Drafts(history).waiting()
+    Snapshots(history).keep(good := Snapshot("01", "typed", BASE))
+    waiting = Snapshots(history).waiting()
     assert (waiting["01"], waiting["0f"].file) == (good, str(path))

@@ -14,7 +14,7 @@ from cnviz import CnvizError, ReadOptions
 from cnviz.learn import kept
 from cnviz.readers import audio
 from cnviz.workspace import collections
-from cnviz.workspace.drafts import Drafts
+from cnviz.workspace.snapshots import Snapshots
 from cnviz.workspace.store import Store
 from tests.helpers import ROOT, SHARED, needs_shared
 from tests.test_workspace import WAV, Tab, heard, rows, said
@@ -45,8 +45,8 @@ def check_format_1(store):
     assert heard(contents) == {"u1": ["payer"], "u2": ["régler"]}
     assert rows(contents) == {"u2": ("", ("régler", "tout"), None)}  # the later table replaced the earlier
     assert collections.rule_version(contents).text == "concepts:\n  Payer: [payer, régler]\n"
-    (draft,) = Drafts(store.history(ID)).waiting().values()
-    assert (draft.text, draft.base) == ("concepts:\n  Payer: [payer, régler, sol", None)
+    (snapshot,) = Snapshots(store.history(ID)).waiting().values()
+    assert (snapshot.text, snapshot.base) == ("concepts:\n  Payer: [payer, régler, sol", None)
     assert collections.damage(contents) == []
     manifest = {"format": 2, "title": "lat.1.txt: u1…", "created": "2027-01-01T10:00:00+00:00", "uploaded": True}
     assert json.loads((folder_of(store) / "collection.json").read_bytes()) == manifest
@@ -80,9 +80,11 @@ def test_a_stored_folder_opens_whole(source, data_folder):
 
         texts = [path.read_bytes().decode() for path in sorted(folder.glob("rules/*/rules.yaml"), reverse=True)]
         assert [version.text for version in history.versions()] == texts
-        drafts = {path.stem[6:]: path.read_bytes().decode() for path in folder.glob("rules/draft-*.yaml")}
-        drafts |= {path.stem[6:]: json.loads(path.read_bytes())["text"] for path in folder.glob("rules/draft-*.json")}
-        assert {id: draft.text for id, draft in Drafts(history).waiting().items()} == drafts
+        snapshots = {path.stem[6:]: path.read_bytes().decode() for path in folder.glob("rules/draft-*.yaml")}
+        snapshots |= {
+            path.stem[6:]: json.loads(path.read_bytes())["text"] for path in folder.glob("rules/draft-*.json")
+        }
+        assert {id: snapshot.text for id, snapshot in Snapshots(history).waiting().items()} == snapshots
 
         changes = [
             (path.read_text("utf-8"), path.with_name("undone").exists())
@@ -179,13 +181,13 @@ def test_what_was_added_to_a_sample_is_still_there(store):
     assert rows(Tab(store).open("sample")) == {"fr-c3-26": ("", ("bonjour",), None)}
 
 
-def test_an_undo_gets_a_true_note_and_a_damaged_draft_is_kept(store):
+def test_an_undo_gets_a_true_note_and_a_damaged_snapshot_is_kept(store):
     rules = folder_of(store) / "rules"
     (rules / "000002" / "version.json").write_text('{"name": "a", "note": "Undid: Undid: x", "undo": 1, "origin": ""}')
     (rules / "draft-0f.yaml").write_bytes(b"\xff")
     latest = store.history(ID).latest()
     assert (latest.note, (rules / "draft-0f.json").read_bytes()) == ("Undid an edit", b"\xff")
-    assert isinstance(Drafts(store.history(ID)).waiting()["0f"], CnvizError)
+    assert isinstance(Snapshots(store.history(ID)).waiting()["0f"], CnvizError)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from cnviz.text import count
 def files(doomed: tuple[str, ...]) -> None:
     """List or delete the uploads and rule edits that are kept."""
     from cnviz.workspace.collections import Collection, contents
-    from cnviz.workspace.drafts import Drafts
+    from cnviz.workspace.snapshots import Snapshots
     from cnviz.workspace.store import Store, data_folder
 
     store = Store(data_folder())
@@ -29,7 +29,9 @@ def files(doomed: tuple[str, ...]) -> None:
                 edits = count(len(history.numbers()), "rule version")
                 kept = contents(Collection(store, stored.id, stored.title))
                 faults: list[CnvizError] = [*store.faults(stored.id), *kept.faults, *history.faults()]
-                faults += [draft for draft in Drafts(history).waiting().values() if isinstance(draft, CnvizError)]
+                faults += [
+                    snapshot for snapshot in Snapshots(history).waiting().values() if isinstance(snapshot, CnvizError)
+                ]
             except CnvizError as error:
                 edits, faults = "unknown", [error]
             size = f"{store.size(stored.id) / 1e6:.1f} MB"

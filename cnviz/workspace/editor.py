@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from cnviz.errors import InputError
 from cnviz.rules.loader import parse_leniently, parse_rules
-from cnviz.workspace.drafts import ClashError, Draft, Drafts, OverlapError, starting_text
 from cnviz.workspace.history import Version, digest
 from cnviz.workspace.merge import Conflict, Side
+from cnviz.workspace.snapshots import ClashError, OverlapError, Snapshot, Snapshots, starting_text
 
 _SENT = 3
 """Texts remembered, since a message may cross a newer one on its way."""
@@ -25,26 +25,26 @@ _SENT = 3
 class Submission(NamedTuple):
     """A press of Apply."""
 
-    draft: Draft
+    snapshot: Snapshot
     prefer: Side | None = None
     seen: int | None = None
     """The version whose conflicts ``prefer`` is about."""
 
 
 class Offer(NamedTuple):
-    """A draft for the browser to open, unless its text is no longer ``over``."""
+    """A snapshot for the browser to open, unless its text is no longer ``over``."""
 
-    draft: Draft
+    snapshot: Snapshot
     over: str
 
 
 @dataclass
 class Editor:
-    draft: Draft | None = None
+    snapshot: Snapshot | None = None
     """The last one that was kept."""
-    answered: Draft | None = None
+    answered: Snapshot | None = None
     """The last one that Apply was pressed on."""
-    applied: Draft | None = None
+    applied: Snapshot | None = None
     """The last one that Apply took. What is typed after it has its text as base."""
     offer: Offer | None = None
     refused: bool = False
@@ -62,56 +62,56 @@ class Editor:
         self.sent = dict([*self.sent.items(), (name, text)][-_SENT:])
         return {"digest": name, "text": None if name == self.held else text}
 
-    def read(self, drafts: Drafts, latest: Version, message: dict[str, Any]) -> None:
+    def read(self, snapshots: Snapshots, latest: Version, message: dict[str, Any]) -> None:
         """Receive a message as the browser wrote it. One on a forgotten text is left, and the browser repeats it."""
         if message["held"] not in self.sent:
             return
         self.held = message["held"]
 
-        def unpacked(packed: dict[str, Any]) -> Draft:
+        def unpacked(packed: dict[str, Any]) -> Snapshot:
             base = packed.get("base", self.sent[message["held"]])
-            return Draft(packed["id"], _patched(base or "", *packed["edit"]), base)
+            return Snapshot(packed["id"], _patched(base or "", *packed["edit"]), base)
 
         asked = message.get("submission")
-        submission = Submission(unpacked(asked["draft"]), asked["prefer"], asked["seen"]) if asked else None
-        self.receive(drafts, latest, unpacked(message["draft"]), message["replaces"], submission)
+        submission = Submission(unpacked(asked["snapshot"]), asked["prefer"], asked["seen"]) if asked else None
+        self.receive(snapshots, latest, unpacked(message["snapshot"]), message["replaces"], submission)
 
     def receive(
         self,
-        drafts: Drafts,
+        snapshots: Snapshots,
         latest: Version,
-        draft: Draft,
+        snapshot: Snapshot,
         replaces: Sequence[str],
         submission: Submission | None = None,
     ) -> None:
         """Keep what was typed and, if asked, apply it. A submission is repeated until it is answered."""
 
-        def rebased(one: Draft) -> Draft:
+        def rebased(one: Snapshot) -> Snapshot:
             if self.applied and self.applied.id in (one.id, *replaces) and one.base == self.applied.base:
                 return one._replace(base=self.applied.text)
             return one
 
         self.offer = None
         try:
-            if submission and not (self.answered and self.answered.id == submission.draft.id):
-                self.answered, self.refused = submission.draft, True
+            if submission and not (self.answered and self.answered.id == submission.snapshot.id):
+                self.answered, self.refused = submission.snapshot, True
                 prefer = submission.prefer if submission.seen == latest.number else None
-                drafts.apply(rebased(submission.draft), latest, prefer)
-                self.applied, self.refused = submission.draft, False
+                snapshots.apply(rebased(submission.snapshot), latest, prefer)
+                self.applied, self.refused = submission.snapshot, False
         except ClashError as clash:
-            self.offer = Offer(Draft(secrets.token_hex(8), clash.text, starting_text(latest)), draft.text)
+            self.offer = Offer(Snapshot(secrets.token_hex(8), clash.text, starting_text(latest)), snapshot.text)
         except (InputError, OverlapError):
             pass  # ``faults`` and ``conflicts`` describe these as the text changes
         finally:
-            drafts.keep(rebased(draft), replaces)
-            self.draft = rebased(draft)
+            snapshots.keep(rebased(snapshot), replaces)
+            self.snapshot = rebased(snapshot)
 
     @property
-    def unapplied(self) -> Draft | None:
-        return self.draft if self.draft and self.draft.text != self.draft.base else None
+    def unapplied(self) -> Snapshot | None:
+        return self.snapshot if self.snapshot and self.snapshot.text != self.snapshot.base else None
 
     def faults(self, latest: Version) -> list[InputError]:
-        """Those of the draft or, with no draft, of the rules themselves."""
+        """Those of the snapshot or, with no snapshot, of the rules themselves."""
         if self.unapplied and not self.refused:
             return []
         return _faults(self.unapplied.text if self.unapplied else starting_text(latest), latest.name)

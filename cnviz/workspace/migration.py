@@ -31,8 +31,8 @@ def migrate(folder: Path) -> None:
             _raise_format(folder / "collection.json")  # first, so that no older release opens it half done
             for version in sorted(folder.glob("rules/[0-9]*/version.json"), reverse=True):
                 _describe_version(version)
-            for draft in _plain_drafts(folder):
-                _wrap_draft(draft)
+            for snapshot in _plain_snapshots(folder):
+                _wrap_snapshot(snapshot)
             for upload in _later_uploads(folder):
                 _make_change(folder, upload)
 
@@ -41,12 +41,12 @@ def _is_old(folder: Path) -> bool:
     return bool(
         _facts(folder / "collection.json").get("format") == 1
         or "undo" in _facts(folder / "rules" / "000001" / "version.json")
-        or _plain_drafts(folder)
+        or _plain_snapshots(folder)
         or _later_uploads(folder)
     )
 
 
-def _plain_drafts(folder: Path) -> list[Path]:
+def _plain_snapshots(folder: Path) -> list[Path]:
     return list(folder.glob("rules/draft-*.yaml"))
 
 
@@ -81,8 +81,8 @@ def _describe_version(path: Path) -> None:
         _write(path, facts)
 
 
-def _wrap_draft(old: Path) -> None:
-    """Its date is kept, since drafts are listed by that."""
+def _wrap_snapshot(old: Path) -> None:
+    """Its date is kept, since snapshots are listed by that."""
     new, dates = old.with_suffix(".json"), old.stat()
     try:
         _write(new, {"text": old.read_bytes().decode(), "base": None})

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from cnviz.workspace.drafts import TEMPLATE
+from cnviz.workspace.snapshots import TEMPLATE
 from tests.browser.driver import go, served, settle, slider, tab, upload, visit
 from tests.helpers import RULES_TEXT, SAMPLE, slf
 
@@ -60,7 +60,7 @@ def expect_change(page, text):
 
 
 def kept(page):
-    expect(page.get_by_text("Draft kept")).to_be_visible()
+    expect(page.get_by_text("Text kept")).to_be_visible()
     return settle(page)
 
 
@@ -139,7 +139,7 @@ def test_selecting_pasting_indenting_undoing_and_leaving(page, url):
     press(page, "Control+z")
     expect(box(page)).to_have_value(RULES_TEXT + "  Line: [line]")
     press(page, "Escape", "Shift+Tab")
-    expect(button(page, "Download the draft")).to_be_focused()
+    expect(button(page, "Download this text")).to_be_focused()
     with page.expect_download() as download:
         press(page, "Enter")
     assert download.value.path().read_text() == RULES_TEXT + "  Line: [line]"
@@ -164,11 +164,11 @@ def test_typing_straight_after_apply_and_before_a_reload_is_kept(page, url):
     kept(page).keyboard.type("Four")
     page.reload()
     expect_change(page, "Pay(Bill) → One")
-    button(tab(page, "Why"), "Go to the draft").click()
+    button(tab(page, "Why"), "Go to the text").click()
     expect(box(page)).to_have_value(RULES_TEXT.replace("Pay(Bill)", "OneTwoThreeFour"))
     kept(page).get_by_role("button", name="Ctrl+Enter").click()
     expect_change(page, "One → OneTwoThreeFour")
-    expect(settle(page).get_by_text("An earlier draft")).to_have_count(0)
+    expect(settle(page).get_by_text("Typed earlier")).to_have_count(0)
 
 
 def test_typing_goes_on_through_a_restart(page, data_folder):
@@ -180,7 +180,7 @@ def test_typing_goes_on_through_a_restart(page, data_folder):
         box(kept(page)).focus()  # after a slow start, Streamlit's notice has taken it
         page.keyboard.type("After")
         expect_change(apply(page), "Pay(Bill) → BeforeDuringAfter")
-        expect(page.get_by_text("An earlier draft")).to_have_count(0)
+        expect(page.get_by_text("Typed earlier")).to_have_count(0)
 
 
 def test_two_tabs_merge_other_lines_and_show_a_conflict(page, url):
@@ -201,7 +201,7 @@ def test_two_tabs_merge_other_lines_and_show_a_conflict(page, url):
     expect_change(page, "Theirs → Mine")
 
 
-def test_a_closed_tabs_draft_is_opened_and_merged(page, url):
+def test_a_closed_tabs_snapshot_is_opened_and_merged(page, url):
     other = tab(visit(page.context.new_page(), editing(page, url).url), "Edit")
     retype(other, 2, "Pay: [pay, closed]")
     kept(other).close()

@@ -26,7 +26,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onchange();
   root.onclick = (event) => {
     const button = event.target.closest("[data-click]");
-    if (button) setTriggerValue("clicked", [button.dataset.click, ...(button.dataset.ticked ? ticked() : [])].join(" "));
+    if (button)
+      setTriggerValue("clicked", [button.dataset.click, ...(button.dataset.ticked ? ticked() : [])].join(" "));
   };
   root.stop?.();
   const show = ({ frames }, value) => {

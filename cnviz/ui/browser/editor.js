@@ -165,14 +165,14 @@ class Editor {
     this.part = (name) => root.querySelector(name);
     this.box = this.part("textarea");
     this.key = `cnviz-editor-${data.collection}`;
-    this.draft = this.recall() ?? { text: data.text, base: data.text, ids: [] };
-    this.box.value = this.draft.text;
+    this.snapshot = this.recall() ?? { text: data.text, base: data.text, ids: [] };
+    this.box.value = this.snapshot.text;
     this.gutter = new Gutter(this.box, this.part(".numbers"), this.part(".ruler"));
     this.listen();
   }
 
   get unapplied() {
-    return this.draft.text !== this.draft.base;
+    return this.snapshot.text !== this.snapshot.base;
   }
 
   listen() {
@@ -216,7 +216,7 @@ class Editor {
 
   typed() {
     if (this.opening) return;
-    this.draft.text = this.box.value;
+    this.snapshot.text = this.box.value;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.send(), PAUSE_MS);
     this.draw();
@@ -226,13 +226,13 @@ class Editor {
     this.opening = true;
     show(this.box, text);
     this.opening = false;
-    Object.assign(this.draft, { text, base });
+    Object.assign(this.snapshot, { text, base });
   }
 
   apply(prefer = null) {
-    const { text, base } = this.draft;
-    this.draft.submission = { draft: { id: newId(), text, base }, prefer, seen: this.data.number };
-    this.send(this.draft.submission.draft.id);
+    const { text, base } = this.snapshot;
+    this.snapshot.submission = { snapshot: { id: newId(), text, base }, prefer, seen: this.data.number };
+    this.send(this.snapshot.submission.snapshot.id);
   }
 
   // `ids` names the copies that the server may hold, the newest last.
@@ -241,15 +241,15 @@ class Editor {
     clearTimeout(this.retry);
     this.retry = setTimeout(() => this.box.isConnected && this.send(newId(), 2 * patience), patience);
     this.timer = clearTimeout(this.timer);
-    const { text, base, ids, submission } = this.draft;
-    this.draft.ids = [...ids, id];
+    const { text, base, ids, submission } = this.snapshot;
+    this.snapshot.ids = [...ids, id];
     this.remember();
     this.draw();
     this.post("message", {
       held: this.data.digest,
-      draft: this.packed({ id, text, base }),
+      snapshot: this.packed({ id, text, base }),
       replaces: ids,
-      submission: submission && { ...submission, draft: this.packed(submission.draft) },
+      submission: submission && { ...submission, snapshot: this.packed(submission.snapshot) },
     });
   }
 
@@ -259,24 +259,24 @@ class Editor {
   }
 
   receive(data, post) {
-    const { draft, data: before } = this;
+    const { snapshot, data: before } = this;
     Object.assign(this, { data, post });
-    let stale = before?.session !== data.session && (this.unapplied || draft.submission || draft.ids.length > 0);
-    if (draft.submission && draft.submission.draft.id === data.answered) {
-      if (data.applied === data.answered) draft.base = draft.submission.draft.text;
+    let stale = before?.session !== data.session && (this.unapplied || snapshot.submission || snapshot.ids.length > 0);
+    if (snapshot.submission && snapshot.submission.snapshot.id === data.answered) {
+      if (data.applied === data.answered) snapshot.base = snapshot.submission.snapshot.text;
       else this.reveal = true;
-      delete draft.submission;
+      delete snapshot.submission;
     }
-    if (data.kept === draft.ids.at(-1)) {
-      draft.ids = [data.kept];
+    if (data.kept === snapshot.ids.at(-1)) {
+      snapshot.ids = [data.kept];
       clearTimeout(this.retry);
     }
-    if (data.offer && data.offer.id !== draft.offered && data.offer.over === draft.text) {
-      draft.offered = data.offer.id;
-      draft.ids.push(data.offer.id);
+    if (data.offer && data.offer.id !== snapshot.offered && data.offer.over === snapshot.text) {
+      snapshot.offered = data.offer.id;
+      snapshot.ids.push(data.offer.id);
       this.open(data.offer.text, data.offer.base);
       stale = this.reveal = true;
-    } else if (!this.unapplied && !draft.submission) this.open(data.text, data.text);
+    } else if (!this.unapplied && !snapshot.submission) this.open(data.text, data.text);
     if (stale) return this.send();
     this.remember();
     this.draw();
@@ -285,24 +285,24 @@ class Editor {
   }
 
   draw() {
-    const { part, data, draft } = this;
+    const { part, data, snapshot } = this;
     this.gutter.marked = new Set(data.marked);
     this.gutter.draw();
     part(".apply").hidden = data.conflict;
     part(".mine").hidden = part(".theirs").hidden = !data.conflict;
     part(".discard").hidden = !this.unapplied;
-    part(".download").textContent = this.unapplied ? "Download the draft" : "Download";
-    const kept = !this.timer && data.kept === draft.ids.at(-1);
-    const waiting = kept ? `${data.conflict ? "" : "Not applied. "}Draft kept.` : "Not applied.";
-    part(".state").textContent = draft.submission ? "Applying…" : this.unapplied ? waiting : data.state;
+    part(".download").textContent = this.unapplied ? "Download this text" : "Download";
+    const kept = !this.timer && data.kept === snapshot.ids.at(-1);
+    const waiting = kept ? `${data.conflict ? "" : "Not applied. "}Text kept.` : "Not applied.";
+    part(".state").textContent = snapshot.submission ? "Applying…" : this.unapplied ? waiting : data.state;
   }
 
   // The base is stored apart, as it is long and seldom changes.
   remember() {
-    const { text, base, submission, ...rest } = this.draft;
+    const { text, base, submission, ...rest } = this.snapshot;
     const edit = (one) => difference(base ?? "", one);
-    const { id, text: submitted, base: from } = submission?.draft ?? {};
-    const asked = from === base ? { ...submission, draft: { id, edit: edit(submitted) } } : undefined;
+    const { id, text: submitted, base: from } = submission?.snapshot ?? {};
+    const asked = from === base ? { ...submission, snapshot: { id, edit: edit(submitted) } } : undefined;
     try {
       if (base !== this.stored) sessionStorage.setItem(`${this.key}-base`, JSON.stringify(base));
       this.stored = base;
@@ -318,7 +318,7 @@ class Editor {
     const { edit, asked, ...rest } = stored;
     const base = JSON.parse(sessionStorage.getItem(`${this.key}-base`));
     const whole = (one) => ({ text: patched(base ?? "", one), base });
-    const submission = asked && { ...asked, draft: { id: asked.draft.id, ...whole(asked.draft.edit) } };
+    const submission = asked && { ...asked, snapshot: { id: asked.snapshot.id, ...whole(asked.snapshot.edit) } };
     return { ...rest, ...whole(edit), submission };
   }
 }

@@ -1,4 +1,4 @@
-"""The Edit tab: the rules as text, beside its faults, its tests, its conflicts and the drafts that wait."""
+"""The Edit tab: the rules as text, beside its faults, its tests, its conflicts and the unapplied texts that wait."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ from cnviz.ui.cache import cached
 from cnviz.ui.rules.rule_edits import history, open_tab, show_difference
 from cnviz.ui.view import View
 from cnviz.workspace import collections
-from cnviz.workspace.drafts import Draft, Drafts, starting_text
 from cnviz.workspace.editor import Editor, Offer
 from cnviz.workspace.merge import Conflict
+from cnviz.workspace.snapshots import Snapshot, Snapshots, starting_text
 
 _MOST = 5
-"""Faults or drafts shown at a time."""
+"""Faults or snapshots shown at a time."""
 _MOST_CONFLICTS, _MOST_FINDINGS = 50, 300
 _warnings = cached(lint.warnings)
 _missing_rules = cached(missing_rules)
@@ -35,21 +35,21 @@ def _editor(view: View) -> Editor:
     return st.session_state.setdefault("editors", {}).setdefault(view.contents.collection.id, Editor())
 
 
-def _waiting(view: View) -> dict[str, Draft | InputError]:
-    """The drafts that would change the rules."""
+def _waiting(view: View) -> dict[str, Snapshot | InputError]:
+    """The snapshots that would change the rules."""
     return {
-        id: draft
-        for id, draft in Drafts(history(view)).waiting().items()
-        if isinstance(draft, InputError) or draft.merged(view.version).text != starting_text(view.version)
+        id: snapshot
+        for id, snapshot in Snapshots(history(view)).waiting().items()
+        if isinstance(snapshot, InputError) or snapshot.merged(view.version).text != starting_text(view.version)
     }
 
 
 def reminder(view: View) -> None:
-    """For the other tabs, which show the rules without the draft."""
-    if any(isinstance(draft, Draft) for draft in _waiting(view).values()):
+    """For the other tabs, which show the rules without the snapshot."""
+    if any(isinstance(snapshot, Snapshot) for snapshot in _waiting(view).values()):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(":orange[:material/edit_note: A draft of the rules has not been applied.]", width="content")
-            st.button("Go to the draft", on_click=open_tab, args=("Edit",))
+            st.markdown(":orange[:material/edit_note: Text typed in the editor has not been applied.]", width="content")
+            st.button("Go to the text", on_click=open_tab, args=("Edit",))
 
 
 def editor(view: View) -> None:
@@ -63,10 +63,10 @@ def editor(view: View) -> None:
         "name": version.name,
         "number": version.number,
         "state": "These rules are in use." if version.text and not faults else "Not applied.",
-        "kept": tab.draft and tab.draft.id,
+        "kept": tab.snapshot and tab.snapshot.id,
         "answered": tab.answered and tab.answered.id,
         "applied": tab.applied and tab.applied.id,
-        "offer": tab.offer and {**tab.offer.draft._asdict(), "over": tab.offer.over},
+        "offer": tab.offer and {**tab.offer.snapshot._asdict(), "over": tab.offer.over},
         "marked": [problem.line for problem in faults or conflicts],
         "conflict": bool(conflicts),
     }
@@ -84,7 +84,7 @@ def editor(view: View) -> None:
             show_difference("What Apply will change", starting_text(version), tab.unapplied.merged(version).text)
         elif version.text and not faults:
             _show_findings(view.rules)
-        _show_drafts(view, tab)
+        _show_snapshots(view, tab)
         _show_missing_rules(view)
         with st.expander("How to write a rule", expanded=True):
             st.markdown(_GUIDE)
@@ -136,14 +136,14 @@ def _show_findings(rules: Rules) -> None:
 def _receive(view: View, message: dict[str, Any] | None) -> None:
     def read() -> None:
         if message:
-            _editor(view).read(Drafts(history(view)), collections.rule_version(view.contents), message)
+            _editor(view).read(Snapshots(history(view)), collections.rule_version(view.contents), message)
 
     widgets.attempt(read)
 
 
 def _show_conflicts(conflicts: Sequence[Conflict]) -> None:
     st.warning(
-        f"Your draft and the rules in use conflict in {count(len(conflicts), 'place')}. "
+        f"Your text and the rules in use conflict in {count(len(conflicts), 'place')}. "
         "Choose which to keep there. Any other changes are merged."
     )
     for conflict in conflicts[:_MOST_CONFLICTS]:
@@ -154,24 +154,24 @@ def _show_conflicts(conflicts: Sequence[Conflict]) -> None:
         st.caption("The rest are marked in the editor.")
 
 
-def _show_drafts(view: View, tab: Editor) -> None:
-    text, drafts = starting_text(view.version), Drafts(history(view))
+def _show_snapshots(view: View, tab: Editor) -> None:
+    text, snapshots = starting_text(view.version), Snapshots(history(view))
 
-    def open_draft(draft: Draft) -> None:
-        tab.offer = Offer(draft, over=text)
+    def open_snapshot(snapshot: Snapshot) -> None:
+        tab.offer = Offer(snapshot, over=text)
 
-    others = [(id, draft) for id, draft in _waiting(view).items() if not (tab.draft and id == tab.draft.id)]
-    for id, draft in others[:_MOST]:
+    others = [(id, snapshot) for id, snapshot in _waiting(view).items() if not (tab.snapshot and id == tab.snapshot.id)]
+    for id, snapshot in others[:_MOST]:
         with st.container(border=True):
-            if isinstance(draft, InputError):
-                widgets.error(draft)
+            if isinstance(snapshot, InputError):
+                widgets.error(snapshot)
             else:
-                show_difference("An earlier draft, not applied", text, draft.merged(view.version).text)
+                show_difference("Typed earlier, not applied", text, snapshot.merged(view.version).text)
             row = st.container(horizontal=True)
-            if isinstance(draft, Draft):
+            if isinstance(snapshot, Snapshot):
                 busy = "Apply or discard what you have typed first." if tab.unapplied else None
-                row.button("Open it", f"open-{id}", busy, open_draft, (draft,), disabled=bool(busy))
+                row.button("Open it", f"open-{id}", busy, open_snapshot, (snapshot,), disabled=bool(busy))
             with row.popover("Delete it"):
                 st.button(
-                    "Delete the draft", f"delete-{id}", on_click=widgets.attempt, args=(partial(drafts.drop, id),)
+                    "Delete the text", f"delete-{id}", on_click=widgets.attempt, args=(partial(snapshots.drop, id),)
                 )

@@ -31,7 +31,7 @@ def starting_text(version: Version) -> str:
     return version.text or TEMPLATE
 
 
-class Draft(NamedTuple):
+class Snapshot(NamedTuple):
     """The editor's text at one moment. Each moment has a new id, so no tab can write over another's."""
 
     id: str
@@ -44,11 +44,11 @@ class Draft(NamedTuple):
 
 
 class OverlapError(CnvizError):
-    """The draft and the latest version changed the same lines."""
+    """The snapshot and the latest version changed the same lines."""
 
 
 class ClashError(CnvizError):
-    """The draft and the latest version merge, but into a text that is no rule file."""
+    """The snapshot and the latest version merge, but into a text that is no rule file."""
 
     def __init__(self, text: str, fault: InputError) -> None:
         super().__init__(str(fault))
@@ -56,33 +56,35 @@ class ClashError(CnvizError):
 
 
 @dataclass(frozen=True)
-class Drafts:
+class Snapshots:
+    """Their files are named ``draft-ID.json``, which is part of the storage format."""
+
     history: History
 
-    def keep(self, draft: Draft, replaces: Iterable[str] = ()) -> None:
-        """Store a draft, if it differs from its base, in place of those that it grew from."""
-        if draft.text != draft.base:
+    def keep(self, snapshot: Snapshot, replaces: Iterable[str] = ()) -> None:
+        """Store a snapshot, if it differs from its base, in place of those that it grew from."""
+        if snapshot.text != snapshot.base:
             self.history.prepare()
-            atomic.write(self._path(draft.id), json.dumps({"text": draft.text, "base": draft.base}).encode())
+            atomic.write(self._path(snapshot.id), json.dumps({"text": snapshot.text, "base": snapshot.base}).encode())
         for id in replaces:
             self.drop(id)
 
     def drop(self, id: str) -> None:
         self._path(id).unlink(missing_ok=True)
 
-    def waiting(self) -> dict[str, Draft | InputError]:
+    def waiting(self) -> dict[str, Snapshot | InputError]:
         """By id, the newest first. A damaged one is the error that names it."""
         found = []
         for path in self.history.folder.glob("draft-*"):
             if named := re.fullmatch(r"draft-([0-9a-f]+)\.json", path.name):
                 with suppress(FileNotFoundError):  # its tab has just replaced it
                     found.append((path.stat().st_mtime, named[1], _read(path, named[1])))
-        return {id: draft for _, id, draft in sorted(found, key=lambda one: -one[0])}
+        return {id: snapshot for _, id, snapshot in sorted(found, key=lambda one: -one[0])}
 
-    def apply(self, draft: Draft, latest: Version, prefer: Side | None = None) -> Version:
-        """Merge a draft into the latest version and save that. A conflict is settled only by ``prefer``."""
-        merged = draft.merged(latest, prefer or "mine")
-        parse_rules(draft.text, latest.name)
+    def apply(self, snapshot: Snapshot, latest: Version, prefer: Side | None = None) -> Version:
+        """Merge a snapshot into the latest version and save that. A conflict is settled only by ``prefer``."""
+        merged = snapshot.merged(latest, prefer or "mine")
+        parse_rules(snapshot.text, latest.name)
         if merged.conflicts and prefer is None:
             raise OverlapError
         try:
@@ -93,20 +95,20 @@ class Drafts:
 
     def _path(self, id: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{1,64}", id):
-            raise CnvizError(f"{quote(id)} is no draft's id")
+            raise CnvizError(f"{quote(id)} is not the id of any unapplied text")
         return self.history.folder / f"draft-{id}.json"
 
 
-def _read(path: Path, id: str) -> Draft | InputError:
+def _read(path: Path, id: str) -> Snapshot | InputError:
     try:
         facts = json.loads(path.read_bytes().decode())
         if isinstance(facts["text"], str) and isinstance(facts["base"], str | None):
-            return Draft(id, facts["text"], facts["base"])
+            return Snapshot(id, facts["text"], facts["base"])
     except FileNotFoundError:
         raise
     except (OSError, ValueError, KeyError, TypeError):
         pass
-    return InputError(str(path), None, "damaged, so this draft cannot be opened")
+    return InputError(str(path), None, "damaged, so this unapplied text cannot be opened")
 
 
 def _note(old: Version, new: Merged) -> str:
