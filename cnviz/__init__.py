@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cnviz.scoring.collect import evaluate
     from cnviz.scoring.comparison import compare
     from cnviz.settings import Costs, Settings
+    from cnviz.suggest.drafting.from_files import draft
     from cnviz.writing import export
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "analyse",
     "choose",
     "compare",
+    "draft",
     "evaluate",
     "export",
     "listen",
@@ -46,6 +48,7 @@ _HOMES = {
     "errors": ["CnvizError", "InputError"],
     "readers.utterance": ["read_lattice", "read_lattices"],
     "readers.symbols": ["load_words"],
+    "suggest.drafting.from_files": ["draft"],
     "writing": ["export"],
     "listening": ["listen"],
     "pipeline": ["analyse"],

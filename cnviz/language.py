@@ -77,6 +77,11 @@ def spaced(words: Iterable[str]) -> list[str]:
     return [piece for word in words for piece in _BETWEEN_CHARACTERS.split(word)]
 
 
+def written(some: Iterable[str]) -> str:
+    """Tokens as text, with no space where their script has none."""
+    return re.sub(f"(?<=[{_CHARACTER}]) (?=[{_CHARACTER}])", "", " ".join(some))
+
+
 def hesitations(language: str) -> frozenset[str]:
     """The sounds of a caller who is thinking."""
     return frozenset(_HESITATIONS.get(main(language), _HESITATIONS[""]).split())

@@ -47,7 +47,7 @@ arguments = options.together(
 aside_option = click.option("--set-aside", is_flag=True, help="Hold out the utterances that the app's switch does.")
 
 
-def opened(paths: Sequence[str], values: options.Values) -> Corpus:
+def opened(paths: Sequence[str], values: options.Values, own_rules: bool = True) -> Corpus:
     with options.lasting_imports():
         from cnviz.corpus.files import open_corpus
         from cnviz.references.columns import for_any_table
@@ -55,7 +55,8 @@ def opened(paths: Sequence[str], values: options.Values) -> Corpus:
     if wrong := [given for given in values["columns"] if "=" not in given]:
         raise click.UsageError(f"--column takes ROLE=HEADING, as in interpretation=Goal, not {quote(wrong[0])}")
     chosen = for_any_table(dict(given.split("=", 1) for given in values["columns"]))
-    corpus = open_corpus(paths, values["references"], None, not values["rules"], values.get("encoding"), chosen)
+    own_rules = own_rules and not values["rules"]
+    corpus = open_corpus(paths, values["references"], None, own_rules, values.get("encoding"), chosen)
     for note in filter(None, (layout.note for layout in corpus.references.layouts)):
         click.echo(f"Note: {note}", err=True)
     return corpus

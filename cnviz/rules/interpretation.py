@@ -105,6 +105,12 @@ def canonical(interpretation: str | None) -> str | None:
     return interpreted(interpretation).key
 
 
+def named(argument: str) -> tuple[str, str]:
+    """An argument's name, which may be empty, and its value."""
+    name, _, value = argument.partition("=")
+    return (name.strip(), value.strip()) if _NAMED.match(argument) else ("", argument)
+
+
 def elements(interpretation: str | None) -> tuple[Element, ...]:
     return interpreted(interpretation).elements
 
@@ -160,5 +166,5 @@ def _canonical(call: Call) -> str:
             elif (inner := _canonical(one)) or not spelt:
                 spelt += f"({inner})"
         arguments.append(SEVERAL.sub(lambda found: "+".join(sorted(found[0].split("+"))), spelt))
-    named = sorted(argument for argument in arguments if _NAMED.match(argument))
-    return ",".join([argument for argument in arguments if not _NAMED.match(argument)] + named)
+    last = sorted(argument for argument in arguments if _NAMED.match(argument))
+    return ",".join([argument for argument in arguments if not _NAMED.match(argument)] + last)

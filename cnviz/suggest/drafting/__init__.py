@@ -1,0 +1,1 @@
+"""A rule file drafted from references. docs/drafting.md says how."""

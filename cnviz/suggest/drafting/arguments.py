@@ -1,0 +1,219 @@
+"""Phrases for the arguments of the meanings. Each is kept only if it pays under the real matcher."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from rapidfuzz import fuzz
+
+from cnviz.language import tokens, written
+from cnviz.rules.function_words import FUNCTION_WORDS
+from cnviz.rules.matcher import Match, Matcher, Phrase
+from cnviz.rules.phrases import parse_phrase
+from cnviz.suggest.drafting.labels import Label, Scheme, words_of
+
+Sentence = tuple[str, ...]
+"""Its tokens."""
+_ROUNDS, _TRIALS = 4, 150
+"""Rounds of proposals, and the proposals that are tried in each."""
+_FRAMES = 6
+"""Ways of leading up to a part or a built-in that are tried for each concept."""
+_LONGEST = 3
+_ALIKE = 80
+"""Spellings that are so many per cent alike are taken for forms of one word."""
+_SYNTAX = re.compile(r"[()\[\]{}|]|^[^\w%$£€]*$")
+
+
+def is_writable(token: str) -> bool:
+    return not _SYNTAX.search(token)
+
+
+def runs(sentence: Sentence) -> Iterator[Sentence]:
+    for size in range(1, _LONGEST + 1):
+        yield from zip(*(sentence[start:] for start in range(size)), strict=False)
+
+
+class Lexicon:
+    """Some phrases, and the errors that they leave in the arguments of some sentences."""
+
+    def __init__(
+        self, sentences: Sequence[Sentence], scheme: Scheme, wanted: Sequence[frozenset[Label]], language: str
+    ):
+        self.sentences, self.scheme, self.wanted, self.language = sentences, scheme, wanted, language
+        self.phrases: list[Phrase] = []
+        self.parts: dict[str, list[Phrase]] = {}
+        self.matches: list[list[Match]] = [[] for _ in sentences]
+        self._holding: defaultdict[Sentence, set[int]] = defaultdict(set)
+        for n, sentence in enumerate(sentences):
+            for run in runs(sentence):
+                self._holding[run].add(n)
+        counting = {
+            (head, has_main): scheme.concepts(head) - (scheme.apart if has_main else set())
+            for head in {one.head for one in scheme.parsed}
+            for has_main in (False, True)
+        }
+        self._counting = [
+            counting[one.head, scheme.has_main(one.labels)] if one.head else set(scheme.values) for one in scheme.parsed
+        ]
+        """For each sentence, the concepts that would spoil its meaning if they were found wrongly."""
+
+    def phrase(self, label: Label, text: str) -> Phrase:
+        return Phrase(*label, text, 0, parse_phrase(text, self.language))
+
+    def _read(self, phrases: Sequence[Phrase], places: Iterable[int]) -> dict[int, list[Match]]:
+        matcher = Matcher(phrases, self.parts, self.language, adjacent=True)
+        found: dict[Sentence, list[Match]] = {}
+        for sentence in {self.sentences[n] for n in places}:
+            seen = [(token, at) for at, word in enumerate(sentence) for token in matcher.seen(word)]
+            matches = matcher.match([token for token, _ in seen])[0]
+            found[sentence] = [Match(phrase, [seen[at][1] for at in covered]) for phrase, covered in matches]
+        return {n: found[self.sentences[n]] for n in places}
+
+    def _given(self, matches: list[Match]) -> set[Label]:
+        """A rule takes a concept's first value, unless it takes them all."""
+        firsts = {phrase.concept: phrase.value for phrase, _ in reversed(matches)}
+        return {*firsts.items(), *(one[:2] for one, _ in matches if one.concept in self.scheme.several)}
+
+    def _errors(self, n: int, matches: list[Match]) -> int:
+        found = self._given(matches)
+        return len(self.wanted[n] - found) + sum(concept in self._counting[n] for concept, _ in found - self.wanted[n])
+
+    def set(self, phrases: list[Phrase]) -> None:
+        self.phrases = phrases
+        self.matches = list(self._read(phrases, range(len(self.sentences))).values())
+
+    def attempt(self, phrases: list[Phrase], places: Iterable[int], price: float) -> bool:
+        """Take other phrases, if they gain at least the price in the only sentences where they can differ."""
+        words = {word for n in places for word in self.sentences[n]}
+        near = [
+            one
+            for one in phrases
+            if "{" in one.text or not words.isdisjoint(one.pattern.leaves()) or not one.text.isascii()
+        ]
+        after = self._read(near, places)
+        gains = [self._errors(n, self.matches[n]) - self._errors(n, matches) for n, matches in after.items()]
+        gained, lost = sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0)
+        if gained - lost < price or (price > 0 and gained < 2 * lost):
+            return False
+        self.phrases = phrases
+        for n, matches in after.items():
+            self.matches[n] = matches
+        return True
+
+    def learn(self, labels: Iterable[Label]) -> None:
+        """A value's own spelling comes first. Then runs of words are added while they pay, and dropped if they stop."""
+        own = {label: self._own(label) for label in labels}
+        claims: defaultdict[Sentence, list[Label]] = defaultdict(list)
+        for label, run in own.items():
+            if run and any(label in self.wanted[n] for n in self._holding.get(run[:_LONGEST], ())):
+                claims[run].append(label)
+        said = {run: label for run, (label, *rivals) in claims.items() if not rivals}
+        self.set([*self.phrases, *(self.phrase(label, written(run)) for run, label in said.items())])
+        tried: set[tuple[Label, Sentence]] = set()
+        for _ in range(_ROUNDS):
+            for label, run, price in self._proposals(own, tried)[:_TRIALS]:
+                tried.add((label, run))
+                self.attempt([*self.phrases, self.phrase(label, written(run))], self._holding[run], price)
+            self.prune({written(run) for run in said})
+
+    def _own(self, label: Label) -> Sentence:
+        concept, value = label
+        words = value.replace("_", " ").split() if value and value.islower() else words_of(value or concept)
+        run = tuple(token for word in words for token in tokens(word, self.language))
+        return run if all(map(is_writable, run)) else ()
+
+    def _proposals(
+        self, own: dict[Label, Sentence], tried: set[tuple[Label, Sentence]]
+    ) -> list[tuple[Label, Sentence, float]]:
+        """Runs of words that would give a label where it is lacking, each with its price, the most promising first."""
+        lacking: defaultdict[Label, Counter[Sentence]] = defaultdict(Counter)
+        within: defaultdict[Sentence, set[int]] = defaultdict(set)  # a longer phrase, which would win
+        for n, sentence in enumerate(self.sentences):
+            for covered in (sentence[at[0] : at[-1] + 1] for _, at in self.matches[n] if len(at) > 1):
+                for run in set(runs(covered)) - {covered}:
+                    within[run].add(n)
+            for label in sorted(self.wanted[n] - self._given(self.matches[n]), key=str):
+                if label in own:
+                    lacking[label].update(dict.fromkeys(runs(sentence), 1))
+        ranked = []
+        for label, counts in lacking.items():
+            promising = []
+            for run, fixes in counts.most_common(60):
+                price = _price(run, own[label])
+                if fixes < price or (label, run) in tried or not all(map(is_writable, run)):
+                    continue
+                holding = self._holding[run] - within[run]
+                breaks = sum(label not in self.wanted[n] and label[0] in self._counting[n] for n in holding)
+                meant = sum(label in self.wanted[n] for n in holding)
+                if fixes - breaks >= price and 5 * meant >= len(holding):
+                    promising.append((price + breaks - fixes, len(holding) - meant, run, label, price))
+            ranked += sorted(promising, key=lambda one: one[:3])[:4]
+        return [(label, run, price) for *_, run, label, price in sorted(ranked, key=lambda one: one[:3])]
+
+    def prune(self, spared: Iterable[str] = ()) -> None:
+        """Drop each phrase that others have made needless. Those that are ``spared`` go only if they do harm."""
+        spared, uses = set(spared), self.uses()
+        for phrase in list(self.phrases):
+            places = uses.get(phrase, set())
+            if phrase.text not in spared or any(self._errors(n, self.matches[n]) for n in places):
+                others = [one for one in self.phrases if one is not phrase]
+                if self.attempt(others, places, 1 if phrase.text in spared else 0):
+                    uses = self.uses()
+
+    def uses(self) -> dict[Phrase, set[int]]:
+        found: defaultdict[Phrase, set[int]] = defaultdict(set)
+        for n, matches in enumerate(self.matches):
+            for phrase, _ in matches:
+                found[phrase.as_written].add(n)
+        return found
+
+    def found(self, braces: str) -> list[list[Match]]:
+        """Where a part or a built-in stands in each sentence, whatever other phrases there are."""
+        return list(self._read([self.phrase(("", None), braces)], range(len(self.sentences))).values())
+
+    def frame(self, concepts: Sequence[str], braces: str) -> None:
+        """Give concepts the values of a part or a built-in, with the words that tell each from the others."""
+        found = self.found(braces)
+        meant: defaultdict[tuple[str, str, str], set[int]] = defaultdict(set)
+        """By concept, the word before and the word after."""
+        between: defaultdict[str, set[str]] = defaultdict(set)
+        for n, (sentence, matches) in enumerate(zip(self.sentences, found, strict=True)):
+            for phrase, covered in matches:
+                far, near = ("", "", *sentence[: covered[0]])[-2:]
+                after = "".join(sentence[covered[-1] + 1 :][:1])
+                for concept in (one for one in concepts if (one, phrase.value) in self.wanted[n]):
+                    if near in FUNCTION_WORDS and far:
+                        between[far].add(near)
+                    for lead, tail in ("", ""), (near, ""), (far if near in FUNCTION_WORDS else "", ""), ("", after):
+                        if not lead + tail or is_writable(lead + tail):
+                            meant[concept, lead, tail].add(n)
+        places = [n for n, matches in enumerate(found) if matches]
+
+        def promise(frame: tuple[str, str, str]) -> tuple[bool, int, bool, bool, tuple[str, ...]]:
+            """A word of the concept's own name comes first, as "to" does for ``To``. With no rival, no word does."""
+            concept, lead, tail = frame
+            lacking = sum(not any(one.concept == concept for one, _ in self.matches[n]) for n in meant[frame])
+            is_strange = lead + tail not in words_of(concept) if len(concepts) > 1 else bool(lead + tail)
+            return is_strange, -lacking, bool(tail), bool(lead), frame
+
+        for _ in range(min(_FRAMES * len(concepts), len(meant))):
+            is_strange, *_, frame = min(map(promise, meant))
+            concept, lead, tail = frame
+            del meant[frame]
+            optional = f"[{'|'.join(sorted(between[lead]))}]" if between[lead] else ""
+            text = " ".join(filter(None, [lead, optional, braces, tail]))
+            if all(one.text != text for one in self.phrases):
+                price = 2 if is_strange and lead + tail else 1
+                self.attempt([*self.phrases, self.phrase((concept, None), text)], places, price)
+
+
+def _price(run: Sentence, own: Sentence) -> float:
+    """The errors that a phrase must mend. One that may be there by accident has to mend more."""
+    text, telling = " ".join(run), [token for token in run if token not in FUNCTION_WORDS]
+    if (own and fuzz.ratio(text, " ".join(own)) >= _ALIKE) or (
+        len(own) > 1 and len(telling) == 1 == len(run) and text in own
+    ):
+        return 1
+    return 1.5 + len(run) / 4 + (len(run) - len(telling)) + (0 if telling else 2)
