@@ -22,21 +22,32 @@ def set_aside(references: References, switched_on: bool) -> frozenset[str]:
 
     Membership goes by a hash of the id, so no edit of the rules moves it, and a new reference moves at most one other.
     One that is marked to be worked on takes no part. A dialogue's turns go together, and dialogues are one stratum.
+    One that was first labelled in the app goes by its id alone, so that its lot is known before it has a meaning.
     """
     if is_named(references) or not switched_on:
         return frozenset(row.id for row in references.rows.values() if row.aside)
     strata: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     dialogues: defaultdict[str, list[Reference]] = defaultdict(list)
+    labelled = []
     for row in references.rows.values():
+        first = references.originals.get(row.id, row)  # so a correction moves none
         if row.dialogue:
             dialogues[row.dialogue].append(row)
+        elif row.aside is None and first.guessed is not None:
+            labelled.append(row.id)
         elif row.aside is None:
-            strata[_stratum(references.originals.get(row.id, row))].append(row.id)  # so a correction moves none
+            strata[_stratum(first)].append(row.id)
     free = [name for name, turns in dialogues.items() if all(row.aside is None for row in turns)]
     return frozenset(
         [id for stratum, ids in strata.items() for id in _share(ids, repr(stratum))]
         + [row.id for name in _share(free, "dialogues") for row in dialogues[name]]
+        + list(filter(is_drawn, labelled))
     )
+
+
+def is_drawn(id: str) -> bool:
+    """Whether the switch sets aside an utterance that is first labelled in the app."""
+    return _lot(id) < SHARE
 
 
 def _share(names: list[str], stratum: str) -> list[str]:

@@ -43,6 +43,7 @@ ROLES = {
     "split": Role("Set aside", "aside|setaside|heldout|holdout|partition"),
     "prompt": Role("Prompt", "promptid|promptname"),
     "dialogue": Role("Dialogue", "dialog|dialogueid|dialogid"),
+    "guessed": Role("Accepted guess", "acceptedguess"),
 }
 """By the name that cnviz writes, which outranks the other headings."""
 _SCORED = "reference", "interpretation"

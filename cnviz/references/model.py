@@ -28,6 +28,10 @@ _ENDINGS = re.compile(
 """Those of a recording, a lattice or a reply, by which a row may name its utterance."""
 CORRECTION = "utterances.csv"
 """The name under which the app keeps a corrected reference."""
+LABELS = "labelled-utterances.csv"
+"""That under which it keeps the references that were given there."""
+GUESSABLE = {"words": "words", "meaning": "interpretation"}
+"""What the app can guess of a reference, with its field."""
 _ASIDE = {
     "test",
     "eval",
@@ -50,6 +54,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "split": ("aside", lambda cell: fold(cell) in _ASIDE),
     "prompt": ("prompt", str),
     "dialogue": ("dialogue", str),
+    "guessed": ("guessed", lambda cell: frozenset(GUESSABLE.keys() & fold(cell).split()) if cell else None),
 }
 """For each of ``ROLES`` but the id, its field of ``Reference`` and how a cell becomes that."""
 
@@ -71,6 +76,8 @@ class Reference(NamedTuple):
     """What the service had just asked."""
     dialogue: str = ""
     """The call that it is a turn of."""
+    guessed: frozenset[str] | None = None
+    """Which of ``GUESSABLE`` were the app's guess, accepted unchanged. None unless it was labelled in the app."""
 
     def saying(self, said: Alternations) -> Reference:
         return self._replace(words=said.first, alternations=said if said.are_open else None)
@@ -150,6 +157,7 @@ class References:
                 old.inferable and row.inferable,
                 row.prompt or old.prompt,
                 row.dialogue or old.dialogue,
+                _still_guessed(old, row),
             )
         assumed, layouts = self.encoding_assumed or newer.encoding_assumed, self.layouts + newer.layouts
         return References(newer.file or self.file, rows, originals, self.namesakes, assumed, layouts)
@@ -163,6 +171,13 @@ class References:
             for key in {_plain(name), in_folder, in_folder if in_folder in self.namesakes else parts[-1]}:
                 loose[key] = None if key in loose else row
         return loose
+
+
+def _still_guessed(old: Reference, newer: Reference) -> frozenset[str] | None:
+    if old.guessed is None:
+        return newer.guessed
+    kept = frozenset(name for name in old.guessed if getattr(newer, GUESSABLE[name]) is None)
+    return kept | (newer.guessed or frozenset())
 
 
 def _plain(name: str) -> str:
@@ -205,10 +220,9 @@ def _gathered(source: Source, entries: Iterable[_Entry]) -> References:
 
 
 def _is_correction(source: Source, header: Header, lines: list[Row]) -> bool:
-    """Whether it is one row as ``as_table`` writes it. Its blanks are then meant, and its columns beyond doubt."""
+    """Whether the app wrote it, with ``as_table``. Its blanks are then meant, and its columns beyond doubt."""
     return (
-        source.base == CORRECTION
-        and sum(bool(cells) for _, cells in lines) == 1
+        (source.base == LABELS or (source.base == CORRECTION and sum(bool(cells) for _, cells in lines) == 1))
         and list(header.cells[:3]) == ["id", "category", "reference"]
         and set(header.cells) <= ROLES.keys()
         and source.read().startswith(spreadsheet.BOM.encode())
@@ -224,6 +238,7 @@ def as_table(references: Iterable[Reference], aside: Set[str] = frozenset()) -> 
         "reference": [row.written for row in rows],
         "interpretation": [row.interpretation for row in rows],
         "split": [None if row.aside is None else "test" if row.aside else "train" for row in rows],
+        "guessed": [None if row.guessed is None else " and ".join(sorted(row.guessed)) or "no" for row in rows],
     }
     known = {name: cells for name, cells in columns.items() if name == "reference" or set(cells) != {None}}
     optional = {"prompt": [row.prompt for row in rows], "dialogue": [row.dialogue for row in rows]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,8 @@ def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
     if not evaluation.plan.references.rows:
         added = "word errors, meaning errors and their causes"
         return [*found, f"There are no references. An utterances.tsv or a Kaldi text file would add {added}."]
+    if guesses := accepted_guesses(evaluation):
+        found.append(guesses)
     without_reference, without_lattice = unmatched(evaluation)
     if without_reference:
         found.append(f"Left out of the rates, for want of a reference: {listing(without_reference)}.")
@@ -98,6 +101,14 @@ def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
     elif any(wanted and wanted.inferred for wanted in evaluation.wanted):
         found.append("The references have no interpretation column, so the rules' reading of each reference stands in.")
     return found
+
+
+def accepted_guesses(evaluation: Evaluation, which: str = "the references") -> str:
+    """How many of the references only repeat what the app offered; empty if none does."""
+    uses = Counter(name for row in evaluation.references if row for name in row.guessed or ())
+    kinds = [count(uses[name], noun) for name, noun in (("meaning", "meaning"), ("words", "transcript")) if uses[name]]
+    verb = "is cnviz's own guess" if uses.total() == 1 else "are cnviz's own guesses"
+    return f"Among {which}, {' and '.join(kinds)} {verb}, accepted unchanged, which can flatter a score." * bool(kinds)
 
 
 def unmatched(evaluation: Evaluation) -> tuple[list[str], list[str]]:

@@ -50,6 +50,16 @@ def following(html: Markup, key: str, **frames: Sequence[Frame]) -> str | None:
     return clicks(html, key, axes=[{"slider": state.slider(name), "frames": some} for name, some in frames.items()])
 
 
+def labeller(data: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
+    mount = st.components.v2.component(
+        "labeller",
+        html=text(APP_SCRIPTS / "labeller.html"),
+        css=text(APP_SCRIPTS / "labeller.css"),
+        js=text(APP_SCRIPTS / "labeller.js"),
+    )
+    mount(data=data, key=key, on_message_change=on_message)
+
+
 def editor(data: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
     mount = st.components.v2.component(
         "editor",

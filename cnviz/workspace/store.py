@@ -71,6 +71,11 @@ class Change(NamedTuple):
     def undo(self) -> None:
         (self.folder / "undone").touch()
 
+    def rewrite(self, note: str, name: str, data: bytes) -> None:
+        """One of its own files, and then its note."""
+        atomic.write(self.files / name, data)
+        atomic.write(self.folder / "note.txt", note.encode())
+
     def redo(self) -> None:
         (self.folder / "undone").unlink(missing_ok=True)
 
@@ -262,7 +267,14 @@ class Store:
     def sweep(self) -> None:
         """Remove the hidden files that a killed upload, edit or deletion left."""
         atomic.sweep(self.root)
-        for pattern in "visitors/*/", "collections/*/", "collections/*/rules/", "collections/recordings/files/*/":
+        for pattern in (
+            "visitors/*/",
+            "collections/*/",
+            "collections/*/rules/",
+            "collections/recordings/files/*/",
+            "collections/*/changes/*/",
+            "collections/*/changes/*/files/",
+        ):
             for folder in self.root.glob(pattern):
                 atomic.sweep(folder)
 

@@ -13,7 +13,7 @@ from cnviz.scoring.search import Index, Query, Show, Where
 from cnviz.text import count
 from cnviz.ui import components, runs, state, worklist
 from cnviz.ui.cache import cached
-from cnviz.ui.rules import error_tables, reference_editor
+from cnviz.ui.rules import error_tables, label_panel
 from cnviz.ui.rules.error_tables import Asked
 from cnviz.ui.rules.rule_panels import follow
 from cnviz.ui.view import View
@@ -107,7 +107,7 @@ def _list(view: View, index: Index, asked: Asked, widen: Callable[[], None]) -> 
         if keys != matching:
             label = f"Refresh: {len(matching):,} now"
             st.button(label, type="tertiary", icon=":material/refresh:", on_click=st.session_state.pop, args=(_HELD,))
-        reference_editor.download(view)
+        label_panel.download(view)
     if not keys:
         others = len(index.find(Query(text=query.text, where=query.where))) if query.text else 0
         if others:
@@ -123,7 +123,7 @@ def _list(view: View, index: Index, asked: Asked, widen: Callable[[], None]) -> 
         clicked = components.clicks(html, "errors-list") or ""
     action, _, key = clicked.partition(" ")
     if action == "correct" and key in view.contents.utterances:
-        reference_editor.edit(view, key)
+        label_panel.edit(view, key, back_to="Errors")
     elif action in state.PAGES:
         worklist.begin(view, asked.title, keys)
         st.session_state[_SEEN] = state.now().among

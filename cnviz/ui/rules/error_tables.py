@@ -11,6 +11,7 @@ from cnviz.figures import concepts, markup
 from cnviz.methods import METHODS
 from cnviz.report import tables
 from cnviz.report.table_markup import table_html
+from cnviz.report.verdict import accepted_guesses
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.search import Index, Query, Show
 from cnviz.text import count
@@ -59,9 +60,7 @@ def show(view: View, index: Index, aside: Evaluation | None, chosen: str | None)
 
 def _opening(index: Index, aside: Evaluation | None) -> Markup:
     if not (scored := int(index.evaluation.judged.sum())):
-        return markup.join(
-            ["Nothing is scored yet. Press Edit reference to say what a caller said and meant, or upload references."]
-        )
+        return markup.join(["Nothing is scored yet. Say what the callers meant under Label, or upload references."])
     wrong = len(index.find(Query(Show.WRONG)))
     opening = markup.link(f"{wrong:,}", Show.WRONG)
     opening += f" of {count(scored, 'scored utterance')} {'is' if wrong == 1 else 'are'} wrong."
@@ -73,6 +72,8 @@ def _opening(index: Index, aside: Evaluation | None) -> Markup:
         opening += " The rules make nothing of " + uncovered + "."
     if aside:
         opening += markup.muted(f" The {len(aside.records):,} set aside are left out.")
+    if guesses := accepted_guesses(index.evaluation):
+        opening += markup.muted(f" {guesses}")
     return opening
 
 

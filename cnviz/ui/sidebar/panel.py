@@ -10,7 +10,7 @@ from cnviz.text import quote
 from cnviz.ui import state, widgets, worklist, workspace
 from cnviz.ui import view as views
 from cnviz.ui.address import as_text
-from cnviz.ui.rules import reference_editor
+from cnviz.ui.rules import label_panel
 from cnviz.ui.sidebar import columns, kept, listening, uploads
 from cnviz.ui.sidebar.folds import fold
 from cnviz.ui.view import View
@@ -53,7 +53,7 @@ def show(selecting: bool, fresh: bool) -> View | None:
 def _more(view: View | None, selecting: bool, titles: dict[str, str]) -> None:
     with st.container(gap=None, key="more-actions"):
         if view and selecting and not view.awaited:
-            reference_editor.button(view)
+            label_panel.button(view)
         if view:
             columns.button(view)
         st.button(
