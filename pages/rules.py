@@ -6,7 +6,15 @@ import streamlit as st
 
 from cnviz.errors import InputError
 from cnviz.ui import settings_line, state, widgets
-from cnviz.ui.rules import error_panel, history_panel, rule_editor, rule_edits, rule_panels, suggestion_panel
+from cnviz.ui.rules import (
+    error_panel,
+    history_panel,
+    label_panel,
+    rule_editor,
+    rule_edits,
+    rule_panels,
+    suggestion_panel,
+)
 from cnviz.ui.view import View, current
 
 view = current()
@@ -15,10 +23,11 @@ with st.container():  # always there, so that the editor below keeps its place a
         usable = bool(view.rules)
         rule_edits.last_change(view, reopened=state.now().tab == "history")
         settings_line.show(view)
+        label_panel.guesses(view)
     except InputError as error:
         widgets.error(error)
         usable = False
-    if not usable:
+    if not usable and state.now().tab != "label":
         st.info("No rules are in use. Add a rule file in the sidebar, or write one here.")
 
 
@@ -42,6 +51,7 @@ panels = {
     "Why": needing_rules(rule_panels.why),
     "Suggestions": needing_rules(suggestion_panel.show),
     "Errors": needing_rules(error_panel.show),
+    "Label": label_panel.show,
     "Edit": rule_editor.editor,
     "History": history_panel.show,
 }

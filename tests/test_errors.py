@@ -109,23 +109,23 @@ def test_references_download_as_a_table_that_reads_back_the_same(tmp_path):
 
 
 def test_a_correction_is_kept_and_can_be_undone_alone(orders, tmp_path_factory):
-    (orders / "utterances.tsv").write_text("id\tcategory\ttext\nU0.wav\tC\tlarge tea\nu1\tC\ttea\n")
+    (orders / "utterances.tsv").write_text("id\tcategory\ttext\tintent\nU0.wav\tC\tlarge tea\tA\nu1\tC\ttea\tB\n")
     collection = collections.opened(Store(tmp_path_factory.mktemp("data")), [str(orders)])
 
     def now():
         return collections.contents(collection, fresh=True)
 
-    correct(now(), "u0", "small  tea", None)
+    assert correct(now(), "u0", "small  tea", "A") == "Corrected the reference of u0"
     correct(now(), "u0", "small tea", "Order(drink=tea)")
-    assert correct(now(), "u5", "hello", "") == "Gave u5 a reference"
-    assert correct(now(), "u1", "tea", None) is None
+    assert correct(now(), "u5", "hello", "") == "Labelled 1 turn"
+    assert correct(now(), "u1", "tea", "B") is None
     for said, meant in ("a\x01", "X"), ("tea", "Order(tea"), ("tea", None):
         with pytest.raises(CnvizError):
             correct(now(), "u0", said, meant)
     assert list(now().corpus.references.rows.values()) == [
         Reference("U0.wav", "C", ("small", "tea"), "Order(drink=tea)"),
-        Reference("u1", "C", ("tea",), None),
-        Reference("u5", "", ("hello",), "", aside=False),
+        Reference("u1", "C", ("tea",), "B"),
+        Reference("u5", "", ("hello",), "", guessed=frozenset()),
     ]
     collection.store.changes(collection.id)[0].undo()
     assert now().corpus.references.find("u0") == Reference("U0.wav", "C", ("large", "tea"), "Order(drink=tea)")

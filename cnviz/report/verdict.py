@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from cnviz.compiled import Flags, Ints
 from cnviz.locations import ENGLISH_SAMPLE, SAMPLE
 from cnviz.methods import METHODS
+from cnviz.references.model import Reference
 from cnviz.scoring.errors import disagreements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
@@ -89,7 +91,7 @@ def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
     if not evaluation.plan.references.rows:
         added = "word errors, meaning errors and their causes"
         return [*found, f"There are no references. An utterances.tsv or a Kaldi text file would add {added}."]
-    if guesses := accepted_guesses(evaluation):
+    if guesses := accepted_guesses(evaluation.references):
         found.append(guesses)
     without_reference, without_lattice = unmatched(evaluation)
     if without_reference:
@@ -103,9 +105,9 @@ def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
     return found
 
 
-def accepted_guesses(evaluation: Evaluation, which: str = "the references") -> str:
+def accepted_guesses(rows: Iterable[Reference | None], which: str = "the references") -> str:
     """How many of the references only repeat what the app offered; empty if none does."""
-    uses = Counter(name for row in evaluation.references if row for name in row.guessed or ())
+    uses = Counter(name for row in rows if row for name in row.guessed or ())
     kinds = [count(uses[name], noun) for name, noun in (("meaning", "meaning"), ("words", "transcript")) if uses[name]]
     verb = "is cnviz's own guess" if uses.total() == 1 else "are cnviz's own guesses"
     return f"Among {which}, {' and '.join(kinds)} {verb}, accepted unchanged, which can flatter a score." * bool(kinds)

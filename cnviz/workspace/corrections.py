@@ -26,7 +26,7 @@ def reference_of(contents: Contents, key: str) -> Reference:
 def correct(contents: Contents, key: str, said: str, meant: str | None, guessed: Set[str] = frozenset()) -> str | None:
     """Returns the change's note, or None if nothing differs.
 
-    ``meant`` is empty to reject, and None if not known. ``guessed`` names what the app offered and the user left as it was.
+    ``meant`` is empty to reject, and None if not known. ``guessed`` names the guesses that were left unchanged.
     """
     contents = still_kept(contents)
     if key not in contents.utterances:

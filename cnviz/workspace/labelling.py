@@ -77,9 +77,9 @@ class Labelling:
             said = " ".join(heard)
             guessed.append("words")
         if meant is None and self.rules.interpretations and not is_aside:
-            meant = self.rules.after(prompt).read(heard if row.words is None else row.words).interpretation
-            guessed += ["meaning"] if meant else []
-        shown = NOTHING if row.interpretation == "" else meant or ""
+            meant = self.rules.after(prompt).read(heard if row.words is None else row.words).interpretation or ""
+            guessed.append("meaning")
+        shown = NOTHING if meant == "" else meant or ""
         return Card(key, said or "", shown, tuple(guessed), row.interpretation is not None, is_aside, prompt)
 
     @cached_property

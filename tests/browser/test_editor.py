@@ -110,16 +110,13 @@ def test_each_key_of_a_rule_finds_its_indent(page, url):
     expect(box(apply(page))).to_have_value(TEMPLATE + rules + "tests:\n  hi: Greet()")
 
 
-def test_the_meanings_that_need_a_rule_are_listed_until_they_have_one(page, url):
+def test_the_first_rules_are_scored_after_a_faulty_upload(page, url):
     table = "calls.csv", "file,transcript,meaning\ncall,pay bill,Greet\n"
     upload(visit(page, url + "/rules"), CALL, ("rules.yaml", "concepts: ["))
     expect(page.get_by_text("Not kept: call.slf")).to_be_visible()
     upload(page, CALL, table)
-    wanted = page.locator(".cn-section").filter(has_text="Meanings that no rule gives")
-    expect(wanted).to_contain_text("pay bill")
     retype(page, 3, "Greeting: [pay]")
     expect(apply(page).get_by_text("1 fixed, 0 broken")).to_be_visible()
-    expect(wanted).to_have_count(0)
 
 
 def test_selecting_pasting_indenting_undoing_and_leaving(page, url):

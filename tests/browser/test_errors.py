@@ -24,8 +24,7 @@ def test_from_a_concept_to_a_corrected_reference(page, tmp_path, tmp_path_factor
         expect(rows.locator("b")).to_have_text(["u2", "u4"])
 
         press(page, "Edit reference")
-        page.get_by_label("What was meant").click()
-        page.keyboard.press("ControlOrMeta+a")
+        expect(page.get_by_label("What was meant")).to_be_focused()
         page.keyboard.type("Order(drink=latte)\n")
         expect(worst).to_contain_text("size3 of 4")
         expect(rows.first).to_contain_text("✓ Right")

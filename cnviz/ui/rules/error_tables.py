@@ -11,7 +11,6 @@ from cnviz.figures import concepts, markup
 from cnviz.methods import METHODS
 from cnviz.report import tables
 from cnviz.report.table_markup import table_html
-from cnviz.report.verdict import accepted_guesses
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.search import Index, Query, Show
 from cnviz.text import count
@@ -72,8 +71,6 @@ def _opening(index: Index, aside: Evaluation | None) -> Markup:
         opening += " The rules make nothing of " + uncovered + "."
     if aside:
         opening += markup.muted(f" The {len(aside.records):,} set aside are left out.")
-    if guesses := accepted_guesses(index.evaluation):
-        opening += markup.muted(f" {guesses}")
     return opening
 
 

@@ -20,6 +20,7 @@ from cnviz.readers.utterance import Utterance
 from cnviz.references.aside import set_aside
 from cnviz.references.cells import NOTHING
 from cnviz.references.model import as_table
+from cnviz.report.verdict import accepted_guesses
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.ui import components, runs, state, widgets, workspace
 from cnviz.ui.address import slug
@@ -160,6 +161,17 @@ def _keep(view: View, label: dict[str, Any]) -> str:
     except OSError as error:
         return f"Cannot write to the data folder: {error.strerror}."
     return ""
+
+
+def guesses(view: View) -> None:
+    """A line above the page's scores, where some references only repeat what was offered."""
+    references = view.contents.corpus.references
+    if state.now().tab == "label" or not (note := accepted_guesses(references.rows.values())):
+        return
+    if aside := set_aside(references, runs.sets_aside(view)):
+        meanings = sum("meaning" in (references.rows[id].guessed or ()) for id in aside)
+        note += f" Of the {len(aside):,} set aside, {meanings or 'none'} had the meaning guessed."
+    st.caption(note)
 
 
 def download(view: View) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,9 +12,8 @@ from cnviz.errors import InputError
 from cnviz.figures import markup, rule_tests
 from cnviz.rules import lint
 from cnviz.rules.model import Rules
-from cnviz.suggest.missing_rules import missing_rules
 from cnviz.text import count
-from cnviz.ui import components, runs, state, widgets
+from cnviz.ui import components, state, widgets
 from cnviz.ui.cache import cached
 from cnviz.ui.rules.rule_edits import history, open_tab, show_difference
 from cnviz.ui.view import View
@@ -28,7 +26,6 @@ _MOST = 5
 """Faults or snapshots shown at a time."""
 _MOST_CONFLICTS, _MOST_FINDINGS = 50, 300
 _warnings = cached(lint.warnings)
-_missing_rules = cached(missing_rules)
 
 
 def _editor(view: View) -> Editor:
@@ -85,7 +82,6 @@ def editor(view: View) -> None:
         elif version.text and not faults:
             _show_findings(view.rules)
         _show_snapshots(view, tab)
-        _show_missing_rules(view)
         with st.expander("How to write a rule", expanded=True):
             st.markdown(_GUIDE)
 
@@ -109,18 +105,6 @@ Under **interpretations**, say what it means, spelt as in your references. The f
 ```text
 I want tea: Order(drink=tea)
 ```"""
-
-
-def _show_missing_rules(view: View) -> None:
-    with suppress(InputError):  # the page names the fault
-        groups = _missing_rules(view.contents.corpus.references, view.rules, runs.sets_aside(view))
-        rows = [
-            [group[0].interpretation or "", markup.muted(" ".join(group[0].words or ())), f"{len(group):,}"]
-            for group in groups
-        ]
-        if rows:
-            table = markup.grid(["Meant", "For example", "Times"], rows, [2])
-            st.html(markup.section("Meanings that no rule gives", markup.scrolling(table, 13)))
 
 
 def _show_findings(rules: Rules) -> None:
