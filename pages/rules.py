@@ -7,6 +7,7 @@ import streamlit as st
 from cnviz.errors import InputError
 from cnviz.ui import settings_line, state, widgets
 from cnviz.ui.rules import (
+    draft_panel,
     error_panel,
     history_panel,
     label_panel,
@@ -19,15 +20,18 @@ from cnviz.ui.view import View, current
 
 view = current()
 with st.container():  # always there, so that the editor below keeps its place and its focus
+    draftable = False
     try:
         usable = bool(view.rules)
         rule_edits.last_change(view, reopened=state.now().tab == "history")
         settings_line.show(view)
         label_panel.guesses(view)
+        if draftable := not usable and draft_panel.is_due(view):
+            draft_panel.offer(view)
     except InputError as error:
         widgets.error(error)
         usable = False
-    if not usable and state.now().tab != "label":
+    if not (usable or draftable) and state.now().tab != "label":
         st.info("No rules are in use. Add a rule file in the sidebar, or write one here.")
 
 
@@ -45,7 +49,7 @@ def needing_rules(panel: Callable[[View], object]) -> Callable[[View], None]:
     return show
 
 
-if not usable and not state.now().tab:
+if not (usable or draftable or state.now().tab):
     rule_edits.open_tab("Edit")  # and it stays open once the first rules are applied
 panels = {
     "Why": needing_rules(rule_panels.why),

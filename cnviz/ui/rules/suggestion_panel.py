@@ -12,7 +12,8 @@ from cnviz.figures.suggestions import suggestions
 from cnviz.read_options import ReadOptions
 from cnviz.readers.symbols import table_for
 from cnviz.references import aside
-from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.evaluation import Evaluation, ier
+from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.split import Split
 from cnviz.suggest.coverage import coverage
 from cnviz.suggest.proposals import Proposal
@@ -43,9 +44,9 @@ def show(view: View) -> None:
             _coverage(view, parts.working)
 
 
-def _switched(collection: Collection, key: str) -> None:
+def _switched(collection: Collection, key: str, was: bool) -> None:
     """Streamlit also calls back with an unchanged value, when a message follows a change of page."""
-    if (on := st.session_state.get(key)) is not None:
+    if (on := st.session_state.get(key)) not in (None, was):
         widgets.attempt(partial(collection.store.set_aside, collection.id, collection.title, on))
 
 
@@ -58,12 +59,16 @@ def aside_switch(view: View) -> None:
     on = named or runs.sets_aside(view)
     key = f"aside-{collection.id}-{on}"
     label = "Set aside as the references say" if named else "Set some aside to check your edits"
-    st.toggle(label, on, key, on_change=_switched, args=(collection, key), disabled=named)
+    st.toggle(label, on, key, on_change=_switched, args=(collection, key, on), disabled=named)
 
 
 def _scores(view: View, parts: Split) -> None:
     names = ("Worked on", markup.term("set aside", "Set aside")) if parts.aside else ("All utterances",)
     facts = [(name, _errors(part)) for name, part in zip(names, parts, strict=False) if part]
+    checked = parts.aside or parts.working
+    if (rival := ier(checked.results(ONE_BEST).wrong.sum(), checked.in_domain)) is not None:
+        name = markup.join([markup.term("1-best", "First guess"), " alone", ", set aside" if parts.aside else ""])
+        facts.append((name, f"meaning errors {rival:.1f}%"))
     st.html(markup.facts(facts))
     if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
         st.caption("None could be set aside: the references are too few, or were given here or marked to be worked on.")

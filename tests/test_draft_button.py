@@ -1,0 +1,69 @@
+"""Drafting the rules on the Rules page."""
+
+import json
+
+import pytest
+
+from cnviz.locations import LAUNCH
+from tests.helpers import ROOT
+from tests.test_pages import fresh_launch, opened, run, words  # noqa: F401
+from tests.test_suggestions import corpus
+
+TEA, COFFEE = ("some tea", "some tea", "Order(drink=tea)"), ("a coffee", "a coffee", "Order(drink=coffee)")
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch):
+    def of(*calls, table=None):
+        monkeypatch.chdir(ROOT)  # for the Streamlit configuration
+        (folder := tmp_path / "calls").mkdir()
+        (corpus(folder, *calls) / "rules.yaml").unlink()
+        if table:
+            (folder / "utterances.tsv").write_text(table)
+        monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(folder)]}))
+        return opened("rules")
+
+    return of
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click()
+    return run(app)
+
+
+def text(app):
+    return app.session_state.view.version.text
+
+
+def test_nothing_is_learnt_from_those_set_aside(page):
+    cocoa, misheard = ("hot cocoa", "hot cocoa", "Order(drink=cocoa)", "test"), ("tea", "sea", TEA[2], "test")
+    app = press(page(*[(*TEA, "dev"), (*COFFEE, "dev")] * 4, cocoa, cocoa, misheard, (*TEA, "test")), "Draft the rules")
+    assert "coffee" in text(app) and "cocoa" not in text(app)
+    shown = words(app.main)
+    assert "Drafted the rules from 8 turns." in shown and "Set aside 3 of 4 wrong · meaning errors 75.0%" in shown
+    assert "First guess alone, set aside meaning errors 75.0%" in shown
+    assert text(press(app, "Undo")) == "" and "Draft the rules" in words(app.main)
+
+
+def test_some_are_set_aside_first_where_there_are_enough(page):
+    app = press(page(*[TEA, COFFEE] * 10), "Draft the rules")
+    assert app.main.toggle[0].value
+    assert "from 14 turns." in words(app.main) and "Set aside 0 of 6 wrong" in words(app.main)
+
+
+def test_a_few_are_all_used_and_the_score_is_said_to_flatter(page):
+    app = page(*[TEA, COFFEE] * 4)
+    assert "will flatter" in words(app.main)
+    assert "from 8 turns, with none set aside" in words(press(app, "Draft the rules").main)
+    assert not app.main.toggle[0].value
+
+
+def test_what_was_heard_stands_in_for_missing_transcripts(page):
+    calls = [TEA, COFFEE] * 4
+    table = "id\tinterpretation\n" + "".join(f"u{n}\t{meant}\n" for n, (*_, meant) in enumerate(calls))
+    assert "0 of 8 wrong" in words(press(page(*calls, table=table), "Draft the rules").main)
+
+
+def test_with_no_meanings_the_editor_opens(page):
+    shown = words(page(TEA, table="id\treference\nu0\tsome tea\n").main)
+    assert "Draft the rules" not in shown and "Greeting" in shown
