@@ -10,11 +10,10 @@ const folded = (text) => text.trim().toLowerCase();
 const namesIn = (text) => text.split(SIGNS).map((name) => name.trim());
 
 class Labeller {
-  constructor(root, data) {
+  constructor(root) {
     this.part = (selector) => root.querySelector(selector);
     [this.said, this.meant, this.audio] = [".said", ".meant", "audio"].map(this.part);
-    this.store = `cnviz-labels-${data.collection}`;
-    this.unanswered = JSON.parse(sessionStorage.getItem(this.store)) ?? [];
+    this.unanswered = [];
     this.passed = []; // the cards that Back returns to
     this.refused = [];
     this.recent = []; // meanings, the last first
@@ -22,6 +21,9 @@ class Labeller {
     root.onkeydown = (event) => this.press(event);
     this.meant.oninput = () => this.typed();
     for (const name of ["accept", "back", "skip"]) this.part(`.${name}`).onclick = () => this[name]();
+    window.onbeforeunload = (event) => {
+      if (root.isConnected && this.unanswered.length) event.preventDefault();
+    };
     const retry = setInterval(() => {
       if (!root.isConnected) clearInterval(retry);
       else if (this.unanswered.length) this.send();
@@ -35,7 +37,6 @@ class Labeller {
       if (data.answered[id]) this.refused.push({ ...card, fault: data.answered[id] });
     }
     this.unanswered = this.unanswered.filter(({ id }) => !(id in data.answered));
-    sessionStorage.setItem(this.store, JSON.stringify(this.unanswered));
     const sent = (key) => data.cards.find((card) => card.key === key);
     const isOpened = data.opened && data.opened !== sessionStorage.getItem("cnviz-label-opened");
     sessionStorage.setItem("cnviz-label-opened", data.opened);
@@ -54,7 +55,6 @@ class Labeller {
   }
 
   send() {
-    sessionStorage.setItem(this.store, JSON.stringify(this.unanswered));
     const labels = this.unanswered.map(({ card, ...label }) => label);
     this.setStateValue("message", { labels, at: this.card?.key ?? "", opened: this.data.opened, sent: newId() });
   }
@@ -93,7 +93,8 @@ class Labeller {
     const guessed = card.guessed.filter((name) => (name === "words" ? said === card.said : meant === card.meant));
     const given = { ...card, said, meant, guessed, labelled: true, fault: "" };
     this.unanswered.push({ id: newId(), key: card.key, said, meant, guessed, card: given });
-    if (meant) this.recent = [meant, ...this.recent.filter((one) => one !== meant)].slice(0, CHOICES);
+    const others = this.recent.filter((one) => one !== meant && !(card.labelled && one === card.meant));
+    if (meant) this.recent = [meant, ...others].slice(0, CHOICES);
     this.last = given;
     this.passed.push(given);
     this.show(this.next());
@@ -216,6 +217,6 @@ class Labeller {
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".labeller");
-  root.labeller ??= new Labeller(root, data);
+  root.labeller ??= new Labeller(root);
   root.labeller.receive(data, setStateValue);
 }

@@ -87,7 +87,6 @@ def show(view: View) -> None:
     keys = list(dict.fromkeys([place.at] * (place.at in every) + left[:_AHEAD]))
     sounds = {key: _sound(view, every[key], n) for n, key in enumerate(keys[:_SOUNDS])}
     data = {
-        "collection": view.contents.collection.id,
         "cards": [work.card(key, place.heard.get(key, ()))._asdict() for key in keys],
         "sounds": sounds,
         "left": len(left),
