@@ -1,11 +1,11 @@
-"""Add or remove a phrase, or pin a test, by changing the file's text, so that comments, order and layout survive."""
+"""Edits of phrases, concepts, rules and tests. They change the file's text, so comments, order and layout survive."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from rapidfuzz.distance import Levenshtein
@@ -30,7 +30,7 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
     value = value and spelling(value, values(rules, named))
     if (found := named if value is None and "{" in phrase else home(rules, named, value)) is None:
         raise CnvizError(f"{named} takes its value from what stands in braces, so its phrases need braces too.")
-    before, concept = _every_phrase(rules), found
+    before, concept = every_phrase(rules), found
     try:
         pattern = parse_phrase(phrase, rules.language)
     except ValueError as error:
@@ -45,11 +45,43 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
     section = next(key.text for key, _ in root.pairs() if key.text.lower() == wanted)
     edited = _insert(text, root, [section, concept, *([] if value is None else [value])], _scalar(phrase))
     try:
-        after = _every_phrase(parse_rules(edited, file))
+        after = every_phrase(parse_rules(edited, file))
     except InputError as error:
         raise CnvizError(f"Cannot add {quote(phrase)} to {concept}: {error.cause}") from None
     if Counter(new[:3] for new in after) != Counter([*(old[:3] for old in before), (concept, value, phrase)]):
         raise CnvizError(f"{concept} shares its phrases with another concept through a YAML alias; edit it as text.")
+    return edited
+
+
+def add_concept(
+    text: str, name: str, phrases: Mapping[str | None, Sequence[str]], file: str = "rules.yaml", is_part: bool = False
+) -> str:
+    """The file with a new concept or part after the last one. ``phrases`` has each value's, or all under None."""
+    lists = {value: f"[{', '.join(map(_scalar, some))}]" for value, some in phrases.items()}
+    valued = [f"{_scalar(value)}: {listed}" for value, listed in lists.items() if value is not None]
+    flow = f"{_scalar(name)}: " + (f"{{{', '.join(valued)}}}" if valued else lists[None])
+    lines = [f"{_scalar(name)}:", *(f"  {line}" for line in valued)] if valued else [flow]
+    edited = _add_to_section(text, file, "parts" if is_part else "concepts", lines, flow)
+    try:
+        parse_rules(edited, file)
+    except InputError as error:
+        raise CnvizError(f"Cannot add {name}: {error.cause}") from None
+    return edited
+
+
+def add_rule(text: str, when: str, then: str, before: int | None = None, file: str = "rules.yaml") -> str:
+    """The file with a new rule: above the rule numbered ``before`` and its comment, or else after the last one."""
+    old = [(rule.when, rule.then) for rule in parse_rules(text, file).interpretations]
+    at = len(old) if before is None else before - 1
+    plain = [one if re.fullmatch(r"\w([\w' (){},=+.-]|:\w)*", one) else _scalar(one) for one in (when, then)]
+    lines, flow = [f"- when: {plain[0]}", f"  then: {plain[1]}"], f"{{when: {_scalar(when)}, then: {_scalar(then)}}}"
+    edited = _add_to_section(text, file, "interpretations", lines, flow, at if at < len(old) else None)
+    try:
+        new = [(rule.when, rule.then) for rule in parse_rules(edited, file).interpretations]
+    except InputError as error:
+        raise CnvizError(f"Cannot add the rule for {quote(then)}: {error.cause}") from None
+    if new != [*old[:at], (when, then), *old[at:]]:
+        raise CnvizError(f"Cannot add the rule for {quote(then)}; write it under interpretations: as text.")
     return edited
 
 
@@ -129,7 +161,7 @@ def is_removable(rules: Rules, phrase: Phrase) -> bool:
     return phrase.concept not in rules.matcher.named or len(phrases_of(rules, phrase.concept)) > 1
 
 
-def _every_phrase(rules: Rules) -> list[Phrase]:
+def every_phrase(rules: Rules) -> list[Phrase]:
     return [*rules.phrases, *(phrase for some in rules.parts.values() for phrase in some)]
 
 
@@ -224,7 +256,8 @@ def _insert(text: str, node: Node, keys: list[str], phrase: str) -> str:
         return f"{text[: node.start].rstrip(' ')} {_nested(keys, phrase)}{text[node.end :]}"
     if not keys:
         if node.kind == "text":
-            items = [*(_scalar(item.text) for item in node.listed()), phrase]
+            items = [text[node.start : node.end] if text[node.start] == "'" else _scalar(i.text) for i in node.listed()]
+            items.append(phrase)
             return f"{text[: node.start]}[{', '.join(items)}]{text[node.end :]}"
         return _append(text, node, phrase if node.flow else f"- {phrase}")
     if node.kind != "map":  # an empty list, where values are wanted
@@ -235,12 +268,52 @@ def _insert(text: str, node: Node, keys: list[str], phrase: str) -> str:
     return _append(text, node, f"{_scalar(keys[0])}: {_nested(keys[1:], phrase)}")
 
 
+def _add_to_section(text: str, file: str, name: str, lines: list[str], flow: str, at: int | None = None) -> str:
+    """Put an item in a section, which may be missing: as ``lines``, or as ``flow`` between brackets."""
+    root, is_list = yaml_tree.parse(text, file), lines[0].startswith("- ")
+    section = next((node for key, node in root.pairs() if key.text.lower() == name), None)
+    bracketed = f"[{flow}]" if is_list else f"{{{flow}}}"
+    if section is None and root.flow:
+        return _append(text, root, f"{name}: {bracketed}")
+    if section is None:
+        return _lines_after(text, root.end - 1, " " * root.column, [f"{name}:", *(f"  {line}" for line in lines)])
+    if section.blank and root.flow:
+        return f"{text[: section.start]} {bracketed}{text[section.end :]}"
+    if section.blank:
+        return _lines_after(text, section.end - 1, " " * (root.column + 2), lines)
+    if section.flow and at is not None:
+        return f"{text[: section.items[at].start]}{flow}, {text[section.items[at].start :]}"
+    if section.flow:
+        return _append(text, section, flow)
+    dashes = [_dash_line(text, item) for item in section.items] if is_list else []
+    indent = _indent(text, section.items[0]) if not dashes else " " * (text.index("-", dashes[0]) - dashes[0])
+    if at is None:
+        return _lines_after(text, section.end - 1, indent, lines)
+    above = text[: dashes[at]].splitlines(keepends=True)
+    while above[-1].startswith(f"{indent}#"):
+        above.pop()
+    return _lines_after(text, len("".join(above)) - 1, indent, lines)
+
+
+def _dash_line(text: str, item: Node) -> int:
+    """Where the line of a list item's dash starts. The item itself may start on a later one."""
+    start = text.rfind("\n", 0, item.start) + 1
+    while start and not text[start : item.start].lstrip(" ").startswith("-"):
+        start = text.rfind("\n", 0, start - 1) + 1
+    return start
+
+
+def _lines_after(text: str, at: int, indent: str, lines: list[str]) -> str:
+    """Put some lines below the one that holds a character."""
+    end = (text + "\n").index("\n", at)
+    return text[:end] + "".join(f"\n{indent}{line}" for line in lines) + text[end:]
+
+
 def _append(text: str, node: Node, item: str) -> str:
     if node.flow:
         at = node.items[-1].end if node.items else node.end - 1
         return f"{text[:at]}{', ' if node.items else ''}{item}{text[at:]}"
-    line_end = (text + "\n").index("\n", node.end - 1)
-    return f"{text[:line_end]}\n{_indent(text, node.items[0])}{item}{text[line_end:]}"
+    return _lines_after(text, node.end - 1, _indent(text, node.items[0]), [item])
 
 
 def _indent(text: str, node: Node) -> str:
