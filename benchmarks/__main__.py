@@ -7,7 +7,19 @@ from pathlib import Path
 
 from tests.helpers import COFFEE
 
-PARTS = "commands", "formats", "rules", "corpus", "scaling", "pages", "controls", "serving", "at_scale", "listening"
+PARTS = (
+    "commands",
+    "formats",
+    "rules",
+    "corpus",
+    "drafting",
+    "scaling",
+    "pages",
+    "controls",
+    "serving",
+    "at_scale",
+    "listening",
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Time cnviz and its peers in one run.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")

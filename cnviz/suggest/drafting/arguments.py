@@ -117,6 +117,18 @@ class Lexicon:
                 tried.add((label, run))
                 self.attempt([*self.phrases, self.phrase(label, written(run))], self._holding[run], price)
             self.prune({written(run) for run in said})
+        # Where people wrote a value a little differently, a recogniser may still spell it as its label does.
+        near = (one[:2] for one in self.phrases if one[:2] in own and _is_alike(one.text, own[one[:2]]))
+        unseen = {written(own[label]): label for label in near if own[label][:_LONGEST] not in self._holding}
+        self.phrases += [self.phrase(label, text) for text, label in unseen.items() if label[1]]
+
+    def misleading(self) -> set[str]:
+        """The concepts that, beside a main one, are found wrongly more often than rightly."""
+        balance: Counter[str] = Counter()
+        for wanted, matches in zip(self.wanted, self.matches, strict=True):
+            if self.scheme.has_main(found := self._given(matches)):
+                balance.update({label[0]: 1 if label in wanted else -1 for label in found})
+        return {concept for concept in self.scheme.apart if balance[concept] <= 0}
 
     def _own(self, label: Label) -> Sentence:
         concept, value = label
@@ -209,11 +221,13 @@ class Lexicon:
                 self.attempt([*self.phrases, self.phrase((concept, None), text)], places, price)
 
 
+def _is_alike(text: str, own: Sentence) -> bool:
+    return bool(own) and fuzz.ratio(text, " ".join(own)) >= _ALIKE
+
+
 def _price(run: Sentence, own: Sentence) -> float:
     """The errors that a phrase must mend. One that may be there by accident has to mend more."""
     text, telling = " ".join(run), [token for token in run if token not in FUNCTION_WORDS]
-    if (own and fuzz.ratio(text, " ".join(own)) >= _ALIKE) or (
-        len(own) > 1 and len(telling) == 1 == len(run) and text in own
-    ):
+    if _is_alike(text, own) or (telling and text in own):
         return 1
     return 1.5 + len(run) / 4 + (len(run) - len(telling)) + (0 if telling else 2)

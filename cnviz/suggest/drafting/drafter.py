@@ -137,7 +137,7 @@ def _with_heads(lexicon: Lexicon, examples: Sequence[Example]) -> Outline:
         support |= {
             (name, one.text): sum(one.text in " ".join(words) for words in lexicon.sentences) for one in phrases
         }
-    named = HeadConcepts(scheme, learnt, stem, seen)
+    named = HeadConcepts(scheme, lexicon.misleading(), learnt, stem, seen)
     rules = [
         one
         for rule in learnt

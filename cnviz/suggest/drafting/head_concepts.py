@@ -14,8 +14,10 @@ from cnviz.suggest.drafting.outline import Listed, OutlineRule
 class HeadConcepts:
     """The words that one rule alone tests become a concept named after its head."""
 
-    def __init__(self, scheme: Scheme, rules: list[HeadRule], stem: dict[str, str], seen: Counter[str]) -> None:
-        self.scheme, self._seen = scheme, seen
+    def __init__(
+        self, scheme: Scheme, apart: set[str], rules: list[HeadRule], stem: dict[str, str], seen: Counter[str]
+    ) -> None:
+        self.scheme, self._apart, self._seen = scheme, apart, seen
         self.concepts: Listed = {}
         self.support: dict[tuple[str, str], int] = {}
         self._uses = Counter(cue for rule in rules for test in rule.tests for cue in test)
@@ -31,10 +33,10 @@ class HeadConcepts:
         tests = [*named, *(" and ".join(map(self._name, test)) for test in others)]
         arguments = self.scheme.concepts(rule.head) & concepts
         main = [name for name in self.scheme.values if name in arguments & self.scheme.main]
-        if main and arguments & self.scheme.apart:  # beside a main concept, those are no part of the meaning
+        if main and arguments & self._apart:  # beside a main concept, those are no part of the meaning
             either = " or ".join(main)
             when = either if {*tests} <= arguments else f"({' or '.join(tests)}) and ({either})"
-            yield OutlineRule(when, self.scheme.then(rule.head, arguments - self.scheme.apart), support)
+            yield OutlineRule(when, self.scheme.then(rule.head, arguments - self._apart), support)
             tests, arguments = [test for test in tests if test not in main], arguments - set(main)
         if tests:
             yield OutlineRule(" or ".join(tests), self.scheme.then(rule.head, arguments), support)
