@@ -67,3 +67,14 @@ def test_what_was_heard_stands_in_for_missing_transcripts(page):
 def test_with_no_meanings_the_editor_opens(page):
     shown = words(page(TEA, table="id\treference\nu0\tsome tea\n").main)
     assert "Draft the rules" not in shown and "Greeting" in shown
+
+
+def test_a_missing_rule_is_offered_unless_only_those_set_aside_need_it(tmp_path, monkeypatch):
+    calls = [("goodbye", "goodbye", "Leave()", "dev"), ("hello", "hello", "Greet()", "test")] * 5
+    (folder := tmp_path / "calls").mkdir()
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv(LAUNCH, json.dumps({"paths": [str(corpus(folder, *calls))]}))
+    app = opened("rules")
+    app.session_state.state = app.session_state.state.but(tab="suggestions")
+    shown = words(run(app).main)
+    assert "Add a rule that gives Leave" in shown and "5 fixed 0 broken" in shown and "Greet" not in shown

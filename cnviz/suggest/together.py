@@ -1,18 +1,40 @@
-"""Several suggestions made into one edit."""
+"""Suggested phrases and what a draft finds missing: one list of them, and one edit of those that are chosen."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterable, Sequence
 
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Rules
-from cnviz.suggest.proposals import Proposal
+from cnviz.suggest.drafting.additions import Addition
+from cnviz.suggest.trials import Suggestion
 from cnviz.text import count
 
+Offered = Suggestion | Addition
 
-def together(rules: Rules, chosen: Sequence[Proposal]) -> tuple[str, str]:
+
+def offered(tried: Sequence[Suggestion], missing: Iterable[Addition]) -> list[Offered]:
+    """Both lists in their own order, the greater gain first. No phrase is offered twice."""
+    known = {one.proposal.phrase[:3] for one in tried}
+    further = [one for one in missing if one.rule or not known.issuperset(one.phrases)]
+    brought = {phrase for one in further for phrase in one.phrases}
+    lists: list[Sequence[Offered]] = [[one for one in tried if one.proposal.phrase[:3] not in brought], further]
+    return list(heapq.merge(*lists, key=_gain, reverse=True))
+
+
+def _gain(one: Offered) -> int:
+    return one.gain if isinstance(one, Suggestion) else len(one.fixed) - len(one.broken)
+
+
+def together(rules: Rules, chosen: Sequence[Offered]) -> tuple[str, str]:
     """The text of the rule file with all of them, and a note for its history. If one cannot be made, none is."""
-    for one in chosen:
-        rules = parse_rules(one.written(rules), rules.file)
-    note = chosen[0].described(past=True)
-    return rules.text, f"{note}, with {count(len(chosen) - 1, 'more suggestion')}" if chosen[1:] else note
+    for one in sorted(chosen, key=lambda one: isinstance(one, Addition)):  # an addition skips what is already there
+        text = one.written(rules.text) if isinstance(one, Addition) else one.proposal.written(rules)
+        rules = parse_rules(text, rules.file)
+    first, *others = chosen
+    if isinstance(first, Addition):
+        note = "Added" + first.described.removeprefix("Add").removesuffix(".")
+    else:
+        note = first.proposal.described(past=True)
+    return rules.text, f"{note}, and applied {count(len(others), 'more suggestion')}" if others else note

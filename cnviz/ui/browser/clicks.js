@@ -1,5 +1,6 @@
 // Shows HTML made by cnviz/figures, and reports the data-click of whatever is clicked.
 // A button with data-ticked counts the ticked boxes, and its click is followed by their values.
+// A box with data-ticks ticks those that have these values.
 // An axis is a slider and its frames (figures.markup.Frame): the one that the slider's value falls in is shown.
 
 import { follow } from "../../figures/browser/follow.js";
@@ -12,16 +13,19 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.moved) root.html = null;
   root.moved = false;
   fill(root, data.html);
-  const boxes = [...root.querySelectorAll("[type=checkbox]:not([value=all])")];
+  const boxes = [...root.querySelectorAll("[type=checkbox]:not([data-ticks])")];
   const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
   root.onchange = (event) => {
-    const [all, button] = ["[value=all]", "[data-ticked]"].map((selector) => root.querySelector(selector));
-    if (!button) return;
-    if (event?.target === all) for (const box of boxes) box.checked = all.checked;
-    const count = ticked().length;
-    Object.assign(all, { checked: count === boxes.length, indeterminate: count > 0 && count < boxes.length });
-    button.dataset.ticked = count;
-    button.disabled = !count;
+    const [all, button] = ["[data-ticks]", "[data-ticked]"].map((selector) => root.querySelector(selector));
+    if (all) {
+      const its = boxes.filter((box) => all.dataset.ticks.split(" ").includes(box.value));
+      if (event?.target === all) for (const box of all.checked ? its : boxes) box.checked = all.checked;
+      all.checked = its.every((box) => box.checked);
+    }
+    if (button) {
+      button.dataset.ticked = ticked().length;
+      button.disabled = !ticked().length;
+    }
   };
   root.onchange();
   root.onclick = (event) => {

@@ -16,12 +16,13 @@ from cnviz.scoring.evaluation import Evaluation, ier
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.split import Split
 from cnviz.suggest.coverage import coverage
-from cnviz.suggest.proposals import Proposal
-from cnviz.suggest.together import together
-from cnviz.suggest.trials import Suggestion, Tried, ranked, trials
+from cnviz.suggest.drafting.additions import additions
+from cnviz.suggest.together import Offered, offered, together
+from cnviz.suggest.trials import Tried, ranked, trials
 from cnviz.text import count
 from cnviz.ui import components, progress, runs, widgets
 from cnviz.ui.cache import cached
+from cnviz.ui.rules.draft_panel import examples
 from cnviz.ui.rules.rule_edits import history
 from cnviz.ui.rules.rule_panels import follow
 from cnviz.ui.view import View
@@ -85,28 +86,34 @@ def _errors(part: Evaluation) -> Markup:
     return markup.join([f"{wrong:,} of {total:,} wrong", *rate])
 
 
-def _start(working: Evaluation, options: ReadOptions) -> Job[Tried, list[Suggestion]]:
-    return Job(trials(working, options), ranked)
+def _start(working: Evaluation, options: ReadOptions, sets_aside: bool) -> Job[Tried, list[Offered]]:
+    def finish(tried: list[Tried]) -> list[Offered]:
+        learnt, _ = examples(working.plan.references, sets_aside, working)
+        return offered(ranked(tried), additions(working.rules, learnt))
+
+    return Job(trials(working, options), finish)
 
 
 def _suggestions(view: View, working: Evaluation) -> None:
     total = len(working.records)
-    found = progress.result(_start, working, view.options, total=total, doing="Trying suggestions")
+    found = progress.result(
+        _start, working, view.options, runs.sets_aside(view), total=total, doing="Trying suggestions"
+    )
     if found == []:
-        st.caption("No new phrase, and no removal, would fix more than it harms. Errors shows what is still wrong.")
+        st.caption("No addition or removal would fix more than it harms. Errors shows what is still wrong.")
     if not found:
         return
     # Keyed by the version, so that a second click cannot reach the next list.
-    click = components.clicks(suggestions(found, view.rules, view.key_of), f"suggestions-{view.version.number}")
+    click = components.clicks(suggestions(found, working, view.key_of), f"suggestions-{view.version.number}")
     st.caption("Each was tried alone on the utterances that you work on. Click one to see them.")
     kind, _, numbers = (click or "").partition(" ")
     if kind == "apply" and numbers:
-        widgets.attempt(partial(_apply, view, [found[int(n)].proposal for n in numbers.split()]))
+        widgets.attempt(partial(_apply, view, [found[int(n)] for n in numbers.split()]))
         st.rerun()
     follow(click, view, lambda _: None)
 
 
-def _apply(view: View, chosen: list[Proposal]) -> None:
+def _apply(view: View, chosen: list[Offered]) -> None:
     history(view).save(view.version, *together(view.rules, chosen))
 
 
