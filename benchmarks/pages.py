@@ -130,7 +130,7 @@ def _edits(page, folder):
         rules = cnviz.load_rules(large if large in arguments else arguments[0] / "rules.yaml")
         with served(folder / f"edits-{n}", *arguments) as server:
             visit(page, server.url + "/rules").get_by_role("tab", name="Suggestions").click()
-            took = seconds(page.get_by_text(re.compile("Each was tried|No new phrase")).wait_for)
+            took = seconds(page.get_by_text(re.compile("Each was tried|No addition")).wait_for)
             report(f"{label}: suggestions, with the first reading", f"{took:.1f} s", to_suggest)
             phrase = rules.phrases[0]
             times = [add_phrase(page, word, phrase.concept, phrase.value) for word in words]
