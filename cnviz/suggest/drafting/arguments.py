@@ -80,7 +80,7 @@ class Lexicon:
         found = self._given(matches)
         return len(self.wanted[n] - found) + sum(concept in self._counting[n] for concept, _ in found - self.wanted[n])
 
-    def set(self, phrases: list[Phrase]) -> None:
+    def _start_from(self, phrases: list[Phrase]) -> None:
         self.phrases = phrases
         self.matches = list(self._read(phrases, range(len(self.sentences))).values())
 
@@ -110,7 +110,7 @@ class Lexicon:
             if run and any(label in self.wanted[n] for n in self._holding.get(run[:_LONGEST], ())):
                 claims[run].append(label)
         said = {run: label for run, (label, *rivals) in claims.items() if not rivals}
-        self.set([*self.phrases, *(self.phrase(label, written(run)) for run, label in said.items())])
+        self._start_from([*self.phrases, *(self.phrase(label, written(run)) for run, label in said.items())])
         tried: set[tuple[Label, Sentence]] = set()
         for _ in range(_ROUNDS):
             for label, run, price in self._proposals(own, tried)[:_TRIALS]:
@@ -203,7 +203,7 @@ class Lexicon:
                             meant[concept, lead, tail].add(n)
         places = [n for n, matches in enumerate(found) if matches]
 
-        def promise(frame: tuple[str, str, str]) -> tuple[bool, int, bool, bool, tuple[str, ...]]:
+        def promise(frame: tuple[str, str, str]) -> tuple[bool, int, bool, bool, tuple[str, str, str]]:
             """A word of the concept's own name comes first, as "to" does for ``To``. With no rival, no word does."""
             concept, lead, tail = frame
             lacking = sum(not any(one.concept == concept for one, _ in self.matches[n]) for n in meant[frame])
