@@ -167,10 +167,10 @@ def contents(
     layers = _Layers(
         collection.paths, collection.rules, collection.words, upload, changes, lattices, collection.columns
     )
-    kept = upload, *(change.files for change in changes), lattices and lattices.folder
-    named = filter(None, (*layers.paths, layers.rules, layers.words, *kept))
-    stamp = _watch(tuple(map(str, named))).stamp(fresh)
-    return _contents(collection, *_combined(layers, stamp, encoding), format, encoding)
+    own = *layers.paths, layers.rules, layers.words, upload
+    added = *(change.files for change in changes), lattices and lattices.folder
+    stamps = tuple(_watch(tuple(map(str, filter(None, some)))).stamp(fresh) for some in (own, added))
+    return _contents(collection, *_combined(layers, stamps, encoding), format, encoding)
 
 
 class _Layers(NamedTuple):
@@ -190,10 +190,9 @@ _contents = lru_cache(maxsize=_OPEN)(Contents)
 
 
 @lru_cache(maxsize=_OPEN)
-def _combined(
-    layers: _Layers, stamp: int, encoding: str | None
-) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:
-    paths, rules, own_words, upload, changes, lattices, columns = layers
+def _own(layers: _Layers, stamp: int, encoding: str | None) -> tuple[Corpus, tuple[InputError, ...]]:
+    """What lies under the changes, so that a new label does not list it all again."""
+    paths, rules, _, upload, _, _, columns = layers
     faults: list[InputError] = []
     found = find(paths, _shared_folder(paths)) if paths else find([upload] if upload else [], upload)
     corpus = _sort(found, faults, encoding, columns, own_rules=not rules)
@@ -201,6 +200,16 @@ def _combined(
         corpus = replace(corpus, rule_file=(rule_file := Source(Path(rules).name, rules)))
         with suppress(InputError):  # reading it will say what is wrong
             corpus = replace(corpus, rule_file=_as_it_is(rule_file).in_encoding(encoding))
+    return corpus, tuple(faults)
+
+
+@lru_cache(maxsize=_OPEN)
+def _combined(
+    layers: _Layers, stamps: tuple[int, ...], encoding: str | None
+) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:
+    _, _, own_words, _, changes, lattices, columns = layers
+    corpus, own_faults = _own(layers._replace(changes=(), lattices=None), stamps[0], encoding)
+    faults = list(own_faults)
     table = Source(Path(own_words).name, own_words) if own_words else None
     for change in changes:
         part = _sort(find([change.files], change.files), faults, encoding, columns)

@@ -14,7 +14,6 @@ from cnviz.readers.sources import single
 from cnviz.references.model import CORRECTION, GUESSABLE, LABELS, Reference, References, as_table, read_references
 from cnviz.text import count, sentence
 from cnviz.workspace.collections import Collection, Contents
-from cnviz.workspace.uploads import still_kept
 
 
 def reference_of(contents: Contents, key: str) -> Reference:
@@ -27,8 +26,8 @@ def correct(contents: Contents, key: str, said: str, meant: str | None, guessed:
     """Returns the change's note, or None if nothing differs.
 
     ``meant`` is empty to reject, and None if not known. ``guessed`` names the guesses that were left unchanged.
+    ``contents`` must hold every earlier change to this utterance.
     """
-    contents = still_kept(contents)
     if key not in contents.utterances:
         raise CnvizError("It is no longer among these files.")
     old, collection = reference_of(contents, key), contents.collection

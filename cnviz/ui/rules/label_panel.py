@@ -6,9 +6,10 @@ typing never waits for the server. The other half is ``browser/labeller.js``.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
@@ -27,6 +28,7 @@ from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
 from cnviz.ui.view import View
 from cnviz.workspace import corrections, labelling
+from cnviz.workspace.collections import Contents
 from cnviz.workspace.labelling import Labelling
 from cnviz.workspace.uploads import still_kept
 
@@ -127,11 +129,16 @@ def _receive(view: View, work: Labelling, message: dict[str, Any] | None) -> Non
         return
     place, known = _place(view), list(work.names)
     before, place.answered = place.answered, {}
+    now = cache(partial(still_kept, view.contents))  # one look at the files serves the whole message
+    changed: set[str] = set()
     for label in message["labels"]:
         if label["id"] in before:
             place.answered[label["id"]] = before[label["id"]]
             continue
-        place.answered[label["id"]] = fault = _keep(view, label)
+        if label["key"] in changed:
+            now.cache_clear()
+        changed.add(label["key"])
+        place.answered[label["id"]] = fault = _keep(now, label)
         meant = "" if fault or label["meant"] == NOTHING or "meaning" in label["guessed"] else label["meant"]
         new = labelling.near_misses(meant, known)
         known += new
@@ -146,15 +153,16 @@ def _receive(view: View, work: Labelling, message: dict[str, Any] | None) -> Non
         if message["at"] != place.at and not message["labels"]:
             place.back_to = ""
         place.at = message["at"]
-    with suppress(CnvizError):  # the page will say what is wrong
-        still_kept(view.contents)  # so that this run sees the labels, however many files there are
+    if changed:
+        with suppress(CnvizError):  # the page will say what is wrong
+            still_kept(view.contents)  # so that this run sees the labels, however many files there are
 
 
-def _keep(view: View, label: dict[str, Any]) -> str:
+def _keep(now: Callable[[], Contents], label: dict[str, Any]) -> str:
     """Returns why it could not be kept, if so."""
     meant = "" if label["meant"] == NOTHING else label["meant"] or None
     try:
-        corrections.correct(view.contents, label["key"], label["said"], meant, frozenset(label["guessed"]))
+        corrections.correct(now(), label["key"], label["said"], meant, frozenset(label["guessed"]))
     except CnvizError as error:
         return workspace.without_location(str(error))
     except OSError as error:

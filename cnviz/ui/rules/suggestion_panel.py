@@ -20,7 +20,7 @@ from cnviz.suggest.drafting.additions import additions
 from cnviz.suggest.together import Offered, offered, together
 from cnviz.suggest.trials import Tried, ranked, trials
 from cnviz.text import count
-from cnviz.ui import components, progress, runs, widgets
+from cnviz.ui import components, progress, runs, state, widgets
 from cnviz.ui.cache import cached
 from cnviz.ui.rules.draft_panel import examples
 from cnviz.ui.rules.rule_edits import history
@@ -54,7 +54,7 @@ def _switched(collection: Collection, key: str, was: bool) -> None:
 def aside_switch(view: View) -> None:
     """It stands beside the tabs, to be seen before any error is."""
     collection, references = view.contents.collection, view.contents.corpus.references
-    if not references.rows:
+    if not references.rows and state.now().tab != "label":
         return
     named = aside.is_named(references)
     on = named or runs.sets_aside(view)
@@ -72,7 +72,7 @@ def _scores(view: View, parts: Split) -> None:
         facts.append((name, f"meaning errors {rival:.1f}%"))
     st.html(markup.facts(facts))
     if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
-        st.caption("None could be set aside: the references are too few, or were given here or marked to be worked on.")
+        st.caption("None could be set aside: the references are too few, or were marked to be worked on.")
     elif parts.aside and view.contents.collection.built_in:
         st.caption("A gap in this sample's rules often shows in just one utterance. Set none aside to find them all.")
 
