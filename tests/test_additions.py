@@ -4,9 +4,10 @@ import random
 
 import pytest
 
+import cnviz
 from cnviz import parse_rules
 from cnviz.errors import CnvizError
-from cnviz.rules.editing import add_concept, add_rule
+from cnviz.rules.editing import add_concepts, add_rule
 from cnviz.rules.interpretation import canonical
 from cnviz.suggest.drafting.additions import additions, completed
 from cnviz.suggest.drafting.examples import Example
@@ -53,7 +54,9 @@ def examples(said, times=4):
 def right(text, some):
     rules = parse_rules(text)
     given = (rules.after(one.prompt).read(one.words).interpretation for one in some)
-    return {one.id for one, meaning in zip(some, given) if canonical(meaning) == canonical(one.interpretation)}
+    return {
+        one.id for one, meaning in zip(some, given, strict=True) if canonical(meaning) == canonical(one.interpretation)
+    }
 
 
 def only_inserts(old, new):
@@ -138,6 +141,23 @@ def test_any_subset_loads_and_only_inserts(seed):
     assert len(right(completed(parse_rules(old), some)[0], some)) == len(some)
 
 
+def test_the_command_and_the_function_write_every_addition(cli, tmp_path):
+    rows = [f"{n}\t{' '.join(one.words)}\t{one.interpretation}\ttrain" for n, one in enumerate(examples(PHRASES))]
+    rows += ["a\ta big tea\tOrder(drink=tea, size=large)\ttest", "b\ta mocha\tOrder(drink=mocha)\ttest"]
+    rows += [f"c{n}\ta tea\tOrder(drink=tea)\ttrain" for n in range(4)]
+    rows += [f"d{n}\ta latte\tOrder(drink=latte)\ttrain" for n in range(4)]
+    (tmp_path / "calls.tsv").write_text("\n".join(["id\treference\tinterpretation\tsplit", *rows]))
+    (tmp_path / "old.yaml").write_text(RULES, "utf-8")
+    result = cli("draft", "calls.tsv", "--rules", "old.yaml", "-o", "new.yaml")
+    assert result.stderr.splitlines()[-2:] == [
+        'Add "big" to Bulk=large. Fixes 8, breaks 0.',
+        "Made 1 addition from 16 examples. Meaning errors on the 2 set aside: 50.0% on what was said (was 100.0%).",
+    ]
+    wanted = RULES.replace("[large]", "[large, big]")
+    assert (tmp_path / "new.yaml").read_text("utf-8") == wanted == cnviz.draft("calls.tsv", rules="old.yaml").text
+    assert "not both" in cli("draft", "calls.tsv", "--rules", "old.yaml", "--language", "en", status=1).stderr
+
+
 LAYOUTS = [
     "concepts:\n  A: [a]",
     "concepts:\n  A: [a]\ninterpretations:  # none yet\ntests:\n  b:\n",
@@ -152,8 +172,9 @@ LAYOUTS = [
 @pytest.mark.parametrize("old", LAYOUTS)
 def test_a_rule_and_a_concept_fit_any_layout(old):
     thens = [rule.then for rule in parse_rules(old).interpretations]
-    text = add_concept(add_concept(old, "P", {"one": ["p"]}, is_part=True), "B", {None: ["b", "c {P}"]})
-    assert parse_rules(text).read("c p").concepts == ["B=one"]
+    text = add_concepts(old, {"P": {"one": ["p"]}}, "parts")
+    text = add_concepts(text, {"B": {None: ["b", "c {P}"]}, "C": {"two": ["q"]}})
+    assert parse_rules(text).read("c p q").concepts == ["B=one", "C=two"]
     for at in range(len(thens) + 1):
         new = add_rule(text, "(A or B) and B", "Z(b={B:last}, c=#1)", at + 1 if at < len(thens) else None)
         assert [rule.then for rule in parse_rules(new).interpretations] == [
@@ -168,4 +189,4 @@ def test_a_rule_or_a_concept_that_would_not_load():
     with pytest.raises(CnvizError, match='unknown concept "Milk"'):
         add_rule(RULES, "Milk", "Order()")
     with pytest.raises(CnvizError, match="Cannot add Cup"):
-        add_concept(RULES, "Cup", {None: ["cup"]})
+        add_concepts(RULES, {"Cup": {None: ["cup"]}})

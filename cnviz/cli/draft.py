@@ -15,6 +15,7 @@ from cnviz.errors import CnvizError
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="CORPUS...")
 @corpus.references_option
+@click.option("--rules", metavar="FILE", help="Start from these rules, and add what they are missing.")
 @click.option("--language", default="", metavar="CODE", help="Such as en or fr. It goes into the rules.")
 @click.option("--output", "-o", metavar="FILE", help="A new rule file.  [default: the screen]")
 @corpus.aside_option
@@ -25,11 +26,13 @@ def draft(paths: tuple[str, ...], language: str, output: str | None, set_aside: 
         from cnviz.suggest.drafting.from_files import draft_corpus
 
     files = corpus.opened(paths, values, own_rules=False)
-    drafted = draft_corpus(files, language, set_aside, options.read_options(values))
+    drafted = draft_corpus(files, language, set_aside, options.read_options(values), options.rules(values))
     if output in (None, "-"):
         click.echo(drafted.text, nl=False)
     else:
         _write(Path(str(output)), drafted.text)
+    for addition in drafted.added:
+        click.echo(f"{addition.described} Fixes {len(addition.fixed):,}, breaks {len(addition.broken):,}.", err=True)
     click.echo(drafted.summary, err=True)
 
 

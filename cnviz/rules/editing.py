@@ -17,7 +17,7 @@ from cnviz.rules.model import PROMPT, Phrase, Rules
 from cnviz.rules.phrases import parse_phrase
 from cnviz.rules.testing import pinned, prompt_heading
 from cnviz.rules.yaml_tree import Node
-from cnviz.text import count, fold, quote
+from cnviz.text import count, fold, listing, quote
 
 _DIFF_LINES = 1000
 
@@ -53,19 +53,24 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
     return edited
 
 
-def add_concept(
-    text: str, name: str, phrases: Mapping[str | None, Sequence[str]], file: str = "rules.yaml", is_part: bool = False
+def add_concepts(
+    text: str,
+    listed: Mapping[str, Mapping[str | None, Sequence[str]]],
+    section: str = "concepts",
+    file: str = "rules.yaml",
 ) -> str:
-    """The file with a new concept or part after the last one. ``phrases`` has each value's, or all under None."""
-    lists = {value: f"[{', '.join(map(_scalar, some))}]" for value, some in phrases.items()}
-    valued = [f"{_scalar(value)}: {listed}" for value, listed in lists.items() if value is not None]
-    flow = f"{_scalar(name)}: " + (f"{{{', '.join(valued)}}}" if valued else lists[None])
-    lines = [f"{_scalar(name)}:", *(f"  {line}" for line in valued)] if valued else [flow]
-    edited = _add_to_section(text, file, "parts" if is_part else "concepts", lines, flow)
+    """The file with new concepts, or parts, after the last one. Each has its phrases by value, or all under None."""
+    lines, flows = [], []
+    for name, phrases in listed.items():
+        lists = {value: f"[{', '.join(map(_scalar, some))}]" for value, some in phrases.items()}
+        valued = [f"{_scalar(value)}: {some}" for value, some in lists.items() if value is not None]
+        flows.append(f"{_scalar(name)}: " + (f"{{{', '.join(valued)}}}" if valued else lists[None]))
+        lines += [f"{_scalar(name)}:", *(f"  {line}" for line in valued)] if valued else flows[-1:]
+    edited = _add_to_section(text, file, section, lines, ", ".join(flows))
     try:
         parse_rules(edited, file)
     except InputError as error:
-        raise CnvizError(f"Cannot add {name}: {error.cause}") from None
+        raise CnvizError(f"Cannot add {listing(listed)}: {error.cause}") from None
     return edited
 
 

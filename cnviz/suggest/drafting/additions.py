@@ -42,7 +42,8 @@ class NewPhrase(NamedTuple):
 class NewConcept(NamedTuple):
     name: str
     phrases: dict[str | None, list[str]]
-    is_part: bool
+    section: str
+    """``concepts`` or ``parts``."""
 
 
 class NewRule(NamedTuple):
@@ -66,16 +67,18 @@ class Addition:
 
     def written(self, text: str) -> str:
         """The rule file with this added. What another addition has already brought is not written twice."""
-        for name, phrases, is_part in self.concepts:
-            if name not in (parse_rules(text).parts if is_part else parse_rules(text).concepts):
-                text = editing.add_concept(text, name, phrases, is_part=is_part)
+        rules = _parsed(text)
+        lacking = [one for one in self.concepts if one.name not in rules.concepts and one.name not in rules.parts]
+        for section in "parts", "concepts":
+            if listed := {one.name: one.phrases for one in lacking if one.section == section}:
+                text = editing.add_concepts(text, listed, section)
         for concept, value, phrase in self.phrases:
-            rules = parse_rules(text)
+            rules = _parsed(text)
             there = editing.phrases_of(rules, editing.home(rules, concept, value) or concept)
             if not any((one.value, one.text) == (value, phrase) for one in there):
                 text = editing.add_phrase(text, phrase, concept, value)
         if self.rule:
-            numbers = {(rule.when, rule.then): rule.number for rule in reversed(parse_rules(text).interpretations)}
+            numbers = {(rule.when, rule.then): rule.number for rule in reversed(_parsed(text).interpretations)}
             if self.rule[:2] not in numbers:
                 before = min((numbers[one] for one in self.rule.above if one in numbers), default=None)
                 text = editing.add_rule(text, self.rule.when, self.rule.then, before)
@@ -97,6 +100,11 @@ def completed(rules: Rules, examples: Sequence[Example]) -> tuple[str, list[Addi
             break
         made += offered
     return marked.rules.text, made
+
+
+def _parsed(text: str) -> Rules:
+    """With the arguments that the edits give, so that the loader remembers it for them."""
+    return parse_rules(text, "rules.yaml")
 
 
 def _draft(rules: Rules, examples: Sequence[Example]) -> _Marked | None:
@@ -135,7 +143,7 @@ class _Marked(NamedTuple):
         """None if the file cannot take it."""
         waiting.check()
         try:
-            rules = parse_rules(addition.written(self.rules.text))
+            rules = _parsed(addition.written(self.rules.text))
         except CnvizError:
             return None
         readings, reread = self.readings.copy(), sorted(self._at_stake(rules))
@@ -311,7 +319,7 @@ class _Search:
         for phrase in self._fresh(name):
             text = re.sub(rf"(?<={{){CONCEPT_NAME}", lambda inner: self.names.get(inner[0], inner[0]), phrase.text)
             phrases.setdefault(phrase.value, []).append(text)
-        return NewConcept(self.names[name], phrases, name in self.draft.rules.parts)
+        return NewConcept(self.names[name], phrases, "parts" if name in self.draft.rules.parts else "concepts")
 
     def _placed(self, addition: Addition) -> tuple[int, Addition] | None:
         """Its gain at the best priority, and the lowest of those. It is tried first and last, which tells the rest."""
