@@ -41,7 +41,7 @@ def test_nothing_is_learnt_from_those_set_aside(page):
     assert "coffee" in text(app) and "cocoa" not in text(app)
     shown = words(app.main)
     assert "Drafted the rules from 8 turns." in shown and "Set aside 3 of 4 wrong · meaning errors 75.0%" in shown
-    assert "First guess alone, set aside meaning errors 75.0%" in shown
+    assert "75.0% On the first guess alone: 75.0%" in shown
     assert text(press(app, "Undo")) == "" and "Draft the rules" in words(app.main)
 
 

@@ -66,10 +66,6 @@ def aside_switch(view: View) -> None:
 def _scores(view: View, parts: Split) -> None:
     names = ("Worked on", markup.term("set aside", "Set aside")) if parts.aside else ("All utterances",)
     facts = [(name, _errors(part)) for name, part in zip(names, parts, strict=False) if part]
-    checked = parts.aside or parts.working
-    if (rival := ier(checked.results(ONE_BEST).wrong.sum(), checked.in_domain)) is not None:
-        name = markup.join([markup.term("1-best", "First guess"), " alone", ", set aside" if parts.aside else ""])
-        facts.append((name, f"meaning errors {rival:.1f}%"))
     st.html(markup.facts(facts))
     if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
         st.caption("None could be set aside: the references are too few, or were marked to be worked on.")
@@ -83,6 +79,8 @@ def _errors(part: Evaluation) -> Markup:
     rate = [" · ", markup.term("IER", "meaning errors"), f" {part.ier:.1f}%"] if meant else []
     if 0 < meant < total:
         rate.append(f" of the {meant:,} with a meaning")
+    if (rival := ier(part.results(ONE_BEST).wrong.sum(), part.in_domain)) is not None:
+        rate.append(markup.tag("small", "On the ", markup.term("1-best", "first guess"), f" alone: {rival:.1f}%"))
     return markup.join([f"{wrong:,} of {total:,} wrong", *rate])
 
 
