@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from cnviz.references.aside import is_drawn
 from tests.browser.driver import served, settle, tab, unfold, upload, visit
 from tests.helpers import ROOT
 
@@ -45,3 +46,21 @@ def test_thirty_turns_with_no_rules_and_no_pause(page, tmp_path):
         expect(tab(page, "Errors").get_by_text("7 meanings and 30 transcripts are cnviz's own")).to_be_visible()
         unfold(tab(page, "Label")).get_by_test_id("stSidebar").get_by_role("button", name="Undo").click()
         expect(settle(page).locator(".labeller .left")).to_have_text("30 of 30 left to label")
+
+
+def test_the_sidebar_opens_a_turn_and_the_switch_withholds_guesses(page, tmp_path):
+    with served(tmp_path) as server:
+        upload(visit(page, server.url), SAMPLE / "rules.yaml", *SAMPLE.glob("lattices/call-0*"))
+        unfold(page).get_by_role("button", name="Give it a reference").click()
+        meant = page.get_by_label("What was meant")
+        expect(meant).to_have_value("Lock(card=credit)", timeout=30_000)
+        expect(page.locator(".labeller .key")).to_have_text("call-01")
+        page.get_by_text("Set some aside").click()
+        settle(page)
+        meant.click()
+        blind = set()
+        for _ in range(9):
+            page.keyboard.press("PageDown")
+            if not meant.input_value():
+                blind.add(page.locator(".labeller .key").inner_text())
+        assert blind == set(filter(is_drawn, (f"call-0{n}" for n in range(1, 10)))) != set()
