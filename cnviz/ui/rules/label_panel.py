@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -127,10 +127,12 @@ def _sound(view: View, utterance: Utterance, slot: int) -> str | None:
 def _receive(view: View, work: Labelling, message: dict[str, Any] | None) -> None:
     if not message:
         return
-    place, known = _place(view), list(work.names)
+    place, known = _place(view), []
     before, place.answered = place.answered, {}
     now = cache(partial(still_kept, view.contents))  # one look at the files serves the whole message
     changed: set[str] = set()
+    with suppress(CnvizError):  # each label will be refused for it
+        known = list(replace(work, contents=now()).names) if message["labels"] else []  # ``work`` may be labels behind
     for label in message["labels"]:
         if label["id"] in before:
             place.answered[label["id"]] = before[label["id"]]
