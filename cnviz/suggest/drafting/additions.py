@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from cnviz.errors import CnvizError
 from cnviz.explain.nearest import nearest_rules
 from cnviz.language import tokens_of
 from cnviz.rules import editing
-from cnviz.rules.interpretation import canonical, differing, interpreted
+from cnviz.rules.interpretation import Element, canonical, differing, interpreted
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Match, Phrase, Reading, Rule, Rules
 from cnviz.rules.syntax import CONCEPT_NAME
@@ -29,6 +29,8 @@ from cnviz.text import count, fold, listing, quote
 
 _TESTED = rf"(?<![^\s(]){CONCEPT_NAME}"
 """A word of a condition, unless it is a value."""
+_PHRASES = 100
+"""Phrases tried at a time, those that the most examples lack first. Each trial loads the file."""
 _ROUNDS = 4
 """One addition may make another worth while."""
 
@@ -209,17 +211,22 @@ class _Search:
     def phrases(self) -> Iterator[Addition]:
         """One for each value that gains phrases, and one for all of a concept's new values."""
         marked, labels = self.marked, cache(lambda element: list(self.own.labels(element)))
-        rivals: defaultdict[str, dict[NewPhrase, None]] = defaultdict(dict)
+        rivals: defaultdict[str, Counter[NewPhrase]] = defaultdict(Counter)
+        taken = {phrase.text for phrase in marked.rules.phrases}
         for n in self.wrong:
             given = {element.key for element in one_value_each(marked.readings[n].interpretation)}
             for element in (one for one in one_value_each(marked.examples[n].interpretation) if one.key not in given):
                 for match in self.draft.readings[n].matches:
                     for label in labels(element) if self.drafted.gives(match.phrase, element) else ():
-                        for phrase in self._wordings(match, marked.examples[n].words, label):
-                            rivals[phrase.text][phrase] = None
+                        if self._would_give(n, label, element):
+                            for phrase in self._wordings(match, marked.examples[n].words, label):
+                                rivals[phrase.text][phrase] += 1
         groups: defaultdict[tuple[str, str | None, bool], list[NewPhrase]] = defaultdict(list)
-        for candidates in rivals.values():
-            gain, best = max(((self._gain(phrase), phrase) for phrase in candidates), key=lambda pair: pair[0])
+        fresh = [votes for text, votes in rivals.items() if text not in taken]
+        for votes in sorted(fresh, key=lambda votes: -max(votes.values()))[:_PHRASES]:
+            gain, best = max(
+                ((self._gain(phrase), phrase) for phrase, _ in votes.most_common(2)), key=lambda pair: pair[0]
+            )
             if gain > 0:
                 is_new = best.value is not None and best.value not in editing.values(marked.rules, best.concept)
                 groups[best.concept, None if is_new else best.value, is_new].append(best)
@@ -230,8 +237,16 @@ class _Search:
                 what = f"{count(len(named), 'value')} to {concept}: {listing(named)}"
                 yield Addition(f"Add {what if named[1:] else f'the value {named[0]} to {concept}'}.", phrases)
             else:
-                label = concept if value is None else f"{concept}={value}"
-                yield Addition(f"Add {listing(quote(phrase.text) for phrase in phrases)} to {label}.", phrases)
+                where = concept if value is None else f"{concept}={value}"
+                yield Addition(f"Add {listing(quote(phrase.text) for phrase in phrases)} to {where}.", phrases)
+
+    def _would_give(self, n: int, label: Label, element: Element) -> bool:
+        """Whether an example would gain an element if a concept were found in it. This is far quicker than a trial."""
+        (concept, value), rules = label, self.marked.rules.after(self.marked.examples[n].prompt)
+        names = [concept, *(name for name, pick in rules.picks.items() if pick.concept == concept)]
+        names += rules.tested & {f"{concept}={value}"}
+        meaning = rules.meaning(self.marked.readings[n].facts | dict.fromkeys(names, value or concept))
+        return any(one.key == element.key for one in one_value_each(meaning.interpretation))
 
     def _wordings(self, match: Match, words: Sequence[str], label: Label) -> Iterator[NewPhrase]:
         """A draft's phrase, as the file could take it. The two need not have the same parts."""
