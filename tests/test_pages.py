@@ -37,6 +37,7 @@ ON_THE_SAMPLE = {
         "Why": "What it could mean des informations sur l'abonnement",
         "Suggestions": "{wrong} of {rows} wrong.*Said, but not covered",
         "Errors": "{wrong} of {rows} scored utterances are wrong.* most errors first",
+        "Label": "0 {rows} .*Info\\(Abonnement\\)",  # none is left, and the meanings in use
         "Edit": "(?=.*concepts:.*Abonnement)(?=.*All 5 tests pass.*No fault found)",
         "History": "any version can be restored",
     },
