@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cnviz.explain.why import Need, roles
+from cnviz.language import tokens_of
 from cnviz.network.model import Network, Word, WordClass
 from cnviz.rules.editing import home, phrases_of
 from cnviz.rules.function_words import FUNCTION_WORDS
@@ -145,7 +146,8 @@ def _phrases(
     None jumps a class that is ``taken``, or uses it but for a word of several tokens, which may hold two phrases.
     The second result says whether the search left nothing out.
     """
-    seen, beam = rules.matcher.seen, _BEAM_OF_NUMBERS if rules.matcher.finder else _BEAM
+    seen, spelt = rules.matcher.seen, _vocabulary(rules, need.concept) if rules.matcher.finder else None
+    beam = _BEAM_OF_NUMBERS if rules.matcher.finder and spelt is None else _BEAM
 
     @cache
     def verdict(spelling: _Spelling) -> tuple[bool, bool]:
@@ -166,7 +168,7 @@ def _phrases(
         silence = next((word.posterior for word in group.words if not rules.is_non_empty(word.word)), 0.0)
         passing = top - math.log(max(group.epsilon, silence, _TINY))
         following = {} if is_taken else {key: (cost + passing, words) for key, (cost, words) in begun.items()}
-        for word in usable:
+        for word in (one for one in usable if spelt is None or not spelt.isdisjoint(seen(one.word))):
             price = top - math.log(max(word.posterior, _TINY))
             for spelling, (cost, words) in [((), (0.0, ())), *begun.items()]:
                 ends, goes_on = verdict(longer := (*spelling, seen(word.word)))
@@ -179,6 +181,20 @@ def _phrases(
         if len(begun) > beam:
             begun, is_complete = dict(sorted(begun.items(), key=lambda item: item[1])[:beam]), False
     return [words for _, words in sorted(found)], is_complete
+
+
+def _vocabulary(rules: Rules, concept: str) -> set[str] | None:
+    """All that its phrases can hold, or None if they hold a built-in."""
+    names, words = [concept], []
+    for name in names:
+        for leaf in (leaf for phrase in phrases_of(rules, name) for leaf in phrase.pattern.leaves()):
+            if isinstance(leaf, str):
+                words.append(leaf)
+            elif leaf in rules.matcher.built_ins:
+                return None
+            elif leaf.name not in names:
+                names.append(leaf.name)
+    return set(tokens_of(words, rules.language))
 
 
 def _mended(
