@@ -14,7 +14,7 @@ from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.suggest.drafting.additions import Addition
 from cnviz.suggest.proposals import Kind
-from cnviz.suggest.together import Offered
+from cnviz.suggest.together import Offered, is_mishearing
 from cnviz.suggest.trials import Suggestion
 
 _LISTED = 30
@@ -22,9 +22,8 @@ _LISTED = 30
 
 def suggestions(found: Sequence[Offered], working: Evaluation, key_of: Callable[[Utterance], str]) -> Markup:
     """The click on the button is ``apply``, followed by the number of each one that is ticked."""
-    misheard = [isinstance(one, Suggestion) and one.proposal.kind is Kind.MISHEARING for one in found]
-    most = [n for n, is_misheard in enumerate(misheard) if not is_misheard]
-    label = "Tick all but the mishearings" if any(misheard) else "Tick all"
+    most = [n for n, one in enumerate(found) if not is_mishearing(one)]
+    label = "Tick all but the mishearings" if len(most) < len(found) else "Tick all"
     box = Markup('<input type="checkbox" data-ticks="{}">').format(" ".join(map(str, most)))
     every = tag("label", box, label) if most else ""
     button = tag("button", "Apply the ticked", classes="cn-button", type="button", data_click="apply", data_ticked="0")

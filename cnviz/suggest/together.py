@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Rules
 from cnviz.suggest.drafting.additions import Addition
+from cnviz.suggest.proposals import Kind
 from cnviz.suggest.trials import Suggestion
 from cnviz.text import count
 
@@ -15,12 +16,16 @@ Offered = Suggestion | Addition
 
 
 def offered(tried: Sequence[Suggestion], missing: Iterable[Addition]) -> list[Offered]:
-    """Both lists in their own order, the greater gain first. No phrase is offered twice."""
+    """Both lists in their own order, the greater gain first and mishearings last. No phrase is offered twice."""
     known = {one.proposal.phrase[:3] for one in tried}
     further = [one for one in missing if one.rule or not known.issuperset(one.phrases)]
     brought = {phrase for one in further for phrase in one.phrases}
     lists: list[Sequence[Offered]] = [[one for one in tried if one.proposal.phrase[:3] not in brought], further]
-    return list(heapq.merge(*lists, key=_gain, reverse=True))
+    return sorted(heapq.merge(*lists, key=_gain, reverse=True), key=is_mishearing)
+
+
+def is_mishearing(one: Offered) -> bool:
+    return isinstance(one, Suggestion) and one.proposal.kind is Kind.MISHEARING
 
 
 def _gain(one: Offered) -> int:
