@@ -43,7 +43,7 @@ def add_phrase(text: str, phrase: str, concept: str, value: str | None = None, f
     root = yaml_tree.parse(text, file)
     wanted = "parts" if concept in rules.parts else "concepts"
     section = next(key.text for key, _ in root.pairs() if key.text.lower() == wanted)
-    edited = _insert(text, root, [section, concept, *([] if value is None else [value])], _scalar(phrase))
+    edited = _insert(text, root, [section, concept, *([] if value is None else [value])], scalar(phrase))
     try:
         after = every_phrase(parse_rules(edited, file))
     except InputError as error:
@@ -62,10 +62,10 @@ def add_concepts(
     """The file with new concepts, or parts, after the last one. Each has its phrases by value, or all under None."""
     lines, flows = [], []
     for name, phrases in listed.items():
-        lists = {value: f"[{', '.join(map(_scalar, some))}]" for value, some in phrases.items()}
-        valued = [f"{_scalar(value)}: {some}" for value, some in lists.items() if value is not None]
-        flows.append(f"{_scalar(name)}: " + (f"{{{', '.join(valued)}}}" if valued else lists[None]))
-        lines += [f"{_scalar(name)}:", *(f"  {line}" for line in valued)] if valued else flows[-1:]
+        lists = {value: f"[{', '.join(map(scalar, some))}]" for value, some in phrases.items()}
+        valued = [f"{scalar(value)}: {some}" for value, some in lists.items() if value is not None]
+        flows.append(f"{scalar(name)}: " + (f"{{{', '.join(valued)}}}" if valued else lists[None]))
+        lines += [f"{scalar(name)}:", *(f"  {line}" for line in valued)] if valued else flows[-1:]
     edited = _add_to_section(text, file, section, lines, ", ".join(flows))
     try:
         parse_rules(edited, file)
@@ -78,8 +78,8 @@ def add_rule(text: str, when: str, then: str, before: int | None = None, file: s
     """The file with a new rule: above the rule numbered ``before`` and its comment, or else after the last one."""
     old = [(rule.when, rule.then) for rule in parse_rules(text, file).interpretations]
     at = len(old) if before is None else before - 1
-    plain = [one if re.fullmatch(r"\w([\w' (){},=+.-]|:\w)*", one) else _scalar(one) for one in (when, then)]
-    lines, flow = [f"- when: {plain[0]}", f"  then: {plain[1]}"], f"{{when: {_scalar(when)}, then: {_scalar(then)}}}"
+    plain = [one if re.fullmatch(r"\w([\w' (){},=+.-]|:\w)*", one) else scalar(one) for one in (when, then)]
+    lines, flow = [f"- when: {plain[0]}", f"  then: {plain[1]}"], f"{{when: {scalar(when)}, then: {scalar(then)}}}"
     edited = _add_to_section(text, file, "interpretations", lines, flow, at if at < len(old) else None)
     try:
         new = [(rule.when, rule.then) for rule in parse_rules(edited, file).interpretations]
@@ -99,7 +99,7 @@ def remove_phrase(text: str, phrase: Phrase, file: str = "rules.yaml") -> str:
         names = [key.text.strip() for key, _ in node.pairs()]
         node = node.pairs()[names.index(spelling(name, names))][1]
     item = next(one for one in node.items or [node] if phrase.text in (part.text for part in one.listed()))
-    others = [_scalar(part.text) for part in item.listed()]
+    others = [scalar(part.text) for part in item.listed()]
     del others[[part.text for part in item.listed()].index(phrase.text)]
     if item is node:
         start, end, rest = node.start, node.end, f"[{', '.join(others)}]"
@@ -128,11 +128,11 @@ def pin(text: str, sentence: str, wanted: str | None, file: str = "rules.yaml", 
     groups = [node for key, node in holders if node.kind == "map" and prompt_heading(key.text) == rules.prompt]
     section = groups[0] if groups else section
     flow = (section or root).flow
-    value = wanted if not flow and re.fullmatch(r"(\w[\w' (),=+.-]*)?", wanted) else _scalar(wanted)
-    entry = f"{_scalar(sentence)}: {value}".rstrip()
+    value = wanted if not flow and re.fullmatch(r"(\w[\w' (),=+.-]*)?", wanted) else scalar(wanted)
+    entry = f"{scalar(sentence)}: {value}".rstrip()
     if rules.prompt and not groups:
         heading = f"{PROMPT}={rules.prompt}"
-        heading = heading if re.fullmatch(r"[\w=-]+", heading) else _scalar(heading)
+        heading = heading if re.fullmatch(r"[\w=-]+", heading) else scalar(heading)
         indent = _indent(text, section.items[0]) if section and section.items else " " * (root.column + 2)
         entry = f"{heading}: {{{entry}}}" if flow else f"{heading}:\n{indent}  {entry}"
     if section is None and flow:
@@ -248,12 +248,12 @@ def diff(old: str, new: str) -> str:
     return "\n".join(lines)
 
 
-def _scalar(text: str) -> str:
+def scalar(text: str) -> str:
     return text if re.fullmatch(r"\w[\w' -]*", text) else json.dumps(text, ensure_ascii=False)
 
 
 def _nested(keys: list[str], phrase: str) -> str:
-    return f"{{{_scalar(keys[0])}: {_nested(keys[1:], phrase)}}}" if keys else f"[{phrase}]"
+    return f"{{{scalar(keys[0])}: {_nested(keys[1:], phrase)}}}" if keys else f"[{phrase}]"
 
 
 def _insert(text: str, node: Node, keys: list[str], phrase: str) -> str:
@@ -261,7 +261,7 @@ def _insert(text: str, node: Node, keys: list[str], phrase: str) -> str:
         return f"{text[: node.start].rstrip(' ')} {_nested(keys, phrase)}{text[node.end :]}"
     if not keys:
         if node.kind == "text":
-            items = [text[node.start : node.end] if text[node.start] == "'" else _scalar(i.text) for i in node.listed()]
+            items = [text[node.start : node.end] if text[node.start] == "'" else scalar(i.text) for i in node.listed()]
             items.append(phrase)
             return f"{text[: node.start]}[{', '.join(items)}]{text[node.end :]}"
         return _append(text, node, phrase if node.flow else f"- {phrase}")
@@ -270,7 +270,7 @@ def _insert(text: str, node: Node, keys: list[str], phrase: str) -> str:
     for key, child in node.pairs():
         if key.text.strip() == keys[0]:
             return _insert(text, child, keys[1:], phrase)
-    return _append(text, node, f"{_scalar(keys[0])}: {_nested(keys[1:], phrase)}")
+    return _append(text, node, f"{scalar(keys[0])}: {_nested(keys[1:], phrase)}")
 
 
 def _add_to_section(text: str, file: str, name: str, lines: list[str], flow: str, at: int | None = None) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cnviz.rules.editing import _scalar as scalar
+from cnviz.rules.editing import scalar
 from cnviz.text import count
 
 Listed = dict[str, dict[str | None, list[str]]]
