@@ -115,6 +115,7 @@ def test_the_first_rules_are_scored_after_a_faulty_upload(page, url):
     upload(visit(page, url + "/rules"), CALL, ("rules.yaml", "concepts: ["))
     expect(page.get_by_text("Not kept: call.slf")).to_be_visible()
     upload(page, CALL, table)
+    button(page, "Write the rules").click()
     retype(page, 3, "Greeting: [pay]")
     expect(apply(page).get_by_text("1 fixed, 0 broken")).to_be_visible()
 
