@@ -25,6 +25,8 @@ from cnviz.rules.model import NO_RULES, Rules
 from cnviz.text import check_encoding
 
 _YAML = re.compile(r"\.ya?ml$", re.IGNORECASE)
+_SETTINGS = re.compile(r"settings\.json$", re.IGNORECASE)
+_OUR_KEY = re.compile(rb'"(cnviz[^"]*|prune_ratio|confirm_below)"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,8 @@ class Corpus:
     symbol_tables: list[Source]
     audio: dict[str, Source]
     """By the file's name without its ending. Namesakes also have their folders, as in ``speaker1/001``."""
+    settings_file: Source | None = None
+    """A project's ``settings.json``."""
 
     def __post_init__(self) -> None:
         files = (source.name for source in self.sources if isinstance(source, Source))
@@ -49,6 +53,17 @@ class Corpus:
 
 def rule_file_text(file: Source | None) -> str:
     return rule_text(file.read(limits.RULE_BYTES), file.name, file.encoding) if file else ""
+
+
+def is_settings_file(source: Source) -> bool:
+    """Other programs use the name too, so it must also have a key of ours. A damaged one counts, so that it is told."""
+    if not _SETTINGS.match(source.base) or source.is_pipe:
+        return False
+    try:
+        with source.open() as stream:
+            return bool(_OUR_KEY.search(stream.read(limits.RULE_BYTES).replace(b"\0", b"")))
+    except InputError:
+        return False
 
 
 def open_corpus(
@@ -84,7 +99,8 @@ def sort_files(
         return [source for source in files if pattern.search(source.base)]
 
     yaml, clips, symbol_tables = named(_YAML), named(audio.ENDING), list(filter(is_words, files))
-    companions = {*yaml, *clips, *symbol_tables}
+    settings_files = list(filter(is_settings_file, named(_SETTINGS)))
+    companions = {*yaml, *clips, *symbol_tables, *settings_files}
     others = {source.in_encoding(encoding): source for source in files if source not in companions}
     tables = finding.reference_tables(list(others), chosen)
     companions.update(others[source] for source in tables)
@@ -100,6 +116,7 @@ def sort_files(
         rule_file=rule_file and rule_file.in_encoding(encoding),
         symbol_tables=symbol_tables,
         audio=_by_name(clips),
+        settings_file=finding.choose(dict.fromkeys(settings_files, 0), "settings file"),
     )
 
 
