@@ -6,19 +6,21 @@ network → favour → pruning → consensus → threshold → interpretation �
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
+from cnviz.features import VIEWS, Context, features
 from cnviz.network.model import Network, Word
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.alternatives import Alternatives, Posteriors, alternatives
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Reading, Rules
 from cnviz.settings import Settings
+from cnviz.tuning import Tuning, Weights
 
 _WORTH_ASKING = 0.1
 """The least probability of a rival that the confirming question names."""
@@ -40,6 +42,7 @@ class Evidence(Protocol):
     def consensus(self) -> Sequence[Word]: ...
     @property
     def alternatives(self) -> Alternatives: ...
+    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,28 @@ class NetworkEvidence:
     network: Network
     rules: Rules
     prune_ratio: float
+    built: Network | None = None
+    """The network before any favour, if it has had one."""
+    context: Context = field(default_factory=Context)
+
+    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float:
+        """Untuned, it is the share of the pruned network's readings that mean what the kept words do."""
+        if tuning is None:
+            return self.alternatives.probability(reading.interpretation)
+        return tuning.probability(self.features(kept, reading), self.context.key)
+
+    def features(self, kept: Sequence[Word], reading: Reading) -> Weights:
+        return features(self.rules, self.context, self._built.consensus, self._views, kept, reading)
+
+    @property
+    def _built(self) -> Network:
+        return self.network if self.built is None else self.built
+
+    @cached_property
+    def _views(self) -> list[Alternatives]:
+        views = [(favoured(self._built, self.rules, favour), ratio) for favour, ratio in VIEWS]
+        own = self.network, self.prune_ratio
+        return [(self if view == own else NetworkEvidence(view[0], self.rules, view[1])).alternatives for view in views]
 
     @property
     def consensus(self) -> list[Word]:
@@ -95,6 +120,10 @@ class Sentence:
     def alternatives(self) -> Alternatives:
         return Alternatives({self.rules.read(self.words).meaning: 1.0})
 
+    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float:
+        """What was learnt of networks does not hold for it."""
+        return self.alternatives.probability(reading.interpretation)
+
 
 @dataclass(frozen=True, eq=False)
 class Decision:
@@ -115,8 +144,8 @@ class Decision:
 
     @cached_property
     def reading_probability(self) -> float:
-        """The share of the pruned network's readings that mean what the kept words do."""
-        return self.evidence.alternatives.probability(self.reading.interpretation)
+        """That of what the kept words mean, even if it is rejected."""
+        return self.evidence.probability(self.kept, self.reading, self.settings.tuning)
 
     @property
     def interpretation(self) -> str | None:

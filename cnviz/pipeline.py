@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from cnviz.decision import Action, Decision, NetworkEvidence, Sentence, decide, favoured
+from cnviz.features import Context
 from cnviz.lattice.model import Lattice
 from cnviz.methods import method_for
 from cnviz.methods.method import Method
@@ -57,7 +58,8 @@ class Analysis:
 
     @property
     def evidence(self) -> NetworkEvidence:
-        return self._shared(NetworkEvidence, self.network, self.rules, self.settings.prune_ratio)
+        context = Context(tuple(self.lattice.one_best), self.prompt)
+        return self._shared(NetworkEvidence, self.network, self.rules, self.settings.prune_ratio, self.built, context)
 
     def _shared(self, make: Callable[..., _Value], *arguments: object) -> _Value:
         if (make, arguments) not in self._made:

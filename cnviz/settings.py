@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cnviz.errors import CnvizError
 from cnviz.methods import METHODS
 from cnviz.quantities import check_range
+from cnviz.tuning import Tuning
 
 OUTPUT_FORMATS = {  # each one's title and file ending
     "text": ("Plain text", ".txt"),
@@ -46,6 +47,8 @@ class Settings:
     confirm_below: float = 0.8
     reject_below: float = 0.0
     """Two levels of the interpretation's probability."""
+    tuning: Tuning | None = None
+    """With it, the probability is how often such an interpretation was right."""
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -68,3 +71,15 @@ class Costs(NamedTuple):
         for name, cost in zip(("a wrong action", "a confirmation", "a repeat"), self, strict=True):
             check_range(f"cost of {name}", cost, 0, 1e9)
         return self
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        """Below which to confirm and to reject, at least cost if the probability is true.
+
+        A confirmation of a wrong interpretation costs a repeat too.
+        """
+        wrong, confirm, repeat = self
+        acts = 1 - repeat / wrong if wrong > repeat else 0.0
+        asks = (confirm / repeat if repeat else 1.0), (1 - confirm / (wrong - repeat) if wrong > repeat else 0.0)
+        low, high = asks if asks[0] < asks[1] else (acts, acts)
+        return round(high, 2), round(low, 2)

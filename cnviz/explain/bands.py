@@ -10,8 +10,9 @@ from cnviz.decision import Decision, Evidence, decide, is_below
 from cnviz.network.model import Word
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.alternatives import Alternatives
-from cnviz.rules.model import Rules
+from cnviz.rules.model import Reading, Rules
 from cnviz.settings import THRESHOLDS, Settings
+from cnviz.tuning import Tuning
 
 _EXACT = 200
 """With more non-empty words than this, only the slider's values and the chosen threshold are tried."""
@@ -46,6 +47,9 @@ class _Telling:
     @property
     def alternatives(self) -> Alternatives:
         return self.whole.alternatives
+
+    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float:
+        return self.whole.probability(kept, reading, tuning)
 
 
 def decisions_along(evidence: Evidence, first_pass: str | None, settings: Settings) -> Iterator[tuple[float, Decision]]:

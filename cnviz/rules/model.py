@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -140,6 +141,14 @@ class Rules:
         """Those that some condition names, folded."""
         tests = (name.partition("=") for name in self.tested)
         return frozenset(value for name, _, value in tests if name == PROMPT and name not in self.concepts)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for rules that differ only in their comments, layout, wordings, levels or tests."""
+        phrases = [phrase[:3] for phrase in (*self.phrases, *(one for some in self.parts.values() for one in some))]
+        rules = [(rule.when.split(), canonical(rule.then)) for rule in self.interpretations]
+        facts = phrases, rules, self.language, self.adjacent, sorted(self.markers), self.reject_without_concept
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def after(self, prompt: str | None) -> Rules:
         """The same rules, for the answer to a prompt. One that no condition names changes nothing."""

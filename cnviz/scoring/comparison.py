@@ -118,7 +118,7 @@ def compare(
     reshaped = {
         pair.after.id: one
         for pair in working
-        if (one := reshaping(pair, before.rules, after.rules.after(pair.prompt), settings))
+        if (one := reshaping(pair, before.rules, after.rules.after(pair.prompt), settings, pair.prompt))
     }
     old, new = {pair.before for pair in matched}, {pair.after for pair in matched}
     return Comparison(

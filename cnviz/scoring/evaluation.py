@@ -195,12 +195,13 @@ class Evaluation:
     @cached_property
     def _results(self) -> Callable[[str, Settings], Results]:
         """The last few results, and the evidence that they share. Nothing here refers back to the evaluation."""
-        records, wanted, first_pass = self.records, self.wanted, self.first_pass
+        records, wanted, first_pass, prompts = self.records, self.wanted, self.first_pass, self.prompts
         rules = list(map(self.rules_for, range(len(records))))
 
         @lru_cache(maxsize=len(self.hypotheses) + 1)
         def evidence(hypothesis: str, favour: float, prune_ratio: float) -> list[Evidence]:
-            return [evidence_of(record, rules[n], hypothesis, favour, prune_ratio) for n, record in enumerate(records)]
+            turns = zip(records, rules, prompts, strict=True)
+            return [evidence_of(record, own, hypothesis, favour, prune_ratio, prompt) for record, own, prompt in turns]
 
         @lru_cache(maxsize=3 * len(self.hypotheses))
         def results(hypothesis: str, settings: Settings) -> Results:

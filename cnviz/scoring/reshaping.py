@@ -29,11 +29,11 @@ class Reshaping(NamedTuple):
         return [(word, share) for n, (word, share) in ranked if word == self.word or (n < 4 and share >= 0.005)]
 
 
-def reshaping(pair: Pair, old: Rules, new: Rules, settings: Settings) -> Reshaping | None:
+def reshaping(pair: Pair, old: Rules, new: Rules, settings: Settings, prompt: str) -> Reshaping | None:
     """None if the new rules would have given the same result on the old network."""
     if not pair.change or pair.before.utterance != pair.after.utterance or pair.before.guide == pair.after.guide:
         return None
-    if canonical(interpretation_of(pair.before, new, settings)) == canonical(pair.change.after):
+    if canonical(interpretation_of(pair.before, new, settings, prompt)) == canonical(pair.change.after):
         return None
     before = favoured(pair.before.summary(settings.method).network, old, settings.favour)
     after = favoured(pair.after.summary(settings.method).network, new, settings.favour)

@@ -26,6 +26,7 @@ from cnviz.decision import (
 )
 from cnviz.explain.alignment import errors
 from cnviz.explain.bands import bands
+from cnviz.features import Context
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.model import Rules
 from cnviz.scoring.outcomes import ERRORS, Outcome, Wanted
@@ -35,15 +36,22 @@ ONE_BEST = "one-best"
 """A hypothesis is this, or a method's name."""
 
 
-def evidence_of(record: Record, rules: Rules, hypothesis: str, favour: float, prune_ratio: float) -> Evidence:
+def evidence_of(
+    record: Record, rules: Rules, hypothesis: str, favour: float, prune_ratio: float, prompt: str
+) -> Evidence:
     if hypothesis == ONE_BEST:
         return Sentence(record.lattice.one_best, rules)
-    return NetworkEvidence(favoured(record.summary(hypothesis).network, rules, favour), rules, prune_ratio)
+    built = record.summary(hypothesis).network
+    return NetworkEvidence(favoured(built, rules, favour), rules, prune_ratio, built, context_of(record, prompt))
 
 
-def interpretation_of(record: Record, rules: Rules, settings: Settings) -> str | None:
+def context_of(record: Record, prompt: str) -> Context:
+    return Context(record.lattice.one_best, prompt, record.id)
+
+
+def interpretation_of(record: Record, rules: Rules, settings: Settings, prompt: str) -> str | None:
     """Under any rules, from its network as it stands."""
-    evidence = evidence_of(record, rules, settings.method, settings.favour, settings.prune_ratio)
+    evidence = evidence_of(record, rules, settings.method, settings.favour, settings.prune_ratio, prompt)
     verdict = rules.first_pass(record.lattice.best_labels, record.lattice.one_best)
     return decide(evidence, verdict, settings).interpretation
 
@@ -81,8 +89,8 @@ class Results:
     @cached_property
     def probabilities(self) -> Floats:
         """NaN where there is no interpretation."""
-        pairs = zip(self.evidence, self.interpretations, strict=True)
-        return np.array([np.nan if given is None else one.alternatives.probability(given) for one, given in pairs])
+        given = enumerate(self.interpretations)
+        return np.array([one and self.decision(n).probability for n, one in given], np.float64)
 
     @cached_property
     def actions(self) -> list[Action]:

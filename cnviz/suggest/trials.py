@@ -89,7 +89,9 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
         for n in sorted(places, key=wrong.__getitem__, reverse=True):
             if gain <= 0 and not wrong[n]:
                 return []
-            if one := change(n, edited, interpretation_of(evaluation.records[n], edited.after(prompts[n]), settings)):
+            if one := change(
+                n, edited, interpretation_of(evaluation.records[n], edited.after(prompts[n]), settings, prompts[n])
+            ):
                 found[n] = one
                 gain += one.gain
         return [found[n] for n in sorted(found)]

@@ -74,7 +74,7 @@ _TYPES = {
     name: kind
     for record in (State, Settings, ReadOptions)
     for name, kind in get_type_hints(record).items()
-    if name not in ("settings", "read_options", "words")
+    if name not in ("settings", "read_options", "words", "tuning")
 }
 
 
