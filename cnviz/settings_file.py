@@ -1,4 +1,4 @@
-"""A project's ``settings.json``: the settings, the costs and what tuning learnt."""
+"""A project's ``settings.json``: the settings, the costs, how its files are read and what tuning learnt."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from cnviz.errors import CnvizError, InputError
 from cnviz.quantities import finite
+from cnviz.read_options import ReadOptions
 from cnviz.settings import Costs, Settings
 from cnviz.text import decode, quote
 from cnviz.tuning import Tuning
@@ -21,12 +22,20 @@ MARK, FORMAT = "cnviz_settings", 1
 class Saved(NamedTuple):
     settings: Settings = Settings()
     costs: Costs = Costs()
+    read_options: ReadOptions = ReadOptions()
+    """Never with a symbol table, which is a file of its own."""
 
 
 def plain(settings: Settings) -> dict[str, Any]:
     """All but the tuning, for JSON."""
     values = vars(replace(settings, tuning=None)) | {"prune_ratio": finite(settings.prune_ratio)}
     return {name: value for name, value in values.items() if name != "tuning"}
+
+
+def changed(options: ReadOptions) -> dict[str, Any]:
+    """The read options that are not at their defaults."""
+    usual = vars(ReadOptions())
+    return {name: value for name, value in vars(replace(options, words=None)).items() if value != usual[name]}
 
 
 def text(saved: Saved) -> str:
@@ -36,6 +45,7 @@ def text(saved: Saved) -> str:
         MARK: FORMAT,
         "settings": plain(saved.settings),
         "costs": saved.costs._asdict(),
+        "read_options": changed(saved.read_options),
         "tuning": tuning and asdict(tuning),
     }
     return "{\n" + ",\n".join(f'  "{key}": {json.dumps(value)}' for key, value in keys.items()) + "\n}\n"
@@ -61,7 +71,8 @@ def read(data: bytes, file: str) -> Saved:
             given["prune_ratio"] = math.inf
         usual = plain(Settings())
         settings = Settings(**_like(given, usual), tuning=_tuning(_object(keys, "tuning")))
-        return Saved(settings, Costs(**_like(_object(keys, "costs"), Costs()._asdict())).checked())
+        costs = Costs(**_like(_object(keys, "costs"), Costs()._asdict())).checked()
+        return Saved(settings, costs, _read_options(_object(keys, "read_options")))
     except CnvizError as error:
         raise InputError(file, None, f"damaged: {error}") from None
 
@@ -79,6 +90,18 @@ def _like(given: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
         if type(value) is not type(usual[name]) and not (type(value) is int and isinstance(usual[name], float)):
             raise CnvizError(f"{name} cannot be {quote(json.dumps(value))}")
     return given
+
+
+def _read_options(given: dict[str, Any]) -> ReadOptions:
+    kinds = (
+        dict.fromkeys(("acoustic_scale", "lm_scale", "word_penalty", "frame_shift"), 0.0)
+        | dict.fromkeys(("node_times", "format", "encoding"), "")
+        | {"keep_ids": False, "non_words": []}
+    )
+    values = _like({name: value for name, value in given.items() if value is not None}, kinds)
+    if "non_words" in values:
+        values["non_words"] = tuple(map(str, values["non_words"]))
+    return ReadOptions(**values)
 
 
 def _tuning(given: dict[str, Any]) -> Tuning | None:

@@ -87,14 +87,14 @@ class Source:
         return self.size == limits.LATTICE_BYTES and not os.path.isfile(self.path)
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self, gunzip: bool = True) -> Iterator[IO[bytes]]:
         """The unpacked bytes. A fault in reading them becomes an ``InputError``."""
         try:
             if self._has_changed():
                 raise ChangedError.of(self.name)
             with ExitStack() as stack:
                 stream = cast(BufferedReader, stack.enter_context(self._raw()))
-                packed = stream.peek(2)[:2] == b"\x1f\x8b"
+                packed = gunzip and stream.peek(2)[:2] == b"\x1f\x8b"
                 yield cast(IO[bytes], stack.enter_context(igzip.IGzipFile(fileobj=stream))) if packed else stream
         except EOFError:
             raise InputError(self.name, None, "the compressed file is cut off") from None
@@ -127,7 +127,7 @@ def find(paths: Iterable[PathLike], root: Path | None = None) -> list[Source | I
     found: list[Source | InputError] = []
     for path in map(Path, paths):
         files = (
-            dict(sorted(walk(path).items(), key=lambda file: _place(str(file[0]))))
+            dict(sorted(walk(path).items(), key=lambda file: name_order(str(file[0]))))
             if os.path.isdir(path)
             else {path: None}
         )
@@ -172,7 +172,7 @@ def walk(top: Path) -> dict[Path, str | None]:
     return found
 
 
-def _place(name: str) -> tuple[bool, list[str]]:
+def name_order(name: str) -> tuple[bool, list[str]]:
     """By name, with replies last: of two utterances with one id the first counts, and a lattice holds more."""
     parts = [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
     return bool(_REPLY_NAME.search(name)), parts
@@ -267,7 +267,7 @@ def _members(archive: Source) -> list[Source | InputError]:
     if sum(member.file_size for member in members) > limits.ZIP_BYTES:
         raise InputError(archive.name, None, f"it unpacks past the limit of {limits.ZIP_BYTES >> 30} GB")
     found: list[Source | InputError] = []
-    for member in sorted(members, key=lambda member: _place(member.filename)):
+    for member in sorted(members, key=lambda member: name_order(member.filename)):
         name = f"{archive.name}/{member.filename}"
         if member.is_dir() or any(map(is_hidden, member.filename.split("/"))):
             continue
