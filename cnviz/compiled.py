@@ -5,8 +5,10 @@ Compiled functions fill arrays that their callers allocate. That keeps the first
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +22,19 @@ Bytes = NDArray[np.uint8]
 Records = NDArray[Any]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _skip_blas() -> None:
+    """Numba imports SciPy's linear algebra just to see if it is there. That is slow, and no kernel needs it."""
+    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]  # Python's way to make an import fail
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
+
+
+_skip_blas()
 
 
 def kernel(function: _Function) -> _Function:
