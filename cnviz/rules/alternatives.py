@@ -27,7 +27,8 @@ _SAMPLES = 40_000
 """Past that, a group counts in steps of one over this, which puts an error of 0.01 at four standard deviations."""
 _WORK, _FEWEST_SAMPLES = 40_000, 200
 """Once so many steps are taken, each from a group by a word, the rest of the row gets only as many again."""
-_REMEMBERED = 200_000
+_REMEMBERED = 50_000
+"""Steps from a group by a word that are kept between sentences."""
 
 Posteriors = Mapping[tuple[str, ...], float]
 """The probability of each choice in a class, as the matcher sees it. Nothing at all is the empty choice."""
@@ -100,14 +101,18 @@ class _Prefix:
         self.meaning: Meaning | None = None
 
 
-_Prefixes = dict[object, _Prefix]
+class _Prefixes(dict[object, _Prefix]):
+    steps = 0
+    """Those that the prefixes hold. Ever new words may lead to the same few prefixes."""
+
+
 _prefixes: WeakKeyDictionary[Rules, _Prefixes] = WeakKeyDictionary()
 
 
 def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
-    known = _prefixes.setdefault(rules, {})
-    if len(known) > _REMEMBERED:
-        known = _prefixes[rules] = {}
+    known = _prefixes.get(rules)
+    if known is None or known.steps > _REMEMBERED:
+        known = _prefixes[rules] = _Prefixes()  # another thread may still be using the old ones
     weights, dice = {_advance(known, rules, {}, ()): 1.0}, random.Random(0)
     steps, samples, variance, rationed = 0, 0, 0.0, False
     for place, posteriors in enumerate(row):
@@ -128,15 +133,18 @@ def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
                     reached = prefix
                 elif (reached := prefix.following.get(word)) is None:
                     reached = prefix.following[word] = _advance(known, rules, prefix.values, prefix.pending + word)
+                    known.steps += 1
                 following[reached] = following.get(reached, 0.0) + weight * share
         weights = following
 
     meanings: dict[Meaning, float] = {}
     total = sum(weights.values())
+    alike: dict[object, Meaning] = {}  # rules that have forgotten a meaning make it again
     for prefix, weight in weights.items():
         if prefix.meaning is None:
             prefix.meaning = rules.meaning(rules.values_after(prefix.values, rules.match(prefix.pending)[0]))
-        meanings[prefix.meaning] = meanings.get(prefix.meaning, 0.0) + weight / total
+        meaning = alike.setdefault(frozenset(prefix.meaning.facts.items()), prefix.meaning)
+        meanings[meaning] = meanings.get(meaning, 0.0) + weight / total
     return Alternatives(meanings, 1.96 * math.sqrt(variance), steps)
 
 

@@ -92,9 +92,7 @@ class Automaton:
                 todo += (fresh := set(self._next[node]) - seen)
                 seen |= fresh
         state.ended.sort()
-        if len(self._states) < _REMEMBERED:
-            self._states[key] = state
-        return state
+        return self._states.setdefault(key, state) if len(self._states) < _REMEMBERED else state
 
     def step(self, state: State, token: str) -> State | None:
         following = state.known.get(token)
