@@ -17,7 +17,7 @@ from cnviz.features import VIEWS, Context, features
 from cnviz.network.model import Network, Word
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.alternatives import Alternatives, Posteriors, alternatives
-from cnviz.rules.interpretation import canonical
+from cnviz.rules.interpretation import canonical, interpreted, named
 from cnviz.rules.model import Reading, Rules
 from cnviz.settings import Settings
 from cnviz.tuning import Tuning, Weights
@@ -154,6 +154,20 @@ class Decision:
             return None
         level = self.settings.reject_below
         return None if level and is_below(self.reading_probability, level) else self.reading.interpretation
+
+    @property
+    def intent(self) -> str | None:
+        """The head of the interpretation."""
+        return self.interpretation and interpreted(self.interpretation).head
+
+    @property
+    def slots(self) -> dict[str, str]:
+        """Its named arguments. The values of a name that comes twice are joined, as in ``a+b``."""
+        found: dict[str, str] = {}
+        for name, value in map(named, interpreted(self.interpretation).arguments):
+            if name:
+                found[name] = f"{found[name]}+{value}" if name in found else value
+        return found
 
     @property
     def probability(self) -> float | None:
