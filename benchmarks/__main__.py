@@ -13,6 +13,7 @@ PARTS = (
     "rules",
     "corpus",
     "drafting",
+    "tuning",
     "scaling",
     "pages",
     "controls",

@@ -63,6 +63,8 @@ def features(
         "probability": own,
         "probability with favour": favoured,
         "log odds with favour": _log_odds(favoured),
+        "log odds against": min(_log_odds(own), 0.0),
+        "log odds against, with favour": min(_log_odds(favoured), 0.0),
         "the 1-best differs": float(canonical(rules.read(context.one_best).interpretation) != canonical(given)),
         "mean confidence": sum(sure) / len(sure),
         "least confidence": min(sure),

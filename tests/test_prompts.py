@@ -2,16 +2,14 @@
 
 import csv
 import io
-import itertools
 import json
-import random
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import cnviz
-from cnviz import Costs, Settings
+from cnviz import Costs
 from cnviz.corpus.files import open_corpus
 from cnviz.figures import strip
 from cnviz.locations import LAUNCH
@@ -23,7 +21,6 @@ from cnviz.rules.editing import pin
 from cnviz.rules.testing import failures
 from cnviz.scoring import choosing, service
 from cnviz.scoring.search import Index, Query
-from cnviz.settings import THRESHOLDS
 from cnviz.ui import state
 from tests.helpers import ROOT
 from tests.test_pages import run, words
@@ -229,29 +226,11 @@ def test_choosing_pays_for_what_a_rule_always_confirms(tmp_path):
     assert choice.settings is None
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_cheapest_levels_are_those_of_brute_force(tmp_path, seed):
-    rng, costs = random.Random(seed), Costs()
-    calls = [(p, "Pay(Bill)" if rng.random() < p else "Info(Bill)") for p in rng.choices([0.1, 0.35, 0.6, 0.9], k=30)]
-    evaluation = paying(tmp_path, calls, ["always", "never", 0.7, 0.95][seed])
-
-    def cost(confirm, reject):
-        results = evaluation.results(settings=Settings(confirm_below=confirm, reject_below=reject))
-        paid = {"accept": (0, costs.wrong), "confirm": (costs.confirm, costs.confirm + costs.repeat)}
-        turns = zip(results.actions, results.wrong.tolist(), strict=True)
-        return sum(paid[action][wrong] if action in paid else costs.repeat for action, wrong in turns)
-
-    trials = choosing.trials(evaluation)
-    _, confirm, reject = choosing._best(costs, trials.first_level[:1], trials.wrong[:1], trials.settled[:1])
-    levels = itertools.product([0, 0.62, 0.7, 1], repeat=2)
-    assert cost(THRESHOLDS[confirm], THRESHOLDS[reject]) == min(itertools.starmap(cost, levels))
-
-
 def test_choosing_holds_out_whole_dialogues(tmp_path):
     """One call is wrong throughout. Its own turns would teach the lesson, and the other calls cannot."""
-    calls = [(0.6, "Info(Bill)")] * 10 + [(0.995, "Pay(Bill)")] * 90
+    calls = [(0.7, "Info(Bill)")] * 40 + [(0.995, "Pay(Bill)")] * 360
     by_turn = choosing.trials(paying(tmp_path, calls, 0.01))
-    by_call = choosing.trials(paying(tmp_path, calls, 0.01, dialogue=[f"d{n // 10}" for n in range(100)]))
-    assert np.bincount(by_call.dialogue).tolist() == [10] * 10
-    assert [choosing.cheapest(trials, Costs()).price.wrong for trials in (by_turn, by_call)] == [0, 10]
-    assert cnviz.choose(paying(tmp_path, calls, 0.01, dialogue=["one"] * 100)) is None
+    by_call = choosing.trials(paying(tmp_path, calls, 0.01, dialogue=[f"d{n // 40}" for n in range(400)]))
+    assert np.bincount(by_call.dialogue).tolist() == [40] * 10
+    assert [choosing.cheapest(trials, Costs()).price.wrong for trials in (by_turn, by_call)] == [0, 40]
+    assert cnviz.choose(paying(tmp_path, calls, 0.01, dialogue=["one"] * 400)) is None

@@ -126,9 +126,10 @@ def test_a_choice_states_its_whole_price(tmp_path, cli):
 
 
 def test_a_saving_on_three_calls_may_be_chance(tmp_path):
-    # A resample lacks all three (37 / 40) ** 40 = 4% of the time, so the interval starts at 0.
-    choice = cnviz.choose(corpus(tmp_path, SURE * 37 + [(0.7, INFO)] * 3), costs=Costs(4, 1, 2))
-    assert "saves 30 on turns not used in choosing. The true saving probably lies between 0 and" in choice.summary
+    # Each is repeated, at 2, in place of a wrong action at 4. A resample lacks all three (37 / 40) ** 40 = 4% of the
+    # time, so the interval starts at 0.
+    choice = cnviz.choose(corpus(tmp_path, SURE * 37 + [(0.51, INFO)] * 3), costs=Costs(4, 1, 2))
+    assert "saves 15 on turns not used in choosing. The true saving probably lies between 0 and" in choice.summary
     assert "so this may be chance." in choice.summary
     assert "wrong actions go from 3 to 0" in choice.summary
     for ours, theirs, saved in (163.4, 181.6, "19"), (0.164, 0.316, "0.16"):

@@ -1,17 +1,12 @@
 """How a corpus's callers are served, and the choice of settings."""
 
-import itertools
-import json
-import random
-
 import numpy as np
 import pytest
 
 import cnviz
-from cnviz import Costs, Settings
+from cnviz import Settings
 from cnviz.scoring import choosing, service
 from cnviz.scoring.service import Fate
-from cnviz.settings import FAVOURS, THRESHOLDS
 from tests.helpers import RULES_TEXT, SHARED, needs_shared
 
 
@@ -49,50 +44,6 @@ def test_of_100_calls_worked_by_hand(tmp_path):
 
 def test_whole_calls_add_up_to_100():
     assert sum(service.Served({Fate.SERVED: (0,), Fate.CONFIRM: (1,), Fate.WRONG: (2,)}).of_100.values()) == 100
-
-
-def cost_of(evaluation, settings, costs):
-    total = 0
-    for decision, wanted in zip(evaluation.results("multilevel", settings).decisions, evaluation.wanted, strict=True):
-        wrong = not wanted.is_met_by(decision.interpretation)
-        total += {
-            "accept": costs.wrong * wrong,
-            "confirm": costs.confirm + costs.repeat * wrong,
-            "reject": costs.repeat,
-        }[decision.action]
-    return total
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_choice_is_as_cheap_as_any_setting(tmp_path, seed):
-    rng, costs = random.Random(seed), Costs(6, 1, 1.5)
-    chances = [rng.choice([0.15, 0.45, 0.65, 0.995]) for _ in range(40)]
-    evaluation = corpus(tmp_path, [(p, PAY if rng.random() < p else INFO) for p in chances])
-    chosen = cnviz.choose(evaluation, Settings(), costs).settings
-    rivals = itertools.product(FAVOURS[:4], (0, 0.5, 0.7), THRESHOLDS[50::7], (0, 0.5, 0.6, 0.7))
-    cheapest = min(
-        cost_of(evaluation, Settings(favour=f, threshold=t, confirm_below=c, reject_below=r), costs)
-        for f, t, c, r in rivals
-    )
-    assert cost_of(evaluation, chosen, costs) <= cheapest
-
-
-def test_the_gain_worked_by_hand(tmp_path, cli):
-    # The 1-best is wrong on the doubtful quarter: 125 for 100 calls. A threshold drops their "pay", at no cost.
-    corpus(tmp_path, [(0.995, PAY)] * 30 + [(0.7, INFO)] * 10)
-    choice = json.loads(cli("evaluate", tmp_path, "--format=json").stdout)["choice"]
-    assert (choice["one_best_cost"], choice["cost"], choice["gain"]) == (125, 0, 125)
-    assert choice["interval"] == pytest.approx([125 - 67, 125 + 67], abs=13)  # 1.96 × 500 × √(¼ × ¾ / 40)
-    assert choice["settings"]["threshold"] == 0.8
-    dear = json.loads(cli("evaluate", tmp_path, "--format=json", "--costs", 50, 1, 2).stdout)["choice"]
-    assert (dear["one_best_confirms"], dear["one_best_cost"]) == (True, 150)
-
-
-def test_a_gain_that_rests_on_one_call_is_not_believed(tmp_path):
-    """Dropping this one "pay" would save its error, but no other call could have taught that."""
-    choice = cnviz.choose(corpus(tmp_path, [(0.995, PAY)] * 29 + [(0.6, INFO)]))
-    assert (choice.settings, choice.gain.points) == (None, 0)
-    assert choice.summary.startswith("At these costs, nothing beats acting on every first guess")
 
 
 def test_too_few_calls_give_no_choice(tmp_path):

@@ -13,7 +13,7 @@ from cnviz.tuning import START, Weights
 _SPREADS = {"": 1.5, "word": 0.4}
 _SPREAD = 0.7
 """How far a weight is expected to lie from 0, by the kind of its feature, and for any other kind."""
-_FEW = 100
+_FEW = 120
 """With fewer examples than this, weights are held ever nearer to 0, where the probability is the untuned one."""
 _MOST = 3000
 """Features, the commonest first."""
@@ -37,7 +37,7 @@ def fit(rows: Sequence[Weights], right: Flags, fold: Ints, folds: int) -> tuple[
     def fitted(chosen: Flags, guess: Floats) -> Floats:
         some, offset, truth = table[chosen], start[chosen], right[chosen]
         across = some.T.tocsr()
-        stiffness = (1 + (_FEW / max(len(truth), 1)) ** 2) / spread**2
+        stiffness = (1 + (_FEW / max(len(truth), 1)) ** 3) / spread**2
         scale = 1 / np.sqrt(across.power(2).sum(axis=1) / 4 + stiffness)  # so that the search is quick
 
         def loss(scaled: Floats) -> tuple[float, Floats]:
