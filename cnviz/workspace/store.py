@@ -17,10 +17,11 @@ from typing import Any, NamedTuple
 import platformdirs
 from filelock import FileLock
 
-from cnviz import atomic
+from cnviz import atomic, settings_file
 from cnviz.errors import CnvizError, InputError
 from cnviz.read_options import ReadOptions
 from cnviz.references.columns import Chosen, ColumnChoice
+from cnviz.settings_file import Saved
 from cnviz.text import quote
 from cnviz.workspace.history import History
 from cnviz.workspace.migration import migrate
@@ -188,6 +189,19 @@ class Store:
     def keep_read_options(self, id: str, title: str, values: dict[str, Any]) -> None:
         atomic.write(self.prepare(id, title) / "reading.json", json.dumps(values, ensure_ascii=False).encode())
 
+    def settings(self, id: str) -> Saved | None:
+        """The settings, costs and tuning that were kept, if any. Raises ``InputError`` if they are damaged."""
+        path = self._folder(id) / settings_file.NAME
+        try:
+            return settings_file.read(path.read_bytes(), str(path))
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InputError(str(path), None, f"it cannot be read: {error.strerror}") from None
+
+    def keep_settings(self, id: str, title: str, saved: Saved) -> None:
+        atomic.write(self.prepare(id, title) / settings_file.NAME, settings_file.text(saved).encode())
+
     def columns(self, id: str) -> Chosen:
         """What the user chose for the columns of its reference tables. Raises ``InputError`` if that is damaged."""
         path = self._folder(id) / "columns.json"
@@ -224,7 +238,7 @@ class Store:
     def faults(self, id: str) -> list[InputError]:
         """What is damaged among the files that describe a collection."""
         found = [self._manifest(id).fault]
-        for read in self.read_options, self.columns:
+        for read in self.read_options, self.settings, self.columns:
             try:
                 read(id)
             except InputError as error:
