@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cnviz.cli import build, compare, convert, draft, evaluate, files, listen, rules, serve, suggest
+from cnviz.cli import build, compare, convert, draft, evaluate, files, listen, rules, serve, suggest, tune
 from cnviz.errors import CnvizError
 
 
@@ -47,6 +47,7 @@ for _command in (
     rules.interpret,
     rules.check,
     evaluate.evaluate,
+    tune.tune,
     draft.draft,
     suggest.suggest,
     compare.compare,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnviz.cli import corpus, options
+from cnviz.cli import corpus, options, project
 from cnviz.cli.output import Output, format_of
 from cnviz.cli.results import Written, write_all
 from cnviz.errors import CnvizError
@@ -46,11 +46,12 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
         from cnviz.lattice.notices import notices
         from cnviz.pipeline import analyse
         from cnviz.readers.batch import each_lattice
-        from cnviz.readers.sources import find
 
-    settings, rules = options.settings(values), options.rules(values)
+    sources = project.adopt(paths, values)
+    rules = project.rules(sources, values)
+    settings = project.settings(values, rules)
     read_options = options.read_options(values, numbers_will_do=format == "sau" and not rules)
-    prompt_of, table = corpus.prompts(paths, values, rules)
+    prompt_of, table = corpus.prompts(sources, values, rules)
 
     def job(utterance: Utterance, lattice: Lattice) -> Written:
         analysis = analyse(lattice, rules, settings, prompt_of(utterance))
@@ -61,8 +62,7 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
                 notes.append("The words are written in place; Kaldi needs their numbers, from --words.")
         return lattice.id, writing.body(analysis, format, read_options.words, trace).encode(), notes
 
-    sources = find(paths)
-    is_input = options.input_test(sources, values, table)
+    is_input = options.input_test(sources, values, table, project.rule_file(sources, values))
     with (
         Output(output, _ENDINGS[format], is_input, writing.opening(format).encode()) as out,
         closing(each_lattice(job, sources, read_options, values["jobs"])) as results,

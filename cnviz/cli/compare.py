@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnviz.cli import corpus, options
+from cnviz.cli import corpus, options, project
 from cnviz.errors import CnvizError
 from cnviz.text import rounded
 
 if TYPE_CHECKING:
+    from cnviz.rules.model import Rules
     from cnviz.scoring.comparison import Comparison, Tally
     from cnviz.scoring.reshaping import Reshaping
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--rules", "files", metavar="FILE", multiple=True, help="Twice for old and new.  [default: the corpus's]")
 @corpus.references_option
 @corpus.aside_option
+@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if it is worse by more than noise, or breaks a test.")
 @options.building
 @click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
 @options.read_flags
@@ -43,15 +45,34 @@ def compare(
     new = {**values, "rules": files[-1] if files else None}
     old = {**values, "rules": files[0] if len(files) == 2 or (files and second) else None}
     earlier = corpus.opened([first], old)
+    new = new if second else {**old, "rules": new["rules"]}
     later = corpus.opened([second], new) if second else earlier
     old_rules = options.rules(old) or earlier.rules() or (later.rules() if second else None)
     if not old_rules:
         raise CnvizError("interpretations are compared, so both sides need rules; give --rules")
-    before = corpus.evaluated(earlier, old, [values["method"]], rules=old_rules)
-    after = corpus.evaluated(later, new, [values["method"]], before.records, rules=options.rules(new) or old_rules)
+    new_rules = options.rules(new) or old_rules
+    settings = project.settings(old if "saved" in old else new, new_rules)
+    before = corpus.evaluated(earlier, old, [settings.method], (), old_rules, settings)
+    after = corpus.evaluated(later, new, [settings.method], before.records, new_rules, settings)
     found = comparison.compare(before, after, set_aside=set_aside)
     click.echo(json.dumps(_as_json(found), ensure_ascii=False) if format == "json" else "\n".join(_as_text(found)))
+    is_worse = values["fail_if_worse"] and _tell_if_worse(found, old_rules, new_rules)
     corpus.finish(*([before, after] if second else [after]))
+    if is_worse:
+        raise SystemExit(1)
+
+
+def _tell_if_worse(found: Comparison, old: Rules, new: Rules) -> bool:
+    from cnviz.rules.testing import newly_failing
+
+    tallies = {**found.parts, "All": found.whole} if found.aside else found.parts
+    causes = [f"{name}: {one.rates}, {one.certainty}" for name, one in tallies.items() if one.is_worse]
+    causes += [f"line {failure.test.line}: {failure.message}" for failure in newly_failing(old, new)]
+    for cause in causes:
+        click.echo(f"Failed: {cause}.", err=True)
+    if found.whole.difference is None:
+        click.echo("Note: no reference gives a meaning, so only the rules' tests were checked.", err=True)
+    return bool(causes)
 
 
 def _as_text(found: Comparison) -> Iterator[str]:

@@ -6,13 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from cnviz.cli import options
+from cnviz.cli import options, project
 from cnviz.cli.results import Complaints
-from cnviz.text import listing, quote
+from cnviz.text import check_encoding, listing, quote, readable
 
 if TYPE_CHECKING:
     from cnviz.corpus.files import Corpus
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from cnviz.readers.utterance import Utterance
     from cnviz.rules.model import Rules
     from cnviz.scoring.evaluation import Evaluation
+    from cnviz.settings import Settings
 
     PromptOf = Callable[[Utterance], str]
 
@@ -47,22 +49,33 @@ arguments = options.together(
 aside_option = click.option("--set-aside", is_flag=True, help="Hold out the utterances that the app's switch does.")
 
 
+def title(paths: Sequence[str]) -> str:
+    return listing(readable(Path(path).resolve().name) for path in paths)
+
+
 def opened(paths: Sequence[str], values: options.Values, own_rules: bool = True) -> Corpus:
+    return _sorted(project.adopt(paths, values), values, own_rules)
+
+
+def _sorted(found: project.Found, values: options.Values, own_rules: bool) -> Corpus:
     with options.lasting_imports():
-        from cnviz.corpus.files import open_corpus
+        from cnviz.corpus.files import sort_files
+        from cnviz.readers.sources import single
         from cnviz.references.columns import for_any_table
 
     if wrong := [given for given in values["columns"] if "=" not in given]:
         raise click.UsageError(f"--column takes ROLE=HEADING, as in interpretation=Goal, not {quote(wrong[0])}")
     chosen = for_any_table(dict(given.split("=", 1) for given in values["columns"]))
     own_rules = own_rules and not values["rules"]
-    corpus = open_corpus(paths, values["references"], None, own_rules, values.get("encoding"), chosen)
+    check_encoding(encoding := values.get("encoding"))
+    table = single(values["references"]) if values["references"] else None
+    corpus = sort_files(found, table, own_rules, encoding, chosen)
     for note in filter(None, (layout.note for layout in corpus.references.layouts)):
         click.echo(f"Note: {note}", err=True)
     return corpus
 
 
-def prompts(paths: Sequence[str], values: options.Values, rules: Rules | None) -> tuple[PromptOf, Source | None]:
+def prompts(found: project.Found, values: options.Values, rules: Rules | None) -> tuple[PromptOf, Source | None]:
     """For a command that needs nothing else of the references: each utterance's prompt, and the table if one is read.
 
     A table is looked for only where a prompt could change a result.
@@ -70,7 +83,8 @@ def prompts(paths: Sequence[str], values: options.Values, rules: Rules | None) -
     from cnviz.references.model import References
 
     given = options.prompt(values, rules)
-    files = opened(paths, values) if given is None and (values["references"] or (rules and rules.prompts)) else None
+    matters = given is None and (values["references"] or (rules and rules.prompts))
+    files = _sorted(found, values, own_rules=False) if matters else None
     return partial((files.references if files else References()).prompt_of, given=given), files.table if files else None
 
 
@@ -80,13 +94,15 @@ def evaluated(
     methods: Iterable[str],
     earlier: Iterable[Record] = (),
     rules: Rules | None = None,
+    settings: Settings | None = None,
 ) -> Evaluation:
     """With its progress on show in a terminal."""
     with options.lasting_imports():
         from cnviz.corpus.run import plan_for, run
         from cnviz.scoring.collect import collect
 
-    settings, rules = options.settings(values), rules or options.rules(values) or corpus.rules()
+    rules = rules or options.rules(values) or corpus.rules()
+    settings = settings or project.settings(values, rules)
     plan = plan_for(corpus, rules, methods, options.prompt(values, rules))
     records = run(
         corpus,

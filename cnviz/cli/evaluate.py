@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnviz.cli import corpus, options
+from cnviz.cli import corpus, options, project
 from cnviz.cli.output import Output, format_of
 from cnviz.methods import IN_THE_PAPER
 from cnviz.settings import Costs
-from cnviz.text import listing, readable
 
 if TYPE_CHECKING:
+    from cnviz.corpus.files import Corpus
     from cnviz.scoring.evaluation import Evaluation
 
 _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
@@ -27,14 +27,7 @@ _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
 @click.option(
     "--methods", metavar="LIST", help="The methods to compare, with commas between.  [default: the paper's three]"
 )
-@click.option(
-    "--costs",
-    type=float,
-    nargs=3,
-    default=tuple(Costs()),
-    metavar="WRONG CONFIRM REPEAT",
-    help="What a wrong action, a confirmation and a repeat cost, for choosing settings.  [default: 5 1 2]",
-)
+@options.costs_option
 @click.option(
     "--format",
     type=click.Choice(list(_ENDINGS), case_sensitive=False),
@@ -46,23 +39,22 @@ _ENDINGS = {"text": ".txt", "json": ".json", "html": ".html", "csv": ".csv"}
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **values: Any) -> None:
     """How a service would fare on a folder or zip of lattices, and the paper's tables. Ctrl+C cancels."""
-    format, costs = format or format_of(output, _ENDINGS, "text"), Costs(*values["costs"]).checked()
-    files = corpus.opened(paths, values)
+    format, files = format or format_of(output, _ENDINGS, "text"), corpus.opened(paths, values)
+    costs = options.costs(values)
     is_input = options.input_test(files.sources, values, files.rule_file, files.table, *files.audio.values())
     with Output(output, _ENDINGS[format], is_input) as out:
-        evaluation = corpus.evaluated(files, values, _methods(values))
-        name = listing(readable(Path(path).resolve().name) for path in paths)
-        out.write("evaluation", _render(evaluation, costs, format, name).encode())
+        evaluation = _evaluated(files, values)
+        out.write("evaluation", _render(evaluation, costs, format, corpus.title(paths)).encode())
     corpus.finish(evaluation)
 
 
-def _methods(values: options.Values) -> list[str]:
-    """The verdict is on ``--method``; if that is left to a default that is not listed, on the first listed."""
-    listed = (values["methods"] or "").lower().replace(",", " ").split() or list(IN_THE_PAPER)
-    defaulted = click.get_current_context().get_parameter_source("method") is click.core.ParameterSource.DEFAULT
-    if defaulted and values["method"] not in listed:
-        values["method"] = listed[0]
-    return [*listed, values["method"]]
+def _evaluated(files: Corpus, values: options.Values) -> Evaluation:
+    """The verdict is on ``--method``; if that is not given and ``--methods`` leaves the usual one out, on the first."""
+    listed, rules = (values["methods"] or "").lower().replace(",", " ").split(), options.rules(values) or files.rules()
+    settings = project.settings(values, rules)
+    if listed and settings.method not in listed and not options.given(values, "method"):
+        settings = replace(settings, method=listed[0])
+    return corpus.evaluated(files, values, [*(listed or IN_THE_PAPER), settings.method], rules=rules, settings=settings)
 
 
 def _render(evaluation: Evaluation, costs: Costs, format: str, name: str) -> str:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cnviz import atomic
-from cnviz.cli import corpus, options
+from cnviz.cli import corpus, options, project
 from cnviz.cli.results import Complaints
 from cnviz.errors import CnvizError, InputError
 from cnviz.text import count
@@ -42,13 +42,13 @@ def listen(paths: tuple[str, ...], model: str | None, language: str | None, outp
     """
     from cnviz import listening
     from cnviz.readers import audio
-    from cnviz.readers.sources import find
     from cnviz.readers.utterance import Utterance
 
     listening.require_extra()
-    model, rules, complaints = model or listening.DEFAULT_MODEL, options.rules(values), Complaints()
+    sources = project.adopt(paths, values)
+    model, rules, complaints = model or listening.DEFAULT_MODEL, project.rules(sources, values), Complaints()
     clips = []
-    for found in find(paths):
+    for found in sources:
         if isinstance(found, InputError):
             complaints.add(found)
         elif found.named or audio.ENDING.search(found.base):
@@ -56,7 +56,7 @@ def listen(paths: tuple[str, ...], model: str | None, language: str | None, outp
     if not clips:
         complaints.finish()
         raise CnvizError(f"found no {audio.FORMATS} clip in {', '.join(paths)}")
-    prompt_of, _ = corpus.prompts(paths, values, rules)
+    prompt_of, _ = corpus.prompts(sources, values, rules)
     _fetch(model)
 
     files, how, made, kept = _files(clips), repr((model, language, rules and rules.text)).encode(), 0, 0

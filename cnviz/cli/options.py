@@ -8,6 +8,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,9 @@ import click
 import cnviz
 from cnviz.errors import InputError
 from cnviz.methods import METHODS
-from cnviz.read_options import INPUT_FORMATS, NON_WORDS, ReadOptions
-from cnviz.settings import Settings
+from cnviz.read_options import INPUT_FORMATS, ReadOptions
+from cnviz.settings import Costs, Settings
+from cnviz.settings_file import Saved
 from cnviz.text import listing, quote
 
 if TYPE_CHECKING:
@@ -42,7 +44,16 @@ prompt_option = click.option(
     "--prompt", metavar="NAME", help="What the service had just asked. It replaces any prompt that the files give."
 )
 jobs_option = click.option("--jobs", "-j", type=click.IntRange(1), help="Lattices at once.  [default: every core]")
-building = together(
+costs_option = click.option(
+    "--costs",
+    type=float,
+    nargs=3,
+    metavar="WRONG CONFIRM REPEAT",
+    help="What a wrong action, a confirmation and a repeat cost, for tuning.  [default: 5 1 2]",
+)
+settings_option = click.option("--settings", metavar="FILE", help="As cnviz tune writes.  [default: the project's]")
+shaping = together(
+    settings_option,
     click.option(
         "--method", type=click.Choice(list(METHODS), case_sensitive=False), default="multilevel", show_default=True
     ),
@@ -59,6 +70,10 @@ building = together(
     click.option(
         "--favour", type=float, default=Settings.favour, help="Multiply non-empty words' posteriors.  [default: 1]"
     ),
+    click.option("--no-first-pass", is_flag=True, help="Interpret even what the first pass rejects."),
+)
+building = together(
+    shaping,
     click.option(
         "--confirm-below",
         type=float,
@@ -71,7 +86,6 @@ building = together(
         default=Settings.reject_below,
         help="Reject an interpretation less probable than this.  [default: 0]",
     ),
-    click.option("--no-first-pass", is_flag=True, help="Interpret even what the first pass rejects."),
 )
 read_flags = together(
     click.option("--words", metavar="FILE", help="A Kaldi words.txt.  [default: the one beside the archive]"),
@@ -104,22 +118,50 @@ read_flags = together(
 )
 
 
+def saved(values: Values) -> Saved:
+    """What holds where no option is given. ``project.adopt`` finds it."""
+    return values.get("saved") or Saved()
+
+
+def given(values: Values, *names: str) -> Values:
+    """Those that the user typed, even with their usual values."""
+    source = click.get_current_context().get_parameter_source
+    return {name: values[name] for name in names if source(name) is click.core.ParameterSource.COMMANDLINE}
+
+
+def given_settings(values: Values) -> Values:
+    named = given(values, "method", "prune_ratio", "threshold", "favour", "confirm_below", "reject_below")
+    if values["no_prune"]:
+        named["prune_ratio"] = math.inf
+    if values["no_first_pass"]:
+        named["first_pass"] = False
+    return named
+
+
+def given_read_options(values: Values) -> Values:
+    """All but the symbol table."""
+    named = given(
+        values, "keep_ids", "acoustic_scale", "lm_scale", "word_penalty", "frame_shift", "node_times", "encoding"
+    )
+    if values["non_words"] is not None:
+        named["non_words"] = tuple(values["non_words"].replace(",", " ").split())
+    if values["input_format"]:
+        named["format"] = values["input_format"]
+    return named
+
+
 def settings(values: Values) -> Settings:
-    ratio = math.inf if values["no_prune"] else values["prune_ratio"]
-    named = {name: values[name] for name in ("method", "threshold", "favour", "confirm_below", "reject_below")}
-    return Settings(prune_ratio=ratio, first_pass=not values["no_first_pass"], **named)
+    return replace(saved(values).settings, **given_settings(values))
+
+
+def costs(values: Values) -> Costs:
+    return Costs(*values["costs"]).checked() if values["costs"] else saved(values).costs
 
 
 def read_options(values: Values, numbers_will_do: bool = False) -> ReadOptions:
-    listed = values["non_words"]
-    return ReadOptions(
-        words=cnviz.load_words(values["words"], values["encoding"]) if values["words"] else None,
-        keep_ids=values["keep_ids"] or numbers_will_do,
-        non_words=NON_WORDS if listed is None else tuple(listed.replace(",", " ").split()),
-        format=values["input_format"],
-        encoding=values["encoding"],
-        **{name: values[name] for name in ("acoustic_scale", "lm_scale", "word_penalty", "frame_shift", "node_times")},
-    )
+    chosen = replace(saved(values).read_options, **given_read_options(values))
+    words = cnviz.load_words(values["words"], chosen.encoding) if values["words"] else None
+    return replace(chosen, words=words, keep_ids=chosen.keep_ids or numbers_will_do)
 
 
 def rules(values: Values) -> Rules | None:
@@ -140,7 +182,7 @@ def input_test(sources: Iterable[Source | InputError], values: Values, *more: So
     from cnviz.readers.formats import excerpts
 
     files = [source for source in sources if not isinstance(source, InputError)]
-    read = [file.path for file in (*more, *(file.words for file in files)) if file]
+    read = [file.path for file in (*more, *values.get("settings_files", ()), *(file.words for file in files)) if file]
     read += [name for option in ("rules", "words", "references") if (name := values.get(option))]
     certain, possible = set(map(os.path.realpath, read)), {os.path.realpath(file.path): file for file in files}
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import cnviz
 from cnviz import limits
-from cnviz.cli import options
+from cnviz.cli import options, project
 from cnviz.errors import InputError
 from cnviz.text import count, decode
 
 if TYPE_CHECKING:
-    from cnviz.rules.model import Reading
+    from cnviz.rules.model import Reading, Rules
 
 _format_option = click.option(
     "--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
@@ -24,19 +26,27 @@ _format_option = click.option(
 
 @click.command()
 @click.argument("sentence", nargs=-1)
-@click.option("--rules", "path", metavar="FILE", required=True, help="A rule file.")
+@click.option("--rules", "path", metavar="FILE", required=True, help="A rule file, or a project's folder or zip.")
 @options.prompt_option
 @_format_option
 def interpret(sentence: tuple[str, ...], path: str, format: str, **values: Any) -> None:
     """Interpret a sentence, or each line of standard input."""
-    from cnviz.rules.loader import load_rules
-
-    rules = load_rules(path)
+    rules = _rules(path, values)
     rules = rules.after(options.prompt(values, rules))
     for line in [" ".join(sentence)] if sentence else _lines():
         reading = rules.read(line)
         shown = json.dumps(_as_json(reading), ensure_ascii=False) if format == "json" else _as_text(reading)
         print(shown, flush=True)
+
+
+def _rules(path: str, values: options.Values) -> Rules:
+    if not (os.path.isdir(path) or path.lower().endswith(".zip")):
+        return cnviz.load_rules(path)
+    from cnviz.corpus.files import own_rule_file, rules_in
+
+    if file := own_rule_file(project.adopt([path], values), values.get("encoding")):
+        return rules_in(file)
+    raise InputError(path, None, "it holds no rule file")
 
 
 def _lines() -> Iterator[str]:

@@ -28,7 +28,8 @@ def suggest(paths: tuple[str, ...], format: str, set_aside: bool, **values: Any)
         from cnviz.scoring.split import split
         from cnviz.suggest import trials
 
-    evaluation = corpus.evaluated(corpus.opened(paths, values), values, methods=[values["method"]])
+    files = corpus.opened(paths, values)
+    evaluation = corpus.evaluated(files, values, [options.settings(values).method])
     working, aside = split(evaluation, set_aside)
     if not working.judged.any():
         raise CnvizError("suggestions are tried on references and rules; give --references and --rules")

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from cnviz import limits, parallel
+from cnviz import limits, parallel, settings_file
 from cnviz.errors import InputError
 from cnviz.read_options import ReadOptions
 from cnviz.readers import audio
@@ -25,8 +25,7 @@ from cnviz.rules.model import NO_RULES, Rules
 from cnviz.text import check_encoding
 
 _YAML = re.compile(r"\.ya?ml$", re.IGNORECASE)
-_SETTINGS = re.compile(r"settings\.json$", re.IGNORECASE)
-_OUR_KEY = re.compile(rb'"(cnviz[^"]*|prune_ratio|confirm_below)"')
+_OUR_KEY = re.compile(rf'"({settings_file.MARK}|confirm_below)"'.encode())
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +47,38 @@ class Corpus:
         object.__setattr__(self, "references", self.references.among(files))
 
     def rules(self) -> Rules:
-        return parse_rules(rule_file_text(self.rule_file), self.rule_file.name) if self.rule_file else NO_RULES
+        return rules_in(self.rule_file)
+
+
+def rules_in(file: Source | None) -> Rules:
+    return parse_rules(rule_file_text(file), file.name) if file else NO_RULES
 
 
 def rule_file_text(file: Source | None) -> str:
     return rule_text(file.read(limits.RULE_BYTES), file.name, file.encoding) if file else ""
 
 
-def is_settings_file(source: Source) -> bool:
-    """Other programs use the name too, so it must also have a key of ours. A damaged one counts, so that it is told."""
-    if not _SETTINGS.match(source.base) or source.is_pipe:
-        return False
+def own_rule_file(found: Iterable[Source | InputError], encoding: str | None = None) -> Source | None:
+    yaml = [one for one in found if isinstance(one, Source) and _YAML.search(one.base) and not one.is_pipe]
+    file = finding.choose(finding.rule_files(yaml), "rule file")
+    return file and file.in_encoding(encoding)
+
+
+def settings_files(found: Iterable[Source | InputError]) -> list[Source]:
+    named = (one for one in found if isinstance(one, Source) and one.base.lower() == settings_file.NAME)
+    return [one for one in named if not one.is_pipe and holds_settings(one)]
+
+
+def nearest_settings(files: list[Source]) -> Source | None:
+    return finding.choose(dict.fromkeys(files, 0), "settings file")
+
+
+def saved_in(file: Source | None) -> settings_file.Saved:
+    return settings_file.read(file.read(), file.name) if file else settings_file.Saved()
+
+
+def holds_settings(source: Source) -> bool:
+    """Other programs have a settings.json too, so ours is told by a key. A damaged one counts, so that it is named."""
     try:
         with source.open() as stream:
             return bool(_OUR_KEY.search(stream.read(limits.RULE_BYTES).replace(b"\0", b"")))
@@ -99,8 +119,8 @@ def sort_files(
         return [source for source in files if pattern.search(source.base)]
 
     yaml, clips, symbol_tables = named(_YAML), named(audio.ENDING), list(filter(is_words, files))
-    settings_files = list(filter(is_settings_file, named(_SETTINGS)))
-    companions = {*yaml, *clips, *symbol_tables, *settings_files}
+    settings = settings_files(files)
+    companions = {*yaml, *clips, *symbol_tables, *settings}
     others = {source.in_encoding(encoding): source for source in files if source not in companions}
     tables = finding.reference_tables(list(others), chosen)
     companions.update(others[source] for source in tables)
@@ -108,15 +128,15 @@ def sort_files(
         companions.update(one for one in files if one.base == table.base and os.path.samefile(one.path, table.path))
     if table is None and (table := finding.choose(tables, "reference table")):
         can_ask = can_ask or tables[table] == finding.UNCLEAR  # it may be no table of references at all
-    rule_file = finding.choose(finding.rule_files(yaml), "rule file") if own_rules else None
+    rule_file = own_rule_file(yaml, encoding) if own_rules else None
     return Corpus(
         sources=[source for source in found if source not in companions],
         references=_references(table.in_encoding(encoding), chosen, can_ask) if table else References(),
         table=table,
-        rule_file=rule_file and rule_file.in_encoding(encoding),
+        rule_file=rule_file,
         symbol_tables=symbol_tables,
         audio=_by_name(clips),
-        settings_file=finding.choose(dict.fromkeys(settings_files, 0), "settings file"),
+        settings_file=nearest_settings(settings),
     )
 
 

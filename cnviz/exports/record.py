@@ -36,6 +36,7 @@ def record(analysis: Analysis) -> dict[str, Any]:
         "favour": settings.favour,
         "confirm_below": settings.confirm_below,
         "reject_below": settings.reject_below,
+        **({"tuned": True} if settings.tuning else {}),
         **assumptions(analysis.lattice),
     }
 

@@ -39,6 +39,7 @@ class Pair(NamedTuple):
     change: Change | None
     prompt: str = ""
     """In the later run."""
+    dialogue: str = ""
 
 
 def changes(before: Evaluation, after: Evaluation) -> list[Change]:
@@ -66,7 +67,8 @@ def pairs(before: Evaluation, after: Evaluation) -> Iterator[Pair]:
             reference, was, now = references.rows.get(id), old[n], new[m]
             wanted = wanted_of(reference, before.rules_for(n)), wanted_of(reference, after.rules_for(m))
             change = None if _same(was, now) else _change(after.records[m], was, now, *wanted)
-            yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change, after.prompts[m])
+            context = after.prompts[m], reference.dialogue if reference else ""
+            yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change, *context)
 
 
 def change_of(before: Evaluation, n: int, was: str | None, now: str | None, rules_now: Rules) -> Change | None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from cnviz.corpus.files import Corpus, open_corpus
+from cnviz.corpus.files import Corpus, nearest_settings, saved_in, settings_files, sort_files
 from cnviz.corpus.records import Plan, Record
 from cnviz.corpus.run import plan_for, run
 from cnviz.errors import CnvizError
 from cnviz.methods import IN_THE_PAPER
 from cnviz.read_options import ReadOptions
-from cnviz.readers.sources import PathLike, Source
+from cnviz.readers.sources import PathLike, Source, find
 from cnviz.references.columns import for_any_table
 from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
@@ -49,19 +49,16 @@ def evaluate(
     columns: Mapping[str, str | None] | None = None,
     prompt: str | None = None,
 ) -> Evaluation:
-    """Evaluate a folder or zip, with its own rules.yaml unless given rules. Broken lattices are in ``failures``.
+    """Evaluate a folder or zip, with its own rules, settings and read options unless given others.
 
+    Broken lattices are in ``failures``.
     ``columns`` gives the heading of the reference table that holds a role, as in ``{"interpretation": "Goal"}``.
     A ``prompt`` replaces those of the files.
     """
-    corpus, settings = (
-        open_corpus(
-            [path],
-            own_rules=rules is None,
-            encoding=options.encoding if options else None,
-            chosen=for_any_table(columns),
-        ),
-        settings or Settings(),
-    )
+    found = find([path])
+    if settings is None or options is None:
+        saved = saved_in(nearest_settings(settings_files(found)))
+        settings, options = settings or saved.settings, options or saved.read_options
+    corpus = sort_files(found, own_rules=rules is None, encoding=options.encoding, chosen=for_any_table(columns))
     plan = plan_for(corpus, corpus.rules() if rules is None else rules, [*methods, settings.method], prompt)
-    return collect(run(corpus, plan, options or ReadOptions(), jobs=jobs, scheduler=scheduler), corpus, plan, settings)
+    return collect(run(corpus, plan, options, jobs=jobs, scheduler=scheduler), corpus, plan, settings)

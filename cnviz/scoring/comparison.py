@@ -32,6 +32,15 @@ class Tally(NamedTuple):
     ier_before: float | None
     ier_after: float | None
     difference: Difference | None
+    dialogues: int = 0
+    """Of the scored. An utterance that is of no dialogue is one by itself."""
+
+    @property
+    def is_worse(self) -> bool:
+        """By more than noise."""
+        return (
+            self.difference is not None and self.difference.points > 0 and not self.difference.is_noise(self.dialogues)
+        )
 
     @property
     def gain(self) -> int:
@@ -58,7 +67,9 @@ class Tally(NamedTuple):
     def certainty(self) -> str:
         if self.difference is None or self.ier_before is None or self.ier_after is None:
             return ""
-        return self.difference.judged(self.scored, self.ier_before, self.ier_after) if self.fixed or self.broken else ""
+        unit = "dialogues" if self.dialogues < self.scored else "utterances"
+        judged = self.difference.judged(self.dialogues, self.ier_before, self.ier_after, unit)
+        return judged if self.fixed or self.broken else ""
 
 
 class Comparison(NamedTuple):
@@ -70,6 +81,12 @@ class Comparison(NamedTuple):
     """By id, the changes that came of a network built differently."""
     only_before: list[str]
     only_after: list[str]
+    both: Tally | None = None
+    """The two parts together, if one is set aside."""
+
+    @property
+    def whole(self) -> Tally:
+        return self.both or self.working
 
     @property
     def parts(self) -> dict[str, Tally]:
@@ -128,6 +145,7 @@ def compare(
         reshaped,
         only_before=[record.id for record in before.records if record not in old],
         only_after=[record.id for record in after.records if record not in new],
+        both=_tally(matched) if aside else None,
     )
 
 
@@ -137,6 +155,9 @@ def _tally(some: Sequence[Pair]) -> Tally:
     wrong = sum(not wanted.is_met_by(pair.was) for pair, wanted in scored)
     extra = np.array([_EXTRA_ERRORS[pair.change.kind] if pair.change else 0 for pair, _ in scored], np.int64)
     in_domain = np.array([bool(wanted.interpretation) for _, wanted in scored], np.bool_)
+    numbers: dict[str | int, int] = {}
+    dialogue = [numbers.setdefault(pair.dialogue or n, len(numbers)) for n, (pair, _) in enumerate(scored)]
+    sums = (np.bincount(dialogue, figures).astype(np.int64) for figures in (extra, in_domain))
     return Tally(
         utterances=len(some),
         scored=len(scored),
@@ -145,5 +166,6 @@ def _tally(some: Sequence[Pair]) -> Tally:
         changed=kinds.count("changed"),
         ier_before=ier(wrong, in_domain),
         ier_after=ier(wrong + extra.sum(), in_domain),
-        difference=paired_bootstrap(extra, in_domain) if in_domain.any() else None,
+        difference=paired_bootstrap(*sums) if in_domain.any() else None,
+        dialogues=len(numbers),
     )

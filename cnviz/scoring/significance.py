@@ -10,7 +10,7 @@ from cnviz.compiled import Flags, Floats, Ints
 
 _RESAMPLES = 10_000
 _FEWEST = 10
-"""With fewer utterances, no difference is more than noise."""
+"""With fewer utterances or dialogues, no difference is more than noise."""
 
 
 class Difference(NamedTuple):
@@ -23,18 +23,20 @@ class Difference(NamedTuple):
     def __neg__(self) -> Difference:
         return Difference(-self.points, -self.high, -self.low)
 
-    def standing(self, utterances: int) -> str:
-        """For something of which less is better, scored on that many utterances."""
-        if self.low <= 0 <= self.high:
-            return "within noise"
-        if utterances < _FEWEST:
-            return "within noise, on so few utterances"
-        return f"{'better' if self.points < 0 else 'worse'} by more than noise"
+    def is_noise(self, draws: int) -> bool:
+        """Given the number of utterances, or of dialogues, that were resampled."""
+        return self.low <= 0 <= self.high or draws < _FEWEST
 
-    def judged(self, utterances: int, before: float, after: float) -> str:
+    def standing(self, draws: int, unit: str = "utterances") -> str:
+        """For something of which less is better."""
+        if not self.is_noise(draws):
+            return f"{'better' if self.points < 0 else 'worse'} by more than noise"
+        return "within noise" if self.low <= 0 <= self.high else f"within noise, on so few {unit}"
+
+    def judged(self, draws: int, before: float, after: float, unit: str = "utterances") -> str:
         """To stand beside the two rates, printed to one place."""
         figures = f"{printed_gap(before, after, 1):+.1f} points, 95% interval {self.low:+.1f} to {self.high:+.1f}"
-        return f"{self.standing(utterances)} ({figures.replace('-', '−')})"
+        return f"{self.standing(draws, unit)} ({figures.replace('-', '−')})"
 
 
 def printed_gap(before: float, after: float, places: int) -> float:
