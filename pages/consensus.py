@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cnviz.ui import boards, shell, widgets
+from cnviz.ui import boards, keeping, shell, widgets
 from cnviz.ui.utterance import class_panel
 from cnviz.ui.utterance import consensus_panels as panels
 from cnviz.ui.view import View, current
@@ -11,6 +11,7 @@ TABS = {"Methods side by side": panels.methods, "Every class": panels.classes, "
 
 
 def page(view: View) -> None:
+    keeping.outdated_notice(view)
     panels.strip_and_sliders(view)
     if len(view.analysis.network):
         boards.network(view.analysis, class_panel.deciding(view))

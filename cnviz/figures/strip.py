@@ -15,10 +15,12 @@ from cnviz.pipeline import Analysis
 from cnviz.quantities import TOLERANCE, finite
 from cnviz.references.model import Reference
 from cnviz.scoring.outcomes import Wanted, wanted_of
-from cnviz.text import listing, percent, quote
+from cnviz.text import count, listing, percent, quote
+from cnviz.tuning import Tuning
 
 _WORDS, _STEPS = 60, 3000
 _SAID, _SENSE = ".cn-said", ".cn-sense"
+OUTDATED = "The rules have changed since the probability was tuned."
 
 
 def strip(analysis: Analysis, reference: Reference | None) -> Markup:
@@ -94,6 +96,14 @@ def _words(each: Sequence[Analysis], reference: Reference | None) -> list[Markup
     ]
 
 
+def tuned_on(tuning: Tuning | None) -> str:
+    """Where the probability comes from."""
+    if tuning is None:
+        return "The probability is the recogniser's own, and is not tuned."
+    source = f" of “{tuning.source}”" if tuning.source else ""
+    return f"The probability is tuned on {count(tuning.turns, 'turn')}{source}."
+
+
 def action(decision: Decision, measures_doubt: bool, wanted: str | None = None) -> Markup:
     """What the service does, in plain words. A meaning that has none is marked where it is not as ``wanted``."""
     if decision.probability is None:
@@ -102,14 +112,19 @@ def action(decision: Decision, measures_doubt: bool, wanted: str | None = None) 
         wording = decision.reading.meaning.wording or ""
         own = markup.meaning(wording, wanted) if wording == decision.interpretation else escape(wording)
         words = span(own, "cn-outcome", decision.interpretation or "")
-        sure = f"{percent(decision.probability)} sure" if measures_doubt else "no measure of doubt"
+        sure = (
+            f"{percent(decision.probability)} sure"
+            if measures_doubt or decision.settings.tuning
+            else "no measure of doubt"
+        )
         verb = f"Acts · {sure}"
         if decision.action is Action.CONFIRM:
             verb, words = (
                 f"Asks · {sure}",
                 escape(f"“{decision.question}”").replace(f"mean {wording}", "mean " + words, 1),
             )
-    badge = span(verb, f"cn-badge cn-{decision.action}")
+    origin = "" if decision.probability is None else tuned_on(decision.settings.tuning)
+    badge = span(verb, f"cn-badge cn-{decision.action}", origin)
     return tag("div", badge, " ", words, classes="cn-action cn-long" if len(words.striptags()) > 60 else "cn-action")
 
 
@@ -123,6 +138,8 @@ def _sense(analysis: Analysis, reference: Reference | None) -> Markup:
         parts.append(tag("div", reason, classes="cn-why"))
     if wanted:
         parts.append(tag("div", _check(decision, wanted), classes="cn-why"))
+    if analysis.settings.tuning and decision.reading.interpretation:
+        parts.append(tag("div", muted(tuned_on(analysis.settings.tuning)), classes="cn-why"))
     return markup.join(parts)
 
 

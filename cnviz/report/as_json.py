@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import Any
 
-from cnviz.quantities import finite
+from cnviz import settings_file
 from cnviz.report.tables import plain, tables
-from cnviz.report.verdict import covered, remarks, unmatched, verdict
+from cnviz.report.verdict import covered, outdated, remarks, tuned, unmatched, verdict
 from cnviz.scoring import service
-from cnviz.scoring.choosing import Choice
+from cnviz.scoring.choosing import Choice, learnt_from
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
-from cnviz.settings import THRESHOLDS, Settings
+from cnviz.settings import THRESHOLDS
 
 
-def _settings(settings: Settings) -> dict[str, Any]:
-    return {**asdict(settings), "prune_ratio": finite(settings.prune_ratio)}
+def _tuning(evaluation: Evaluation) -> dict[str, Any] | None:
+    if (tuning := evaluation.settings.tuning) is None:
+        return None
+    return {
+        "summary": f"{tuned(evaluation)} {outdated(evaluation)}".strip(),
+        "turns": tuning.turns,
+        "source": tuning.source,
+        "cross_validated": learnt_from(evaluation),
+        "outdated": tuning.is_outdated(evaluation.rules),
+    }
 
 
 def _service(evaluation: Evaluation) -> dict[str, Any]:
@@ -35,7 +42,7 @@ def _choice(choice: Choice) -> dict[str, Any]:
     return {
         "summary": choice.summary,
         "costs": choice.costs._asdict(),
-        "settings": choice.settings and _settings(choice.settings),
+        "settings": choice.settings and settings_file.plain(choice.settings),
         "cost": choice.cost,
         "one_best_cost": choice.one_best_cost,
         "one_best_confirms": choice.one_best_confirms,
@@ -43,6 +50,7 @@ def _choice(choice: Choice) -> dict[str, Any]:
         "one_best_price": choice.one_best_price._asdict(),
         "gain": choice.gain.points,
         "interval": [choice.gain.low, choice.gain.high],
+        "rivals": {"summary": choice.rivalry, **choice.rivals._asdict()},
     }
 
 
@@ -56,7 +64,8 @@ def as_json(evaluation: Evaluation, choice: Choice | None) -> dict[str, Any]:
         "verdict": verdict(evaluation),
         "covered": covered(evaluation),
         "utterances": len(evaluation.records),
-        "settings": _settings(evaluation.settings),
+        "settings": settings_file.plain(evaluation.settings),
+        "tuning": _tuning(evaluation),
         "service": _service(evaluation) if evaluation.rules else None,
         "choice": choice and _choice(choice),
         "read_as": evaluation.read_as,

@@ -12,11 +12,11 @@ from cnviz.figures.markup import tag
 from cnviz.report import tables, turns
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Table
-from cnviz.report.verdict import covered, in_use, remarks, verdict
+from cnviz.report.verdict import covered, in_use, outdated, remarks, tuned, verdict
 from cnviz.scoring import service
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import THRESHOLDS
+from cnviz.settings import THRESHOLDS, Costs
 
 _PAGE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1d2433; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
@@ -25,6 +25,13 @@ h1 { font-size: 1.5rem; overflow-wrap: anywhere; }
 .cn-lead { margin-top: 0.8rem; }
 summary { cursor: pointer; font-weight: 600; }
 """
+
+
+def _to_use(choice: Choice) -> str:
+    if choice.settings is None:
+        return ""
+    costs = "" if choice.costs == Costs() else " with --costs " + " ".join(f"{cost:.10g}" for cost in choice.costs)
+    return f"To use this tuning, run cnviz tune on the same files{costs}, or press Choose for me on the Corpus page."
 
 
 def _settings(evaluation: Evaluation) -> str:
@@ -62,10 +69,10 @@ def _curve(evaluation: Evaluation) -> Table:
 def as_text(evaluation: Evaluation, choice: Choice | None) -> str:
     lines = [verdict(evaluation)]
     if evaluation.rules:
-        lines += [service.summary(evaluation), in_use(evaluation)]
+        lines += [service.summary(evaluation), in_use(evaluation), tuned(evaluation), outdated(evaluation)]
     if choice:
-        lines.append(choice.summary + (f" To use them: {choice.options}" if choice.settings else ""))
-    lines += [covered(evaluation), *remarks(evaluation), _settings(evaluation)]
+        lines += [choice.summary, choice.rivalry, _to_use(choice)]
+    lines = [*filter(None, lines), covered(evaluation), *remarks(evaluation), _settings(evaluation)]
     curve = [_curve(evaluation)] if evaluation.judged.any() else []
     for table in [*tables.tables(evaluation).values(), *curve]:
         cells = [table.columns, *([tables.shown(cell) for cell in row] for row in table.rows)]
@@ -96,11 +103,13 @@ def as_html(evaluation: Evaluation, choice: Choice | None, name: str) -> str:
         markup.section(title, Markup(figure.to_html(full_html=False, include_plotlyjs=n == 0, config=charts.CONFIG)))
         for n, (title, figure) in enumerate(figures.items())
     ]
-    opening = [turns.of_100(evaluation), markup.note(in_use(evaluation))] if evaluation.rules else []
+    opening = []
+    if evaluation.rules:
+        said = " ".join(filter(None, [in_use(evaluation), tuned(evaluation), outdated(evaluation)]))
+        opening += [turns.of_100(evaluation), markup.note(said)]
     if choice:
-        opening.append(
-            markup.section("The cheapest settings", tag("p", choice.advice), markup.note(choice.whole_price))
-        )
+        notes = map(markup.note, (choice.whole_price, choice.rivalry, _to_use(choice)))
+        opening.append(markup.section("The cheapest settings", tag("p", choice.advice), *notes))
     opening.append(markup.notes([*remarks(evaluation), *map(str, evaluation.failures)]))
     if evaluation.judged.any():
         opening += [pictures.pop(0), table_html(every.pop("calibration"))]

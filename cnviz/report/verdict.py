@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from cnviz.compiled import Flags, Ints
+from cnviz.figures.strip import OUTDATED, tuned_on
 from cnviz.locations import ENGLISH_SAMPLE, SAMPLE
 from cnviz.methods import METHODS
 from cnviz.references.model import Reference
+from cnviz.scoring.choosing import learnt_from
 from cnviz.scoring.errors import disagreements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
@@ -58,6 +60,23 @@ def in_use(evaluation: Evaluation) -> str:
         changed.append("First-pass rejection is off.")
     has_own_levels = any(rule.confirm is not None for rule in evaluation.rules.interpretations)
     return " ".join([f"The service is set to {policy(settings, has_own_levels)}.", *changed])
+
+
+def tuned(evaluation: Evaluation) -> str:
+    """Whether the probability is tuned, and whether the figures are then cross-validated."""
+    tuning = evaluation.settings.tuning
+    if tuning is None:
+        return tuned_on(None) if evaluation.rules else ""
+    learnt = learnt_from(evaluation)
+    if not learnt:
+        return f"{tuned_on(tuning)} It learnt from none of these turns."
+    some = "" if learnt >= evaluation.judged.sum() else f" for the {count(learnt, 'turn')} that it learnt from"
+    return f"{tuned_on(tuning)} These figures are cross-validated{some}: no turn is judged by what was learnt from it."
+
+
+def outdated(evaluation: Evaluation) -> str:
+    tuning = evaluation.settings.tuning
+    return f"{OUTDATED} Tune it again." if tuning and tuning.is_outdated(evaluation.rules) else ""
 
 
 def covered(evaluation: Evaluation) -> str:

@@ -14,7 +14,7 @@ from cnviz.read_options import ReadOptions
 from cnviz.settings import Costs, Settings
 from cnviz.workspace.languages import LANGUAGES
 
-SETTINGS = tuple(one.name for one in fields(Settings))
+SETTINGS = tuple(one.name for one in fields(Settings) if one.name != "tuning")
 READ_OPTIONS = tuple(one.name for one in fields(ReadOptions) if one.name != "words")
 _IN_LINKS = {"word_class": "class"}
 

@@ -1,4 +1,4 @@
-"""The settings that were changed on other pages and act on this one."""
+"""The settings that were changed or kept on other pages and act on this one."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from cnviz.figures.markup import join, muted, term
 from cnviz.methods import METHODS
 from cnviz.settings import Settings
 from cnviz.text import percent
-from cnviz.ui import state
+from cnviz.ui import keeping, state
 from cnviz.ui.view import View
 
 
 def show(view: View, read_options: bool = True) -> None:
-    now, usual = view.settings, Settings()
+    keeping.outdated_notice(view)
+    now, kept, usual = view.settings, state.kept().settings, Settings()
     wordings = {
         "method": term("method") + f" {METHODS[now.method].title}",
         "prune_ratio": term("pruning ratio") + (" off" if math.isinf(now.prune_ratio) else f" {now.prune_ratio:g}"),
@@ -23,16 +24,19 @@ def show(view: View, read_options: bool = True) -> None:
         "favour": term("favour") + f" {now.favour:g}×",
         "confirm_below": term("confirm") + f" below {percent(now.confirm_below)}",
         "reject_below": term("reject") + f" below {percent(now.reject_below)}",
-        "first_pass": term("first pass") + " off",
+        "first_pass": term("first pass") + (" on" if now.first_pass else " off"),
     }
     if all(one.finished for one in view.contents.utterances.values()):
         del wordings["method"]
-    defaults = {name: getattr(usual, name) for name in wordings if getattr(now, name) != getattr(usual, name)}
-    changed: list[str] = [wordings[name] for name in defaults]
+    departed = {name: getattr(kept, name) for name in wordings if getattr(now, name) != getattr(kept, name)}
+    changed: list[str] = [
+        wording for name, wording in wordings.items() if name in departed or getattr(now, name) != getattr(usual, name)
+    ]
+    title = "Kept settings: " if changed and not departed else "Changed settings: "
     if read_options and state.changed_read_options():
         changed.append("files read as set on the Lattice page")
     if changed:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(muted("Changed settings: ") + join(changed, " · "), width="content")
-            if defaults:
-                st.button("Reset", type="tertiary", icon=":material/restart_alt:", on_click=state.put, kwargs=defaults)
+            st.html(muted(title) + join(changed, " · "), width="content")
+            if departed:
+                st.button("Reset", type="tertiary", icon=":material/restart_alt:", on_click=state.put, kwargs=departed)

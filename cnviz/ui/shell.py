@@ -44,6 +44,7 @@ def run(page: st.Page) -> None:
     from cnviz.ui.sidebar import columns, listening, panel
 
     progress.forget_dialog()
+    state.follow_kept()
     arrived = state.follow_history() or st.session_state.get("page") != page.title
     styles = ["app.css", "present.css"] if state.now().present else ["app.css"]
     st.html(f"<style>{STYLE}{''.join(scripts.text(APP_SCRIPTS / name) for name in styles)}</style>")

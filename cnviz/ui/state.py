@@ -1,4 +1,7 @@
-"""The selection and settings that drive every page. The URL holds them, so a link reopens the same view."""
+"""The selection and settings that drive every page. The URL holds them, so a link reopens the same view.
+
+Settings and costs start from those that the collection keeps, and the URL holds only departures from these.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +13,16 @@ from typing import Any, NoReturn
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from cnviz.errors import CnvizError, InputError
+from cnviz.errors import CnvizError
 from cnviz.locations import APP_ROOT
 from cnviz.quantities import finite
 from cnviz.read_options import ReadOptions
-from cnviz.settings import Settings
+from cnviz.settings import Costs, Settings
+from cnviz.settings_file import Saved
 from cnviz.ui import address, workspace
 from cnviz.ui.address import READ_OPTIONS, SETTINGS, State
 from cnviz.ui.launch import launch
+from cnviz.workspace import collections
 from cnviz.workspace.store import LESSON
 
 PAGES = ("lattice", "build", "consensus", "rules", "corpus", "learn")
@@ -29,21 +34,59 @@ _DEPENDANTS = {
 }
 
 
+def kept(files: str | None = None) -> Saved:
+    """The settings and costs that a collection keeps, as this run found them. By default, the open one's."""
+    files, known = files or now().files, st.session_state.setdefault("kept-settings", {})
+    if files not in known:
+        known[files] = Saved()
+        if collection := workspace.available().get(files):
+            with suppress(CnvizError):  # the page names it
+                known[files] = collections.saved(collections.contents(collection))._replace(read_options=ReadOptions())
+    return known[files]
+
+
+def in_use() -> Saved:
+    return Saved(now().settings, Costs(*now().costs))
+
+
+def use(saved: Saved) -> None:
+    """For this tab only. The tuning stays the kept one."""
+    put(**{name: getattr(saved.settings, name) for name in SETTINGS}, costs=saved.costs)
+
+
+def follow_kept() -> None:
+    """Take up what was kept since the last run, here or in another tab."""
+    departures = _departures()
+    del st.session_state["kept-settings"]
+    st.session_state.state = _departing(now().files, departures)
+
+
+def _departures() -> dict[str, Any]:
+    values, default = now().values(), _default(now().files).values()
+    return {name: values[name] for name in (*SETTINGS, "costs") if values[name] != default[name]}
+
+
+def _departing(files: str, departures: dict[str, Any]) -> State:
+    default = _default(files)
+    return now().but(settings=default.settings, costs=default.costs).but(**departures)
+
+
 def _default(files: str) -> State:
-    """What the command line gave. Its read options are about its own files only."""
-    first = workspace.first_collection()
+    """What the command line gave, over the kept settings. Its read options are about its own files only."""
+    first, saved = workspace.first_collection(), kept(files)
     given = {name: value for name, value in launch().view.items() if name in SETTINGS or files == first}
-    return State(first).but(**{name: tuple(one) if isinstance(one, list) else one for name, one in given.items()})
+    given = {name: tuple(one) if isinstance(one, list) else one for name, one in given.items()}
+    return State(first, costs=saved.costs, settings=saved.settings).but(**given)
 
 
 def _opening(files: str) -> State:
     """The defaults, with the read options kept for a collection wherever the command line gave none."""
-    default, kept = _default(files), {}
+    default, options = _default(files), {}
     if collection := workspace.available().get(files):
-        with suppress(InputError):  # the sidebar names it
-            kept = collection.store.read_options(collection.id)
+        with suppress(CnvizError):  # the sidebar names it
+            options = collections.read_options(collection)
     given = address.write(default, State(default.files))
-    return default.but(files=files, **{name: value for name, value in kept.items() if name not in given})
+    return default.but(files=files, **{name: value for name, value in options.items() if name not in given})
 
 
 def read_options_of(files: str) -> ReadOptions:
@@ -88,23 +131,32 @@ def put(**values: Any) -> None:
             continue
         changed = now().but(**dict.fromkeys(_DEPENDANTS.get(name, ())), **{name: value})
         if name == "files":
-            changed = changed.but(read_options=_opening(value).read_options, settings=settings_for(value))
+            moved = _moved_to(value)
+            changed = changed.but(read_options=_opening(value).read_options, settings=moved.settings, costs=moved.costs)
         st.session_state.state = changed
         if name in READ_OPTIONS:
             _keep_read_options()
 
 
 def settings_for(files: str) -> Settings:
-    """A lesson's settings stay with its files. Leaving them brings back those that the user had before."""
+    return _moved_to(files).settings
+
+
+def _moved_to(files: str) -> State:
+    """Departures come along, unless those files keep settings of their own.
+
+    A lesson's settings stay with its files. Leaving them brings back those that the user had before.
+    """
 
     def is_lesson(name: str) -> bool:
         return name == "lessons" or name.startswith(LESSON)
 
+    departures = _departures()
     if not is_lesson(now().files):
-        st.session_state.own_settings = now().settings
+        st.session_state.own_departures = departures
     elif not is_lesson(files):
-        return st.session_state.get("own_settings") or _default(files).settings
-    return now().settings
+        departures = st.session_state.get("own_departures", {})
+    return _departing(files, departures if kept(files) == Saved() else {})
 
 
 def changed_read_options() -> dict[str, Any]:

@@ -11,8 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from cnviz import settings_file
 from cnviz.corpus.files import Corpus, list_utterances, rule_file_text, sort_files
 from cnviz.errors import InputError
 from cnviz.locations import ENGLISH_SAMPLE, LESSONS, SAMPLE
@@ -22,6 +23,7 @@ from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references.columns import Chosen
 from cnviz.references.model import Reference
+from cnviz.settings_file import Saved
 from cnviz.text import listing, readable
 from cnviz.workspace.clips import ClipLattices
 from cnviz.workspace.history import ConflictError, History, Version
@@ -279,7 +281,34 @@ def damage(contents: Contents) -> list[InputError]:
     """The damaged files that bear on what is shown. Rule versions before the one in use do not."""
     collection, past = contents.collection, history(contents.collection)
     latest = past.latest()
-    return [*collection.store.faults(collection.id), *contents.faults, *past.faults(latest.number if latest else 0)]
+    found = [*collection.store.faults(collection.id), *contents.faults, *past.faults(latest.number if latest else 0)]
+    try:
+        saved(contents)
+    except InputError as error:
+        found.append(error)
+    return found
+
+
+def saved(contents: Contents) -> Saved:
+    """The kept settings and costs, or else those among its files. Raises ``InputError`` if the latter are damaged."""
+    with suppress(InputError):  # the store tells of it
+        if kept := contents.collection.store.settings(contents.collection.id):
+            return kept
+    return _own_settings(contents)
+
+
+def read_options(collection: Collection) -> dict[str, Any]:
+    """The kept ``ReadOptions`` fields, or else those of the settings among its files."""
+    if collection.store.keeps_read_options(collection.id):
+        return collection.store.read_options(collection.id)
+    return settings_file.changed(_own_settings(contents(collection)).read_options)
+
+
+def _own_settings(contents: Contents) -> Saved:
+    if file := contents.corpus.settings_file:
+        with _as_it_is(file).open() as stream:
+            return settings_file.read(stream.read(), file.name)
+    return Saved()
 
 
 @lru_cache(maxsize=32)

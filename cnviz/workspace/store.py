@@ -186,6 +186,9 @@ class Store:
             raise InputError(str(path), None, "it is damaged; set the reading again under How it was read") from None
         return kept
 
+    def keeps_read_options(self, id: str) -> bool:
+        return (self._folder(id) / "reading.json").exists()
+
     def keep_read_options(self, id: str, title: str, values: dict[str, Any]) -> None:
         atomic.write(self.prepare(id, title) / "reading.json", json.dumps(values, ensure_ascii=False).encode())
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
 from cnviz.figures import markup
+from cnviz.figures.strip import OUTDATED
 from cnviz.methods import IN_THE_PAPER
 from cnviz.report import turns
 from cnviz.report import verdict as sentences
@@ -15,17 +16,24 @@ from cnviz.scoring import choosing
 from cnviz.scoring.choosing import Choice
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.service import Fate, served
-from cnviz.settings import Costs, Settings
+from cnviz.settings import Costs
+from cnviz.settings_file import Saved
 from cnviz.text import count
-from cnviz.ui import components, runs, state, worklist
+from cnviz.ui import components, keeping, runs, state, worklist
 from cnviz.ui.cache import cached
 from cnviz.ui.corpus import corpus_tables
 from cnviz.ui.number_box import number_box
 from cnviz.ui.view import View
+from cnviz.workspace.collections import Contents
 
 _LISTED = 200
 _LISTS = {Fate.CONFIRM: "Asked to confirm", Fate.REPEAT: "Asked to repeat", Fate.WRONG: "Wrong actions"}
 _COSTS = "A wrong action costs", "A confirmation costs", "A repeat costs"
+
+
+class _Chosen(NamedTuple):
+    choice: Choice
+    true_of: tuple[Contents, Saved]
 
 
 def evaluation(view: View) -> Evaluation | None:
@@ -39,14 +47,10 @@ def answer(view: View, found: Evaluation) -> None:
         st.html(markup.lead(cached(sentences.verdict)(found)))
     elif clicked := components.clicks(cached(turns.of_100)(found, tuple(_LISTS)), "turns"):
         _to_errors(view, found, Fate[clicked])
-    changed = view.settings != Settings()
-    if found.rules or changed:
+    if found.rules or state.in_use() != Saved() or state.kept() != Saved():
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(markup.tag("span", sentences.in_use(found)), width="content")
-            if changed:
-                st.button(
-                    "Reset", type="tertiary", icon=":material/undo:", on_click=state.put, kwargs=asdict(Settings())
-                )
+            st.html(markup.tag("span", sentences.in_use(found)) + markup.note(cached(sentences.tuned)(found)))
+            keeping.buttons(view)
 
 
 def _to_errors(view: View, found: Evaluation, fate: Fate) -> None:
@@ -59,20 +63,42 @@ def _to_errors(view: View, found: Evaluation, fate: Fate) -> None:
 
 def choose_for_me(view: View, found: Evaluation) -> None:
     if lacking := choosing.lack(found):
-        st.caption(f"With {lacking}, cnviz can choose the settings for you.")
+        st.session_state.pop("to-tune", None)
+        st.caption(f"With {lacking}, cnviz can tune the probability and choose the settings for you.")
         return
-    costs, asked = Costs(*state.now().costs), f"choosing-{view.contents.collection.id}"
+    costs, is_outdated = state.in_use().costs, keeping.is_outdated(view)
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("Choose for me", type="primary"):
-                st.session_state[asked] = True
+            st.button("Tune again" if is_outdated else "Choose for me", type="primary", on_click=keeping.ask_for_tuning)
             prices = f"a wrong action costs {costs.wrong:,.10g}, a confirmation {costs.confirm:,.10g}"
-            st.markdown(f"Finds the cheapest settings if {prices} and a repeat {costs.repeat:,.10g}.")
+            st.markdown(
+                "Learns how often a meaning is really right, and keeps the levels that are cheapest "
+                f"if {prices} and a repeat {costs.repeat:,.10g}.",
+                width="stretch",
+            )
             with st.popover("Change costs", key="costs"):
                 _costs(costs)
-        if st.session_state.get(asked) or costs != Costs():
-            with st.spinner("Trying every setting"):
-                _advice(view, _choice(found, costs))
+        if st.session_state.get("to-tune") == state.now().files:
+            with st.spinner("Learning from the references"):
+                _tune(view, found, costs)
+            st.rerun()
+        chosen = st.session_state.get("chosen")
+        if is_outdated:
+            st.html(markup.notes([OUTDATED]))
+        elif view.settings.tuning and costs != state.kept().costs:
+            st.html(markup.notes(["The levels are still those for the earlier costs. Press Choose for me."]))
+        elif chosen and chosen.true_of == (view.contents, state.in_use()):
+            choice = chosen.choice
+            st.html(markup.tag("div", choice.advice) + markup.note(choice.whole_price) + markup.note(choice.rivalry))
+
+
+def _tune(view: View, found: Evaluation, costs: Costs) -> None:
+    untuned = found.but(tuning=None, confirm_below=0.0, reject_below=0.0)
+    choice = choosing.cheapest(cached(choosing.trials)(untuned, view.contents.collection.title), costs)
+    del st.session_state["to-tune"]
+    keeping.keep(view, Saved(choice.tuned, costs))
+    if not st.session_state.get("flashes"):
+        st.session_state.chosen = _Chosen(choice, (view.contents, state.in_use()))
 
 
 def _costs(costs: Costs) -> None:
@@ -82,22 +108,6 @@ def _costs(costs: Costs) -> None:
     st.caption("Use any one unit, such as pence or seconds of a caller's time.")
     for label, (name, cost) in zip(_COSTS, costs._asdict().items(), strict=True):
         number_box(label, cost, 0, 1e9, partial(put, name), f"cost-{name}")
-
-
-def _choice(found: Evaluation, costs: Costs) -> Choice:
-    settings = found.settings
-    fixed = Settings(settings.method, settings.prune_ratio, first_pass=settings.first_pass)
-    return cached(choosing.cheapest)(cached(choosing.trials)(found.under(fixed)), costs)
-
-
-def _advice(view: View, chosen: Choice) -> None:
-    text, action = st.columns([4, 1], vertical_alignment="center")
-    text.html(markup.tag("div", chosen.advice) + markup.note(chosen.whole_price))
-    with action:
-        if chosen.settings:
-            in_use = chosen.settings == view.settings
-            label = "In use" if in_use else "Use these settings"
-            st.button(label, on_click=state.put, kwargs=chosen.chosen, disabled=in_use, width="stretch")
 
 
 def remarks(view: View, found: Evaluation) -> None:

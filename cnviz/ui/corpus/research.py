@@ -14,7 +14,7 @@ from cnviz.report import verdict as sentences
 from cnviz.report.table_markup import table_html
 from cnviz.scoring import choosing
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.settings import Costs, Settings
+from cnviz.settings import Settings
 from cnviz.ui import controls, state, widgets
 from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
@@ -102,12 +102,12 @@ def _overviews(view: View, found: Evaluation) -> None:
 
 def _exports(view: View, found: Evaluation) -> None:
     title = view.contents.collection.title
-    costs = Costs(*state.now().costs)
+    costs = state.in_use().costs
     files = {
         "Report (HTML)": (
             "report.html",
             "text/html",
-            lambda: document.as_html(found, choosing.choose(found, costs=costs), title),
+            lambda: document.as_html(found, choosing.choose(found, costs=costs, source=title), title),
         ),
         "Tables (CSV)": ("tables.csv", "text/csv", lambda: document.as_csv(tables.tables(found).values())),
         "Utterances (CSV)": (

@@ -75,7 +75,8 @@ def actions(this: Lesson, following: str) -> None:
     st.button("Next lesson", on_click=state.put, kwargs={"lesson": following})
     if st.button("Open in Build"):
         collection, utterance = (this.id, None) if this.id.startswith(LESSON) else ("lessons", this.id)
-        state.put(files=collection, utterance=utterance, **vars(this.analysis.settings))
+        state.put(files=collection, utterance=utterance)
+        state.use(state.in_use()._replace(settings=this.analysis.settings))
         state.go("build", step=boards.lesson_moment(this.step))
     with for_teachers():
         sheets(this.analysis, this)

@@ -17,7 +17,7 @@ from cnviz.pipeline import Analysis, analyse
 from cnviz.read_options import INPUT_FORMATS, ReadOptions
 from cnviz.readers.utterance import Utterance
 from cnviz.rules.model import Rules
-from cnviz.settings import OUTPUT_FORMATS, RATIOS, THRESHOLDS, Settings
+from cnviz.settings import OUTPUT_FORMATS, RATIOS, THRESHOLDS
 from cnviz.text import precise, rounded
 from cnviz.ui import components, controls, state, widgets
 from cnviz.ui.cache import cached
@@ -48,9 +48,9 @@ def strip_and_sliders(view: View) -> None:
 
 
 def _more_toggle(view: View) -> bool:
-    """It stays on while any of the settings behind it is not at its default."""
+    """It stays on while any of the settings behind it departs from the kept one."""
     names = ("favour", *_LEVELS, "first_pass") if view.rules else ("favour",)
-    changed = any(getattr(view.settings, name) != getattr(Settings(), name) for name in names)
+    changed = any(getattr(view.settings, name) != getattr(state.kept().settings, name) for name in names)
     if changed:
         st.session_state["more-settings"] = True
     return bool(view.rules or changed) and st.toggle("More settings", key="more-settings", disabled=changed)
