@@ -76,9 +76,13 @@ def as_json(analysis: Analysis, trace: bool = False) -> dict[str, Any]:
         ],
         "concepts": analysis.reading.concepts,
         "interpretation": analysis.interpretation,
+        "intent": analysis.decision.intent,
+        "slots": analysis.decision.slots,
         "rejected": analysis.rejected,
         "decision": analysis.action,
         "probability": analysis.probability,
+        "tuned": analysis.settings.tuning is not None,
+        "question": analysis.decision.question if analysis.action is Action.CONFIRM else None,
         "measures_doubt": lattice.measures_doubt,
         "alternatives": [
             {"interpretation": one.interpretation, "probability": one.probability} for one in analysis.alternatives
@@ -137,6 +141,8 @@ def _summary(analysis: Analysis) -> str:
     if analysis.probability is not None:
         asked = f": {analysis.decision.question}" if analysis.action is Action.CONFIRM else ""
         sure = f"at {rounded(analysis.probability)}" if analysis.lattice.measures_doubt else "with no measure of doubt"
+        if analysis.settings.tuning:
+            sure = f"at {rounded(analysis.probability)} (tuned)"
         lines.append(f"  decision        {analysis.action}, {sure}{asked}")
     for group in analysis.classes:
         entries = [(word.word, word.posterior) for word in group.words[:4]] + [("ε", group.epsilon)]

@@ -68,6 +68,15 @@ def test_an_option_outranks_the_project(cli, path):
     assert cli("interpret", "--rules", path, "settle bill").stdout.startswith("Pay(Bill)")
 
 
+def test_intent_slots_and_question(cli):
+    calls(alone("pay", 1))
+    Path("named.yaml").write_text(RULES_TEXT.replace("Pay(Bill)", "Pay(what=bill)"))
+    found = built(cli, "calls", "--rules", "named.yaml")
+    assert (found["intent"], found["slots"], found["tuned"]) == ("Pay", {"what": "bill"}, False)
+    assert found["question"].startswith("Did you mean")
+    assert built(cli, "calls", "--rules", "named.yaml", "--confirm-below", 0.5)["question"] is None
+
+
 def test_the_read_options_of_a_project(cli):
     calls(alone("pay", 1))
     save(read=cnviz.ReadOptions(non_words=("pay",)))
@@ -96,7 +105,7 @@ def test_tune(cli):
     assert (saved.costs, saved.settings.confirm_below, saved.settings.tuning.turns) == ((12, 1, 2), 0.9, 42)
     found = built(cli, "calls")
     assert found["probability"] > 0.7 and found["alternatives"][0]["probability"] == pytest.approx(0.6)
-    assert found["settings"]["tuned"] is True
+    assert found["tuned"] is found["settings"]["tuned"] is True
     assert "tuned=True" in cli("build", "calls/t0.slf", "--settings", "calls/settings.json", "--format", "ctm").stdout
 
     Path("new.yaml").write_text(NO_SETTLE)

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from cnviz.cli import options
+from cnviz.cli import options, project
 from cnviz.errors import CnvizError
 from cnviz.locations import APP_ROOT, LAUNCH
 
@@ -38,13 +38,10 @@ _PORTS = range(8501, 8601)
 @options.read_flags
 def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | None, **values: Any) -> None:
     """Serve the app, on the sample unless given lattices, clips or a corpus."""
-    options.rules(values)
-    settings, read_options = options.settings(values), options.read_options(values)
-    if paths:
-        _check(paths, bool(values["rules"]), read_options.encoding)
-    named = {name: values[name] and os.path.abspath(values[name]) for name in ("rules", "words")}
+    _check(paths, values)
+    named = {name: values[name] and os.path.abspath(values[name]) for name in ("rules", "words", "settings")}
     named["model"] = _model(values["model"], values["download"])
-    view = {**vars(settings), **{name: value for name, value in vars(read_options).items() if name != "words"}}
+    view = options.given_settings(values) | options.given_read_options(values)
     os.environ[LAUNCH] = json.dumps(
         {"paths": list(map(os.path.abspath, paths)), "shared": bool(host), "view": view, **named}
     )
@@ -53,7 +50,7 @@ def app(paths: tuple[str, ...], port: int | None, no_browser: bool, host: str | 
     port = _free_port(address, [port] if port else list(_PORTS))
     shown = socket.gethostname() if address in ("0.0.0.0", "::") else address
     url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
-    if not (paths or values["rules"]):
+    if not (paths or values["rules"] or values["settings"]):
         url += "/?files=english"  # an address that names no files means the French sample
     config: dict[str, object] = {"server.address": address, "server.port": port, "browser.serverAddress": shown}
     if host:
@@ -71,11 +68,17 @@ def _serve(config: dict[str, object]) -> None:
     script.app.run(config=config)
 
 
-def _check(paths: tuple[str, ...], has_rules: bool, encoding: str | None) -> None:
-    from cnviz.corpus.files import open_corpus
+def _check(paths: tuple[str, ...], values: options.Values) -> None:
+    """The app reads the files itself. Their faults are told here, before it starts."""
+    found = project.adopt(paths, values)
+    rules, encoding = options.rules(values), options.read_options(values).encoding
+    options.settings(values)
+    if not paths:
+        return
+    from cnviz.corpus.files import sort_files
 
-    corpus = open_corpus(paths, own_rules=not has_rules, encoding=encoding, can_ask=True)
-    corpus.rules()
+    corpus = sort_files(found, own_rules=not values["rules"], encoding=encoding, can_ask=True)
+    project.settings(values, rules or corpus.rules())
     if not (corpus.sources or corpus.audio):
         raise CnvizError(f"found no lattice in {', '.join(paths)}, and no clip")
 

@@ -18,6 +18,7 @@ class Launch:
     paths: list[str] = field(default_factory=list)
     rules: str | None = None
     words: str | None = None
+    settings: str | None = None
     model: str | None = None
     shared: bool = False
     view: dict[str, Any] = field(default_factory=dict)

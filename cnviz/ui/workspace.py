@@ -29,7 +29,7 @@ def store() -> Store:
 def without_location(message: str) -> str:
     """A visitor is told which file is meant, but not where the server keeps it."""
     if is_shared():
-        named = filter(None, (*launch().paths, launch().rules, launch().words, launch().model))
+        named = filter(None, (*launch().paths, launch().rules, launch().words, launch().settings, launch().model))
         folders = {store().root, data_folder(), *(Path(path).parent for path in named if os.path.isabs(path))}
         for folder in sorted(folders, reverse=True):  # the deepest first
             if folder.name:
@@ -38,7 +38,7 @@ def without_location(message: str) -> str:
 
 
 def first_collection() -> str:
-    return "opened" if launch().paths or launch().rules else "sample"
+    return "opened" if launch().paths or launch().rules or launch().settings else "sample"
 
 
 def available() -> dict[str, collections.Collection]:
