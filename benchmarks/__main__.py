@@ -14,6 +14,7 @@ PARTS = (
     "corpus",
     "drafting",
     "tuning",
+    "live",
     "scaling",
     "pages",
     "controls",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cnviz.errors import CnvizError, InputError
     from cnviz.listening import listen
+    from cnviz.live import load_service
     from cnviz.pipeline import analyse
     from cnviz.read_options import ReadOptions
     from cnviz.readers.symbols import load_words
@@ -34,6 +35,7 @@ __all__ = [
     "export",
     "listen",
     "load_rules",
+    "load_service",
     "load_words",
     "parse_rules",
     "read_lattice",
@@ -51,6 +53,7 @@ _HOMES = {
     "suggest.drafting.from_files": ["draft"],
     "writing": ["export"],
     "listening": ["listen"],
+    "live": ["load_service"],
     "pipeline": ["analyse"],
     "rules.loader": ["load_rules", "parse_rules"],
     "read_options": ["ReadOptions"],

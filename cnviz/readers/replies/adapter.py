@@ -193,4 +193,4 @@ def _plain(key: str) -> str:
 
 
 def _shown(value: object) -> str:
-    return quote(value, 40) if isinstance(value, str) else quote(json.dumps(value), 40)[1:-1]
+    return quote(value, 40) if isinstance(value, str) else quote(json.dumps(value, default=str), 40)[1:-1]

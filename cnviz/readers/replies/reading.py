@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from cnviz import limits
 from cnviz.errors import InputError
 from cnviz.lattice.graph import Graph
 from cnviz.lattice.nbest import NBest, Segment, to_graph
@@ -34,7 +35,7 @@ from cnviz.readers.replies import (
 from cnviz.readers.replies.adapter import JsonObject, failure
 from cnviz.readers.replies.recordings import Message, Recording, recordings
 from cnviz.readers.sources import Source
-from cnviz.text import sentence
+from cnviz.text import quote, sentence
 
 ADAPTERS = {  # in the order in which they are tried
     "nbest": plain.ADAPTER,
@@ -69,12 +70,31 @@ _UNKNOWN = (
 
 
 def excerpts_of(value: object, name: str) -> Iterator[Excerpt | InputError]:
-    """The utterances of a reply, or a list of messages, that is already parsed. Raises ``InputError`` if it is none."""
+    """The utterances of a reply in memory, as JSON or already parsed. Raises ``InputError`` if it is none.
+
+    A list holds a stream's messages, or else sentences, best first.
+    """
     whole = Excerpt(Source(name, name), "", 0, 1)
-    messages = _unlisted(1, value)
+    if isinstance(value, str | bytes | bytearray):
+        if len(value) > limits.REPLY_BYTES:
+            raise InputError(name, None, f"over the limit of {limits.REPLY_BYTES >> 20} MB for a reply")
+        text = value.removeprefix("\ufeff") if isinstance(value, str) else whole.source.decode(bytes(value))
+        if text.strip() and not re.match(_START, text):
+            raise InputError(name, 1, f"this is not JSON: it begins {quote(text.strip(), 40)}. Put sentences in a list")
+        messages = list(_messages(text, name))
+    else:
+        messages = _unlisted(1, list(value) if isinstance(value, tuple) else value)
+    said = [one.value for one in messages if not _is_empty(one.value)]
+    if all(isinstance(one, str) for one in said):
+        messages = [Message(1, {"id": name, "hypotheses": said})]
     if (format := _vendor(messages, expected=True)) is None:
-        raise InputError(name, None, _UNKNOWN)
+        raise _first_fault(messages) or InputError(name, None, _UNKNOWN)
     return _excerpts(replace(whole, format=format), messages)
+
+
+def _is_empty(value: object) -> bool:
+    """A reply to silence may show no vendor, as with ``{}`` or ``{"results": []}``."""
+    return isinstance(value, dict) and all(isinstance(one, str | list | dict) and not one for one in value.values())
 
 
 def _unlisted(line: int, value: object) -> list[Message]:
@@ -117,13 +137,17 @@ def _vendor(messages: list[Message], expected: bool) -> str | None:
     return "whisper" if bare or any(map(failure, objects)) else None
 
 
+def _first_fault(messages: list[Message]) -> InputError | None:
+    return next((one.value for one in messages if isinstance(one.value, InputError)), None)
+
+
 def _gather(whole: Excerpt, chosen: bool) -> Iterator[Excerpt | InputError]:
     source = whole.source
     text = source.decode(whole.data)
     messages = _messages(text, source.name)
     first = list(islice(messages, _LOOKED_AT))
     if (name := whole.format if chosen else _vendor(first, source.should_be_lattice)) is None:
-        fault = next((one.value for one in first if isinstance(one.value, InputError)), None)
+        fault = _first_fault(first)
         if source.should_be_lattice or (fault and _TELLTALE.search(text)):
             raise fault or InputError(source.name, None, _UNKNOWN)
         return
@@ -148,7 +172,7 @@ def _lines(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt | In
             listed = JsonObject(value, "a line")
             id = listed.text("id", "").strip() or f"{whole.source.stem}-{place}"
             prompt = " ".join(listed.text("prompt", "").split())
-            yield replace(whole, line=line, id=id, prompt=prompt, data=json.dumps(value).encode())
+            yield replace(whole, line=line, id=id, prompt=prompt, data=json.dumps(value, default=str).encode())
         except ValueError as error:
             yield whole.fault(str(error), line)
 

@@ -1,0 +1,69 @@
+"""A live service: the time of a turn, and its memory as ever new words arrive."""
+
+import csv
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+import cnviz
+from benchmarks.timing import report
+
+_TURNS, _STAGES = 2000, 10
+
+
+def run(folder):
+    from cnviz import settings_file
+    from tests.helpers import ROOT, SHARED
+
+    calls, lists = SHARED / "corpora" / "restaurant-calls", SHARED / "recognisers/plain/restaurant-calls.jsonl.gz"
+    (project := folder / "live").mkdir()
+    for file in calls / "rules.yaml", calls / "utterances.tsv", lists:
+        shutil.copy(file, project)
+    settings = cnviz.choose(cnviz.evaluate(project), cnviz.Settings(), cnviz.Costs()).tuned
+    (project / settings_file.NAME).write_text(settings_file.text(settings_file.Saved(settings)))
+    (bank := folder / "bank").mkdir()
+    for file in ROOT / "sample_english" / "rules.yaml", project / settings_file.NAME:
+        shutil.copy(file, bank)
+    for work, path in ("speed", project), ("memory", bank):  # each in a new process, whose caches are empty
+        subprocess.run([sys.executable, "-m", "benchmarks.live", work, path], check=True)
+
+
+def speed(project):
+    with open(project / "utterances.tsv", encoding="utf-8") as table:
+        prompts = {row["id"]: row["prompt"] for row in csv.DictReader(table, delimiter="\t")}
+    lines = gzip.decompress((project / "restaurant-calls.jsonl.gz").read_bytes()).splitlines()
+    turns = [(line, prompts[json.loads(line)["id"]]) for line in lines]
+    began, times = time.process_time(), []
+    service = cnviz.load_service(project)
+    report("load a tuned service, CPU time", f"{time.process_time() - began:.2f} s")
+    for reply, prompt in turns:
+        began = time.thread_time()
+        service.decide(reply, prompt)
+        times.append(1000 * (time.thread_time() - began))
+    ranked = sorted(times)
+    report("the first turn", f"{times[0]:.2f} ms", "5 ms")
+    report(f"the median of {len(times):,} 10-best lists", f"{ranked[len(times) // 2]:.2f} ms")
+    report("the 99th percentile; the slowest", f"{ranked[len(times) * 99 // 100]:.2f} ms; {ranked[-1]:.1f} ms", "5 ms")
+
+
+def memory(project):
+    """Each turn has 50 words and 10 numbers that no other has, so that the caches fill soon."""
+    service, sizes = cnviz.load_service(project), [psutil.Process().memory_info().rss]
+    for turn in range(1, _TURNS * _STAGES + 1):
+        words = " ".join(f"w{turn}x{place}" for place in range(50))
+        service.decide(
+            [f"move {10 * turn + rank} pounds {words if rank == 0 else ''}" for rank in range(10)], f"p{turn}"
+        )
+        if turn % _TURNS == 0:
+            sizes.append(psutil.Process().memory_info().rss)
+    report(f"MB at the start, and after each {_TURNS:,} turns of new words", " ".join(f"{n / 1e6:.0f}" for n in sizes))
+
+
+if __name__ == "__main__":
+    {"speed": speed, "memory": memory}[sys.argv[1]](Path(sys.argv[2]))
