@@ -13,7 +13,7 @@ from cnviz import limits
 from cnviz.lattice.assemble import assemble
 from cnviz.lattice.graph import NULL, Graph
 from cnviz.lattice.model import Assumptions, Lattice
-from cnviz.lattice.timing import Span, aligned, filled, with_room
+from cnviz.lattice.timing import Span, aligned, counterparts, filled, with_room
 from cnviz.read_options import NON_WORDS, ReadOptions
 from cnviz.text import bare, fold
 
@@ -202,20 +202,20 @@ class _Step(NamedTuple):
 
 def _paths(hypotheses: Sequence[Hypothesis], start: float, end: float, timed: bool) -> Iterator[list[_Step]]:
     """Each hypothesis as arcs that fill the time from start to end, pauses included."""
-    first: list[str] = []
     first_spans: list[Span] = []
     spelling: dict[tuple[str, float], str] = {}
     sentences = [[fold(word.text) for word in hypothesis.words] for hypothesis in hypotheses]
-    for hypothesis, words in zip(hypotheses, sentences, strict=True):
-        own = [_span(word) if timed else None for word in hypothesis.words]
+    first = next(filter(None, sentences), [])
+    own_spans = [[_span(word) if timed else None for word in hypothesis.words] for hypothesis in hypotheses]
+    places = [] if all(map(any, own_spans)) else [counterparts(words, first) for words in sentences]
+    for rank, (hypothesis, words, own) in enumerate(zip(hypotheses, sentences, own_spans, strict=True)):
         if any(own) or not words:
             spans = filled(words, own, start, end)
-        elif first:
-            spans = aligned(words, first, first_spans, (start, end))
+        elif first_spans:
+            spans = aligned(words, places[rank], first_spans, (start, end))
         else:
-            spans = with_room(words, sentences, start, end)
-        if not first:
-            first, first_spans = words, spans
+            spans = with_room(words, zip(sentences, places, strict=True), start, end)
+        first_spans = first_spans or spans
         path, now = [], start
         for word, folded, (begins, ends) in zip(hypothesis.words, words, spans, strict=True):
             if begins > now + 1e-6:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby, pairwise
 
 Span = tuple[float, float]
+Places = Sequence[int | None]
+"""As ``counterparts`` gives them."""
 
 _BORROWED = 1 / 3
 """The share of a neighbour's time that an inserted word takes, where there is no pause."""
@@ -31,12 +33,12 @@ def filled(words: Sequence[str], spans: Sequence[Span | None], start: float, end
     return found
 
 
-def with_room(first: Sequence[str], others: Iterable[Sequence[str]], start: float, end: float) -> list[Span]:
+def with_room(first: Sequence[str], others: Iterable[tuple[Sequence[str], Places]], start: float, end: float) -> list[Span]:
     """Times for a first hypothesis that has none, with a pause wherever another inserts words."""
     inserted: list[list[str]] = [[] for _ in range(len(first) + 1)]
-    for words in others:
+    for words, places in others:
         gap, run = 0, list[str]()
-        for word, place in zip(words, counterparts(words, first), strict=True):
+        for word, place in zip(words, places, strict=True):
             if place is None:
                 run.append(word)
                 inserted[gap] = max(inserted[gap], run, key=len)
@@ -47,9 +49,11 @@ def with_room(first: Sequence[str], others: Iterable[Sequence[str]], start: floa
     return [spans[after - 1] for after in accumulate(len(run) + 1 for run in inserted[:-1])]
 
 
-def aligned(words: Sequence[str], first: Sequence[str], first_spans: Sequence[Span], bounds: Span) -> list[Span]:
+def aligned(words: Sequence[str], places: Places, first_spans: Sequence[Span], bounds: Span) -> list[Span]:
     """A word takes the time of its counterpart in the first hypothesis; an inserted one, a pause or a neighbour's."""
-    spans = [None if place is None else first_spans[place] for place in counterparts(words, first)]
+    spans = [None if place is None else first_spans[place] for place in places]
+    if all(spans):
+        return list(filter(None, spans))
     start, end = bounds
     at = 0
     for inserted, length in [(key, len(list(run))) for key, run in groupby(span is None for span in spans)]:
