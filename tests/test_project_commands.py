@@ -2,14 +2,19 @@
 
 import json
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 import cnviz
 from cnviz import settings_file
+from cnviz.cli import serve
+from cnviz.locations import LAUNCH
 from cnviz.settings_file import Saved
-from tests.helpers import RULES_TEXT, slf
+from cnviz.ui.launch import launch
+from tests.helpers import ROOT, RULES_TEXT, slf
+from tests.test_pages import fresh_launch, opened  # noqa: F401
 
 NO_SETTLE = RULES_TEXT.replace("pay, settle", "pay")
 
@@ -149,3 +154,27 @@ def test_fail_if_a_test_breaks(cli):
     test = "tests:\n  settle bill: Pay(Bill)\n"
     assert "test fails" in check(cli, RULES_TEXT + test, NO_SETTLE + test, 1)
     check(cli, NO_SETTLE + test, NO_SETTLE + test, 0)
+
+
+def test_the_app_starts_from_the_project_under_the_options(cli, monkeypatch):
+    calls(alone("pay", 1))
+    save(threshold=0.3, favour=2, read=cnviz.ReadOptions(frame_shift=0.03, lm_scale=2))
+    save("other.json", threshold=0.4)
+    monkeypatch.setenv(LAUNCH, "{}")
+    monkeypatch.setattr(serve, "_serve", lambda config: None)
+    monkeypatch.setattr(serve, "_announce", lambda *arguments: None)
+
+    def started(*options):
+        cli("app", "calls", *options)
+        launch.cache_clear()
+        with chdir(ROOT):  # for the Streamlit configuration
+            state = opened("lattice").session_state.state
+        return (
+            state.settings.threshold,
+            state.settings.favour,
+            state.read_options.frame_shift,
+            state.read_options.lm_scale,
+        )
+
+    assert started("--favour", 1, "--frame-shift", 0.01) == (0.3, 1, 0.01, 2)
+    assert started("--settings", "other.json") == (0.4, 1, 0.01, None)

@@ -85,7 +85,7 @@ def _opening(files: str) -> State:
     if collection := workspace.available().get(files):
         with suppress(CnvizError):  # the sidebar names it
             options = collections.read_options(collection)
-    given = address.write(default, State(default.files))
+    given = launch().view if files == default.files else {}
     return default.but(files=files, **{name: value for name, value in options.items() if name not in given})
 
 

@@ -45,6 +45,6 @@ def available() -> dict[str, collections.Collection]:
     """By the name that the address uses."""
     found, given = collections.available(store()), launch()
     if first_collection() == "opened":
-        opened = collections.opened(store(), given.paths, given.rules, given.words)
+        opened = collections.opened(store(), given.paths, given.rules, given.words, given.settings)
         return {"opened": replace(opened, teacher=Store(data_folder()) if is_shared() else None), **found}
     return found

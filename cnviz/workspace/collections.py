@@ -49,6 +49,8 @@ class Collection:
     """The utterance to show first."""
     teacher: Store | None = None
     """Where the lattices of its clips are kept instead, so that a class listens to them only once."""
+    settings: str | None = None
+    """A file that takes the place of the settings among its files."""
 
     @property
     def columns(self) -> Chosen:
@@ -133,12 +135,22 @@ def _utterances(lattices: _Lattices, format: str | None, encoding: str | None) -
     return list_utterances(lattices.corpus, ReadOptions(format=format, encoding=encoding))
 
 
-def opened(store: Store, paths: Sequence[str], rules: str | None = None, words: str | None = None) -> Collection:
-    """Files named on the command line. The same paths and rules find the same kept changes again."""
+def opened(
+    store: Store, paths: Sequence[str], rules: str | None = None, words: str | None = None, settings: str | None = None
+) -> Collection:
+    """Files named on the command line. The same paths, rules and settings find the same kept changes again."""
     paths = tuple(paths or [str(SAMPLE)])
-    digest = hashlib.sha256(json.dumps([paths, rules]).encode()).hexdigest()[:10]
+    digest = hashlib.sha256(json.dumps([paths, rules, settings] if settings else [paths, rules]).encode()).hexdigest()[
+        :10
+    ]
     return Collection(
-        store, f"opened-{digest}", listing((readable(Path(path).name) for path in paths), 1), paths, rules, words
+        store,
+        f"opened-{digest}",
+        listing((readable(Path(path).name) for path in paths), 1),
+        paths,
+        rules,
+        words,
+        settings=settings,
     )
 
 
@@ -305,7 +317,8 @@ def read_options(collection: Collection) -> dict[str, Any]:
 
 
 def _own_settings(contents: Contents) -> Saved:
-    if file := contents.corpus.settings_file:
+    named = contents.collection.settings
+    if file := Source(Path(named).name, named) if named else contents.corpus.settings_file:
         with _as_it_is(file).open() as stream:
             return settings_file.read(stream.read(), file.name)
     return Saved()
