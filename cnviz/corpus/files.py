@@ -24,6 +24,8 @@ from cnviz.rules.loader import parse_rules, rule_text
 from cnviz.rules.model import NO_RULES, Rules
 from cnviz.text import check_encoding
 
+HISTORY = "rule-history.json"
+"""The name under which a project holds the versions of its rules."""
 _YAML = re.compile(r"\.ya?ml$", re.IGNORECASE)
 _OUR_KEY = re.compile(rf'"({settings_file.MARK}|confirm_below)"'.encode())
 
@@ -41,6 +43,7 @@ class Corpus:
     """By the file's name without its ending. Namesakes also have their folders, as in ``speaker1/001``."""
     settings_file: Source | None = None
     """A project's ``settings.json``."""
+    history_file: Source | None = None
 
     def __post_init__(self) -> None:
         files = (source.name for source in self.sources if isinstance(source, Source))
@@ -66,7 +69,7 @@ def own_rule_file(found: Iterable[Source | InputError], encoding: str | None = N
 
 def settings_files(found: Iterable[Source | InputError]) -> list[Source]:
     named = (one for one in found if isinstance(one, Source) and one.base.lower() == settings_file.NAME)
-    return [one for one in named if not one.is_pipe and holds_settings(one)]
+    return [one for one in named if not one.is_pipe and holds_settings(one, if_unreadable=True)]
 
 
 def nearest_settings(files: list[Source]) -> Source | None:
@@ -77,13 +80,13 @@ def saved_in(file: Source | None) -> settings_file.Saved:
     return settings_file.read(file.read(), file.name) if file else settings_file.Saved()
 
 
-def holds_settings(source: Source) -> bool:
+def holds_settings(source: Source, if_unreadable: bool = False) -> bool:
     """Other programs have a settings.json too, so ours is told by a key. A damaged one counts, so that it is named."""
     try:
         with source.open() as stream:
             return bool(_OUR_KEY.search(stream.read(limits.RULE_BYTES).replace(b"\0", b"")))
     except InputError:
-        return False
+        return if_unreadable
 
 
 def open_corpus(
@@ -120,7 +123,8 @@ def sort_files(
 
     yaml, clips, symbol_tables = named(_YAML), named(audio.ENDING), list(filter(is_words, files))
     settings = settings_files(files)
-    companions = {*yaml, *clips, *symbol_tables, *settings}
+    histories = [source for source in files if source.base == HISTORY]
+    companions = {*yaml, *clips, *symbol_tables, *settings, *histories}
     others = {source.in_encoding(encoding): source for source in files if source not in companions}
     tables = finding.reference_tables(list(others), chosen)
     companions.update(others[source] for source in tables)
@@ -137,6 +141,7 @@ def sort_files(
         symbol_tables=symbol_tables,
         audio=_by_name(clips),
         settings_file=nearest_settings(settings),
+        history_file=finding.choose(dict.fromkeys(histories, 0), "history of the rules"),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -14,6 +14,9 @@ from typing import Any
 from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.rules.loader import parse_rules
+from cnviz.text import decode, quote
+
+_MARK, _FORMAT = "cnviz_rule_history", 1
 
 
 class ConflictError(CnvizError):
@@ -51,6 +54,37 @@ def _described(number: int, facts: Any) -> Version:
     if (back_to := facts.get("back_to")) is not None and not (isinstance(back_to, int) and back_to < number):
         raise ValueError
     return Version(number, "", name, note, origin, back_to, saved)
+
+
+def _facts(version: Version) -> dict[str, Any]:
+    facts = {name: getattr(version, name) for name in ("name", "note", "origin", "back_to")}
+    return facts | ({"saved": version.saved.isoformat()} if version.saved else {})
+
+
+def history_text(versions: Iterable[Version]) -> str:
+    """All the versions in one file, as a project holds them. The oldest comes first."""
+    listed = [{"number": one.number, **_facts(one), "lines": one.text.split("\n")} for one in versions]
+    return json.dumps({_MARK: _FORMAT, "versions": listed}, ensure_ascii=False, indent=1) + "\n"
+
+
+def read_history(data: bytes, file: str) -> list[Version]:
+    """What ``history_text`` wrote. Raises ``InputError``."""
+    versions: list[Version] = []
+    try:
+        keys = json.loads(decode(data, file))
+        if keys[_MARK] != _FORMAT:
+            cause = f"its format is {quote(str(keys[_MARK]))}, and this cnviz reads {_FORMAT}; upgrade cnviz"
+            raise InputError(file, None, cause)
+        for facts in keys["versions"]:
+            number, last = facts["number"], versions[-1].number if versions else 0
+            if type(number) is not int or not last < number < 900_000:  # six digits, with room for more
+                raise ValueError
+            versions.append(replace(_described(number, facts), text="\n".join(facts["lines"])))
+        history_text(versions).encode()  # JSON can spell half a character, which no file can hold
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        cause = "damaged; download the project again, or take this file out to do without the earlier rules"
+        raise InputError(file, getattr(error, "lineno", None), cause) from None
+    return versions
 
 
 @dataclass(frozen=True)
@@ -118,6 +152,11 @@ class History:
         """Give rules to a collection that has none."""
         return self._add(Version(0, text, name), after=0)
 
+    def adopt(self, versions: Iterable[Version]) -> None:
+        """Give a collection that has no history that of a project, with its numbers and dates."""
+        for version in versions:
+            self._write(version)
+
     def restore(self, base: Version, number: int) -> Version:
         """Add a copy of an earlier version after ``base``. Asking twice adds it once."""
         old, latest = self.version(number), self.latest()
@@ -149,10 +188,11 @@ class History:
         number, latest = max(self.numbers(), default=0) + 1, self.latest()
         if latest and latest.number > after:
             raise ConflictError
+        return self._write(replace(version, number=number, saved=datetime.now().astimezone()))
+
+    def _write(self, version: Version) -> Version:
         self.prepare()
-        final, now = self.folder / f"{number:06}", datetime.now().astimezone()
-        facts = {name: getattr(version, name) for name in ("name", "note", "origin", "back_to")}
-        facts |= {"saved": now.isoformat(), "digest": digest(version.text)}
+        final, facts = self.folder / f"{version.number:06}", _facts(version) | {"digest": digest(version.text)}
         with atomic.staging(self.folder) as folder:
             atomic.write(folder / "rules.yaml", version.text.encode())
             atomic.write(folder / "version.json", json.dumps(facts, ensure_ascii=False).encode())
@@ -162,4 +202,4 @@ class History:
                 if not final.exists():
                     raise
                 raise ConflictError from None
-        return replace(version, number=number, saved=now)
+        return version

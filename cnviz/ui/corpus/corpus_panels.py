@@ -23,6 +23,7 @@ from cnviz.ui import components, keeping, runs, state, worklist
 from cnviz.ui.cache import cached
 from cnviz.ui.corpus import corpus_tables
 from cnviz.ui.number_box import number_box
+from cnviz.ui.sidebar import project
 from cnviz.ui.view import View
 from cnviz.workspace.collections import Contents
 
@@ -90,6 +91,8 @@ def choose_for_me(view: View, found: Evaluation) -> None:
         elif chosen and chosen.true_of == (view.contents, state.in_use()):
             choice = chosen.choice
             st.html(markup.tag("div", choice.advice) + markup.note(choice.whole_price) + markup.note(choice.rivalry))
+        if view.settings.tuning and not is_outdated:
+            project.button(view, "project-on-corpus")
 
 
 def _tune(view: View, found: Evaluation, costs: Costs) -> None:

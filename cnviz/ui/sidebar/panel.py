@@ -11,7 +11,7 @@ from cnviz.ui import state, widgets, worklist, workspace
 from cnviz.ui import view as views
 from cnviz.ui.address import as_text
 from cnviz.ui.rules import label_panel
-from cnviz.ui.sidebar import columns, kept, listening, uploads
+from cnviz.ui.sidebar import columns, kept, listening, project, uploads
 from cnviz.ui.sidebar.folds import fold
 from cnviz.ui.view import View
 
@@ -56,6 +56,7 @@ def _more(view: View | None, selecting: bool, titles: dict[str, str]) -> None:
             label_panel.button(view)
         if view:
             columns.button(view)
+            project.button(view, "project-in-more", "tertiary")
         st.button(
             "Presenter's view",
             on_click=state.put,

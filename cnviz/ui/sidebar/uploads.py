@@ -13,7 +13,7 @@ import streamlit as st
 from cnviz import limits
 from cnviz.readers.sources import is_hidden
 from cnviz.text import sentence
-from cnviz.ui import state, widgets, workspace
+from cnviz.ui import keeping, state, widgets, workspace
 from cnviz.ui.view import View
 from cnviz.workspace import uploads
 from cnviz.workspace.store import File
@@ -53,11 +53,15 @@ def _take(view: View | None, files: Sequence[File]) -> Receipt:
     return uploads.take(workspace.store(), files, view.contents if view else None, _waiting(), state.now().language)
 
 
-def _open(receipt: Receipt) -> None:
+def _open(view: View | None, receipt: Receipt) -> None:
     _waiting()[:] = receipt.waiting
     if receipt.opened:
         state.put(files=receipt.opened)
         st.session_state.landing = workspace.store().clip_lattices(receipt.opened).is_dir()
+    if receipt.saved and receipt.opened:
+        state.use(state.kept())  # whatever this tab had set for other files
+    elif receipt.saved and view:
+        keeping.keep(view, receipt.saved)
     if receipt.utterance:
         state.put(utterance=receipt.utterance)
     reported(receipt)
@@ -80,7 +84,7 @@ def reported(receipt: Receipt) -> Receipt:
 
 
 def uploader(view: View | None) -> None:
-    _uploader("Add files", None, emptied("upload", partial(_take, view), _open))
+    _uploader("Add files", None, emptied("upload", partial(_take, view), partial(_open, view)))
     st.caption("Drop a speech service's reply (JSON), lattices, sound clips, rules, transcripts, or a zip of them.")
 
 
@@ -89,7 +93,7 @@ def folder_uploader(view: View | None) -> None:
         return _take(view, [file for file in files if not any(map(is_hidden, file[0].split("/")))])
 
     hint = "It may hold a rule file and references too. Single clips and zips go under Add files."
-    _uploader("A folder of clips", hint, emptied("folder", keep, _open), accept="directory")
+    _uploader("A folder of clips", hint, emptied("folder", keep, partial(_open, view)), accept="directory")
 
 
 def words_uploader(label: str, view: View) -> None:

@@ -14,6 +14,7 @@ from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source, single
 from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance
+from cnviz.settings_file import Saved
 from cnviz.text import count, listing
 from cnviz.workspace import collections
 from cnviz.workspace.clips import ListenRequest
@@ -109,6 +110,9 @@ def add(upload: Upload, current: Contents) -> None:
         name, latest = Path(rules.file).name, collections.rule_version(current)
         collections.history(current.collection).save(latest, rules.text, f"Uploaded {name}", name)
         upload.receipt.use(f"Now using the rules of {name}", filter(None, [upload.corpus.rule_file]))
+    if upload.saved and (file := upload.corpus.settings_file):
+        upload.receipt.saved = Saved(upload.saved.settings, upload.saved.costs)
+        upload.receipt.use(f"Now using the settings and costs of {file.base}", [file])
     for kind in _KINDS:
         for note, sources in kind(upload, current):
             _change(current, note, sources, upload.receipt)

@@ -6,17 +6,18 @@ from contextlib import suppress
 from itertools import count as numbers
 from pathlib import Path
 
+from cnviz.corpus.files import rule_file_text
 from cnviz.errors import InputError
+from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source
 from cnviz.rules.loader import parse_rules
 from cnviz.text import count, listing
 from cnviz.workspace import collections
 from cnviz.workspace.clips import ListenRequest
-from cnviz.workspace.collections import Contents
+from cnviz.workspace.collections import Collection, Contents
 from cnviz.workspace.history import Version
 from cnviz.workspace.store import Store
 from cnviz.workspace.uploads.upload import (
-    ANY_WORDS,
     TRIED,
     Tried,
     Upload,
@@ -28,16 +29,18 @@ from cnviz.workspace.uploads.upload import (
 def create(store: Store, folder: Path, upload: Upload, current: Contents | None, language: str | None) -> Contents:
     corpus, receipt = upload.corpus, upload.receipt
     lattices = upload.lattice_files
-    kept_rules = None if corpus.rule_file or not current else _rules_to_carry(current, upload.tried)
+    rules, is_whole = rule_file_text(corpus.rule_file), corpus.rule_file or upload.saved or upload.versions
+    kept_rules = None if is_whole or not current else _rules_to_carry(current, upload.tried)
     receipt.opened = store.create(_title(store, upload), folder)
     collection = collections.available(store)[receipt.opened]
     if kept_rules:
         collections.history(collection).begin(kept_rules.text, kept_rules.name)
     if not upload.tried:
         collection.clip_lattices.ask(ListenRequest(language))
-    made = collections.contents(collection)
+    _adopt_history(collection, upload, rules)
+    made = collections.contents(collection, upload.options.format, encoding=upload.options.encoding)
 
-    faults = _unreadable(made)
+    faults = _unreadable(made, upload.options)
     brought = [count(len(made.utterances) - len(faults), "utterance")] if upload.tried else []
     if made.corpus.table and (found := covered(made.corpus.references, made)):
         brought.append(f"references for {found:,}")
@@ -51,7 +54,13 @@ def create(store: Store, folder: Path, upload: Upload, current: Contents | None,
         brought.append(made.corpus.rule_file.base)
     elif kept_rules:
         brought.append(f"still with {kept_rules.name}")
+    if upload.versions:
+        brought.append(f"{count(len(upload.versions), 'version')} of the rules")
+    if upload.saved:
+        receipt.saved = upload.saved
+        brought.append("tuned settings" if upload.saved.settings.tuning else "settings")
     used = [*lattices, *clips, made.corpus.table, made.corpus.rule_file, *(file.words for file in lattices)]
+    used += [corpus.settings_file, corpus.history_file]
     receipt.use(f"Opened {collection.title} ({', '.join(brought)})", filter(None, used))
     receipt.refuse(faults)
     if faults and upload.tried:
@@ -64,6 +73,14 @@ def create(store: Store, folder: Path, upload: Upload, current: Contents | None,
     return made
 
 
+def _adopt_history(collection: Collection, upload: Upload, rules: str) -> None:
+    """The rule file has the last word, since it may have been edited after the project was downloaded."""
+    past = collections.history(collection)
+    past.adopt(upload.versions)
+    if upload.versions and rules and rules != upload.versions[-1].text:
+        past.save(upload.versions[-1], rules, "The project's rule file, as uploaded")
+
+
 def _title(store: Store, upload: Upload) -> str:
     """One that no other upload has, so that deleting one renames none."""
     first = upload.tried[0].utterance if upload.tried else None
@@ -72,20 +89,21 @@ def _title(store: Store, upload: Upload) -> str:
     else:
         names = [Path(clip.name).parts[0] for clip in upload.corpus.audio.values()]
     title = listing(dict.fromkeys(names), 1)
-    if first and first.source and first.source.stem not in first.id:  # every Kaldi archive is called lat.1.gz
+    # Every Kaldi archive is called lat.1.gz.
+    if first and first.source and first.source.stem not in first.id and not upload.saved:
         title += f": {first.id[:40]}{'' if first.source.stem in first.names else '…'}"
     taken = {collection.title for collection in collections.available(store).values()}
     return next(one for n in numbers(1) if (one := title if n == 1 else f"{title} ({n})") not in taken)
 
 
-def _unreadable(made: Contents) -> list[InputError]:
+def _unreadable(made: Contents, options: ReadOptions) -> list[InputError]:
     """Faults in the first lattices, in finding any, and in each archive's last, which is where it would be cut off."""
     every = list(made.utterances.values())
     last = {one.source: one for one in every if one.source and one.source.stem not in one.names}
     faults = []
     for one in dict.fromkeys([*every[:TRIED], *last.values(), *(one for one in every if not one.source)]):
         try:
-            one.load(ANY_WORDS)
+            one.load(options)
         except InputError as error:
             faults.append(error)
     return faults

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from cnviz.errors import CnvizError, InputError
 from cnviz.readers.sources import Source
+from cnviz.settings_file import Saved
 from cnviz.text import count, listing, sentence
 from cnviz.workspace.store import File
 
@@ -38,6 +39,8 @@ class Receipt:
     """The id of the collection that was made, or that a recording joined."""
     utterance: str | None = None
     """The one to show, where that may not be the first."""
+    saved: Saved | None = None
+    """Settings that came. Unless a collection was made with them, they are yet to be kept with the open one."""
     done: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     waiting: list[Waiting] = field(default_factory=list)

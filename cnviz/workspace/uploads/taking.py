@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cnviz.corpus.files import Corpus, open_corpus
+from cnviz import limits
+from cnviz.corpus.files import Corpus, open_corpus, saved_in
 from cnviz.errors import InputError
 from cnviz.locations import SAMPLE
 from cnviz.readers import audio
@@ -15,6 +16,7 @@ from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance
 from cnviz.workspace import collections
 from cnviz.workspace.collections import Contents
+from cnviz.workspace.history import read_history
 from cnviz.workspace.store import File, Store
 from cnviz.workspace.uploads.adding import add, add_clips, still_kept
 from cnviz.workspace.uploads.creating import create
@@ -23,6 +25,7 @@ from cnviz.workspace.uploads.upload import (
     Upload,
     clip_faults,
     try_lattices,
+    trying_options,
 )
 
 
@@ -46,17 +49,20 @@ def take(
         corpus.rules()
         for table in corpus.symbol_tables:
             read_symbols(table)
-        tried, faults = try_lattices(corpus)
-        upload = Upload(corpus, tried, receipt)
+        saved = saved_in(corpus.settings_file) if corpus.settings_file else None
+        versions = read_history(file.read(limits.REPLY_BYTES), file.name) if (file := corpus.history_file) else []
+        tried, faults = try_lattices(corpus, trying_options(saved))
+        upload = Upload(corpus, tried, receipt, saved, versions)
+        joins = current and not saved and all(one.finished and one.id in current.utterances for one, _ in tried)
         if not tried:
             faults += filter(None, map(audio.unsupported, collections.passed_over(corpus)))
-        if not tried and _are_new_clips(corpus, current):
+        if not tried and _are_new_clips(corpus, None if saved else current):
             _take_clips(store, folder, upload, current, language, faults)
         elif faults and not tried:
             receipt.refuse(faults)
-        elif tried and not (current and all(one.finished and one.id in current.utterances for one, _ in tried)):
+        elif tried and not joins:
             _join_waiting(upload, create(store, folder, upload, current, language))
-        elif tried or corpus.table or corpus.rule_file or corpus.symbol_tables or corpus.audio:
+        elif tried or saved or corpus.table or corpus.rule_file or corpus.symbol_tables or corpus.audio:
             receipt.refuse(faults)
             add(upload, still_kept(current))
     receipt.settle(names)
@@ -70,7 +76,7 @@ def _take_clips(
     clips = {name: clip for name, clip in corpus.audio.items() if clip not in damaged}
     if not clips:
         upload.receipt.refuse([*faults, *damaged.values()])
-    elif current and _are_more_clips(corpus, current):
+    elif current and not upload.saved and _are_more_clips(corpus, current):
         upload.receipt.refuse([*faults, *damaged.values()])
         add_clips(upload, still_kept(current), clips, language)
         add(replace(upload, corpus=replace(corpus, audio={})), still_kept(current))

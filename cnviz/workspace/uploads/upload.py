@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from cnviz import listening
@@ -13,7 +13,9 @@ from cnviz.readers import audio
 from cnviz.readers.sources import Source
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references.model import References
+from cnviz.settings_file import Saved
 from cnviz.workspace.collections import Contents, passed_over
+from cnviz.workspace.history import Version
 from cnviz.workspace.uploads.receipt import Receipt
 
 TRIED = 20
@@ -31,6 +33,14 @@ class Upload:
     corpus: Corpus
     tried: list[Tried]
     receipt: Receipt
+    saved: Saved | None = None
+    """A project's settings."""
+    versions: list[Version] = field(default_factory=list)
+    """Those of a project's rules."""
+
+    @property
+    def options(self) -> ReadOptions:
+        return trying_options(self.saved)
 
     @property
     def lattice_files(self) -> list[Source]:
@@ -40,11 +50,15 @@ class Upload:
         return [file for file in files if file not in unused]
 
 
-def try_lattices(corpus: Corpus) -> tuple[list[Tried], list[InputError]]:
+def trying_options(saved: Saved | None) -> ReadOptions:
+    return replace(saved.read_options, keep_ids=True) if saved else ANY_WORDS
+
+
+def try_lattices(corpus: Corpus, options: ReadOptions) -> tuple[list[Tried], list[InputError]]:
     tried, faults = [], []
-    for one in (one for source in corpus.sources for one in utterances(source, ANY_WORDS)):
+    for one in (one for source in corpus.sources for one in utterances(source, options)):
         try:
-            tried.append(Tried(one.without_data(), one.load(ANY_WORDS).one_best))
+            tried.append(Tried(one.without_data(), one.load(options).one_best))
         except InputError as error:
             faults.append(error)
         if len(tried) >= TRIED:
