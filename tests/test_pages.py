@@ -215,3 +215,4 @@ def test_the_demo_shows_what_its_guide_says():
     assert f"leaves that at {wrong}. It costs {ours} confirmations, against {plain} " in shown("corpus?files=english")
     (price,) = quoted(r"catches it, for (\d+) confirmations")
     assert f"cuts that to 0. It costs {price} confirmations" in shown("corpus?files=english&confirm_below=0.9")
+    assert cnviz.choose(cnviz.evaluate(ENGLISH_SAMPLE, jobs=1)).settings is None  # "it saves nothing"
