@@ -33,7 +33,9 @@ def filled(words: Sequence[str], spans: Sequence[Span | None], start: float, end
     return found
 
 
-def with_room(first: Sequence[str], others: Iterable[tuple[Sequence[str], Places]], start: float, end: float) -> list[Span]:
+def with_room(
+    first: Sequence[str], others: Iterable[tuple[Sequence[str], Places]], start: float, end: float
+) -> list[Span]:
     """Times for a first hypothesis that has none, with a pause wherever another inserts words."""
     inserted: list[list[str]] = [[] for _ in range(len(first) + 1)]
     for words, places in others:

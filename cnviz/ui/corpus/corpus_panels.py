@@ -72,11 +72,8 @@ def choose_for_me(view: View, found: Evaluation) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Tune again" if is_outdated else "Choose for me", type="primary", on_click=keeping.ask_for_tuning)
             prices = f"a wrong action costs {costs.wrong:,.10g}, a confirmation {costs.confirm:,.10g}"
-            st.markdown(
-                "Learns how often a meaning is really right, and keeps the levels that are cheapest "
-                f"if {prices} and a repeat {costs.repeat:,.10g}.",
-                width="stretch",
-            )
+            does = "Learns how often a meaning is really right, and keeps the levels that are cheapest"
+            st.html(markup.tag("span", f"{does} if {prices} and a repeat {costs.repeat:,.10g}."))
             with st.popover("Change costs", key="costs"):
                 _costs(costs)
         if st.session_state.get("to-tune") == state.now().files:
