@@ -40,7 +40,7 @@ def _alternatives(analysis: Analysis) -> Markup:
         [_worded(one.wording, one.interpretation), markup.bar(one.probability), percent(one.probability, 1)]
         for one in found[:_ROWS]
     ]
-    service = "The service uses a tuned one." if analysis.settings.tuning else "They are not tuned."
+    service = "The service's is tuned." if analysis.settings.tuning else "They are not tuned."
     note = f"These figures are the recogniser's own. {service} "
     note += f"These are the likeliest of {count(len(found), 'meaning')}. " if len(found) > _ROWS else ""
     note += f"The figures are estimated to within {margin:.1%}." if margin else ""

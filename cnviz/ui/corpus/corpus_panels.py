@@ -69,13 +69,15 @@ def choose_for_me(view: View, found: Evaluation) -> None:
         return
     costs, is_outdated = state.in_use().costs, keeping.is_outdated(view)
     with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Tune again" if is_outdated else "Choose for me", type="primary", on_click=keeping.ask_for_tuning)
-            prices = f"a wrong action costs {costs.wrong:,.10g}, a confirmation {costs.confirm:,.10g}"
-            does = "Learns how often a meaning is really right, and keeps the levels that are cheapest"
-            st.html(markup.tag("span", f"{does} if {prices} and a repeat {costs.repeat:,.10g}."))
-            with st.popover("Change costs", key="costs"):
-                _costs(costs)
+        button, text, menu = st.columns([1, 4, 1.1], vertical_alignment="center")
+        label = "Tune again" if is_outdated else "Choose for me"
+        button.button(label, type="primary", on_click=keeping.ask_for_tuning, width="stretch")
+        text.markdown(
+            "Learns how often a meaning is really right, and keeps the levels that are cheapest if a wrong action "
+            f"costs {costs.wrong:,.10g}, a confirmation {costs.confirm:,.10g} and a repeat {costs.repeat:,.10g}."
+        )
+        with menu.popover("Change costs", key="costs", width="stretch"):
+            _costs(costs)
         if st.session_state.get("to-tune") == state.now().files:
             with st.spinner("Learning from the references"):
                 _tune(view, found, costs)
