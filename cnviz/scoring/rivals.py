@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnviz.compiled import Flags, Floats
+from cnviz.text import count
 
 _KEPT = 0.8
 
@@ -26,7 +27,7 @@ class Rivalry(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        said = f"Acting on every first guess takes {self.one_best:,} wrong actions."
+        said = f"Acting on every first guess takes {count(self.one_best, 'wrong action')}."
         if self.tuned is not None and self.tuned_one_best is not None:
             said += (
                 f" To serve {self.enough:,} turns at once, four fifths as many, takes {self.tuned_one_best:,} with a "
