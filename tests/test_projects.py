@@ -183,6 +183,14 @@ def test_a_rule_file_edited_by_hand_becomes_the_next_version(tmp_path, small):
     assert version.text.endswith("# by hand\n")
 
 
+def test_a_project_named_on_the_command_line_has_its_history(tmp_path, small):
+    (tmp_path / "project.zip").write_bytes(project.zipped(small[0], Saved()))
+    collection = collections.opened(Store(tmp_path / "elsewhere"), [str(tmp_path / "project.zip")])
+    assert collections.rule_version(collections.contents(collection)).text == RULES_TEXT
+    notes = [version.note for version in collections.history(collection).versions()]
+    assert notes == ["Undid version 2: An edit", "An edit", ""]
+
+
 def test_settings_alone_are_for_the_open_files(tmp_path, small):
     saved = Saved(Settings(favour=3.0), Costs(9.0, 1.0, 2.0))
     file = "settings.json", settings_file.text(saved._replace(read_options=ReadOptions(lm_scale=9.0))).encode()

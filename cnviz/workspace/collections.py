@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cnviz import settings_file
+from cnviz import limits, settings_file
 from cnviz.corpus.files import Corpus, list_utterances, rule_file_text, sort_files
 from cnviz.errors import InputError
 from cnviz.locations import ENGLISH_SAMPLE, LESSONS, SAMPLE
@@ -26,7 +26,7 @@ from cnviz.references.model import Reference
 from cnviz.settings_file import Saved
 from cnviz.text import listing, readable
 from cnviz.workspace.clips import ClipLattices
-from cnviz.workspace.history import ConflictError, History, Version
+from cnviz.workspace.history import ConflictError, History, Version, digest, read_history
 from cnviz.workspace.store import Change, Store
 from cnviz.workspace.watch import Watch
 
@@ -140,12 +140,12 @@ def opened(
 ) -> Collection:
     """Files named on the command line. The same paths, rules and settings find the same kept changes again."""
     paths = tuple(paths or [str(SAMPLE)])
-    digest = hashlib.sha256(json.dumps([paths, rules, settings] if settings else [paths, rules]).encode()).hexdigest()[
+    code = hashlib.sha256(json.dumps([paths, rules, settings] if settings else [paths, rules]).encode()).hexdigest()[
         :10
     ]
     return Collection(
         store,
-        f"opened-{digest}",
+        f"opened-{code}",
         listing((readable(Path(path).name) for path in paths), 1),
         paths,
         rules,
@@ -298,7 +298,17 @@ def damage(contents: Contents) -> list[InputError]:
         saved(contents)
     except InputError as error:
         found.append(error)
+    try:
+        if latest is None:
+            versions_in(contents.corpus.history_file)
+    except InputError as error:
+        found.append(error)
     return found
+
+
+def versions_in(file: Source | None) -> list[Version]:
+    """Those of a project's rules. Raises ``InputError``."""
+    return read_history(file.read(limits.REPLY_BYTES), file.name) if file else []
 
 
 def saved(contents: Contents) -> Saved:
@@ -333,6 +343,10 @@ def rule_version(contents: Contents) -> Version:
     """The latest rules. If the user's own file has changed since their last edit here, it becomes the next version."""
     past, file = history(contents.collection), contents.corpus.rule_file
     latest = past.latest()
+    if latest is None and contents.collection.paths and contents.corpus.history_file:
+        with suppress(InputError, ConflictError, OSError):  # ``damage`` tells of a fault in the file
+            past.adopt(replace(one, origin=digest(one.text)) for one in versions_in(contents.corpus.history_file))
+        latest = past.latest()
     if latest and (contents.collection.built_in or not contents.collection.paths):
         return latest
     try:
@@ -341,7 +355,7 @@ def rule_version(contents: Contents) -> Version:
         if latest is None:
             raise
         return latest
-    origin = hashlib.sha256(text.encode()).hexdigest()
+    origin = digest(text)
     if latest and latest.origin != origin:
         with suppress(ConflictError):
             past.save(latest, text, "The file changed on disk", origin=origin)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cnviz import limits
 from cnviz.corpus.files import Corpus, open_corpus, saved_in
 from cnviz.errors import InputError
 from cnviz.locations import SAMPLE
@@ -16,7 +15,6 @@ from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance
 from cnviz.workspace import collections
 from cnviz.workspace.collections import Contents
-from cnviz.workspace.history import read_history
 from cnviz.workspace.store import File, Store
 from cnviz.workspace.uploads.adding import add, add_clips, still_kept
 from cnviz.workspace.uploads.creating import create
@@ -50,7 +48,7 @@ def take(
         for table in corpus.symbol_tables:
             read_symbols(table)
         saved = saved_in(corpus.settings_file) if corpus.settings_file else None
-        versions = read_history(file.read(limits.REPLY_BYTES), file.name) if (file := corpus.history_file) else []
+        versions = collections.versions_in(corpus.history_file)
         tried, faults = try_lattices(corpus, trying_options(saved))
         upload = Upload(corpus, tried, receipt, saved, versions)
         joins = current and not saved and all(one.finished and one.id in current.utterances for one, _ in tried)
