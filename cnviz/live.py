@@ -85,11 +85,12 @@ def _saved(files: list[Source]) -> settings_file.Saved:
 def _warm_up(service: Service) -> None:
     """Load the compiled code and fill the rules' indexes now, so that no caller waits for it."""
     rules = service.rules
-    said = " ".join([*sorted(rules.matcher.words)[:3], "12"])
+    said = " ".join([*sorted(rules.matcher.words)[:8], "12"])
     timed = [{"word": word, "start": at, "end": at + 1, "confidence": 0.9} for at, word in enumerate(said.split())]
     for reply in [], [said], {"hypotheses": [{"words": timed}, {"words": timed[1:]}]}:
         service.decide(reply)
     service.decide({"results": [{"alternatives": [], "word_alternatives": [_WATSON_CLASS]}]})
+    rivals = [said, *(said.replace(word, "uh um") for word in said.split())]
     for prompt in None, *rules.prompts:
-        service.decide([said, f"uh {said}", "12"], prompt)
+        service.decide(rivals, prompt)
         list(rules.after(prompt).holding(set(rules.concepts)))
