@@ -206,7 +206,8 @@ def test_the_service_the_page_and_the_command_agree_turn_for_turn(tuned, cli):
         assert (turn.action, turn.interpretation) == (page.action, page.interpretation)
         assert turn.probability == pytest.approx(page.probability, abs=1e-12)
         assert turn.question == (page.decision.question if page.action == "confirm" else None)
-        for key in "action", "interpretation", "intent", "slots", "question":
+        assert turn.action == written["decision"]
+        for key in "interpretation", "intent", "slots", "question":
             assert getattr(turn, key) == written[key]
         assert turn.probability == pytest.approx(written["probability"], abs=1e-4)
 
