@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from cnviz.scoring.errors import disagreements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.service import policy
-from cnviz.scoring.significance import paired_bootstrap
+from cnviz.scoring.significance import numbered, paired_bootstrap
 from cnviz.settings import Settings
 from cnviz.text import count, listing, sentence
 
@@ -45,7 +46,10 @@ def verdict(evaluation: Evaluation) -> str:
     opening = f"On {among}, {name} has {what} error rate of {after:.1f}% against {before:.1f}% for the first guess"
     if not extra.any():
         return f"{opening}. They make the same number of errors on every utterance."
-    return f"{opening}. That is {paired_bootstrap(extra[scored], chances[scored]).judged(utterances, before, after)}."
+    dialogue = numbered(row.dialogue if row else "" for row in compress(evaluation.references, scored))
+    draws, difference = int(dialogue.max()) + 1, paired_bootstrap(extra[scored], chances[scored], dialogue)
+    unit = "utterances" if draws == utterances else "dialogues"
+    return f"{opening}. That is {difference.judged(draws, before, after, unit)}."
 
 
 def in_use(evaluation: Evaluation) -> str:

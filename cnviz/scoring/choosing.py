@@ -21,7 +21,7 @@ from cnviz.scoring.fitting import fit
 from cnviz.scoring.results import ONE_BEST, Results, context_of
 from cnviz.scoring.rivals import Rivalry, rivalry
 from cnviz.scoring.service import policy
-from cnviz.scoring.significance import Difference, paired_bootstrap, printed_gap
+from cnviz.scoring.significance import Difference, numbered, paired_bootstrap, printed_gap
 from cnviz.settings import Costs, Settings
 from cnviz.tuning import Tuning, Weights
 
@@ -127,10 +127,7 @@ def lack(evaluation: Evaluation) -> str:
 
 
 def _dialogues(evaluation: Evaluation) -> Ints:
-    """For each judged utterance. One that is of no dialogue is one by itself."""
-    numbers: dict[str | int, int] = {}
-    judged = compress(enumerate(evaluation.references), evaluation.judged)
-    return np.array([numbers.setdefault((row and row.dialogue) or n, len(numbers)) for n, row in judged], np.int64)
+    return numbered(row.dialogue if row else "" for row in compress(evaluation.references, evaluation.judged))
 
 
 def choose(
@@ -198,7 +195,7 @@ def cheapest(trials: Trials, costs: Costs) -> Choice:
     their_events = [_events(trials.one_best_wrong, some, trials.one_best_rejected) for some in asked]
     paid, *rivals = (some @ np.array(costs, np.float64) for some in (events, *their_events))
     confirms = bool(rivals[1].sum() < rivals[0].sum())
-    gain = paired_bootstrap(np.bincount(trials.dialogue, rivals[confirms] - paid), np.bincount(trials.dialogue))
+    gain = paired_bootstrap(rivals[confirms] - paid, np.ones(len(paid), np.int64), trials.dialogue)
     ours, theirs = 100 * float(paid.mean()), 100 * float(rivals[confirms].mean())
     price, their_price = (Price(*some.sum(axis=0).tolist()) for some in (events, their_events[confirms]))
     return Choice(

@@ -11,7 +11,7 @@ from cnviz.errors import CnvizError
 from cnviz.scoring.changes import Change, Pair, pairs
 from cnviz.scoring.evaluation import Evaluation, ier
 from cnviz.scoring.reshaping import Reshaping, reshaping
-from cnviz.scoring.significance import Difference, paired_bootstrap
+from cnviz.scoring.significance import Difference, numbered, paired_bootstrap
 from cnviz.scoring.split import split
 from cnviz.settings import Settings
 from cnviz.text import count, listing
@@ -155,9 +155,7 @@ def _tally(some: Sequence[Pair]) -> Tally:
     wrong = sum(not wanted.is_met_by(pair.was) for pair, wanted in scored)
     extra = np.array([_EXTRA_ERRORS[pair.change.kind] if pair.change else 0 for pair, _ in scored], np.int64)
     in_domain = np.array([bool(wanted.interpretation) for _, wanted in scored], np.bool_)
-    numbers: dict[str | int, int] = {}
-    dialogue = [numbers.setdefault(pair.dialogue or n, len(numbers)) for n, (pair, _) in enumerate(scored)]
-    sums = (np.bincount(dialogue, figures).astype(np.int64) for figures in (extra, in_domain))
+    dialogue = numbered(pair.dialogue for pair, _ in scored)
     return Tally(
         utterances=len(some),
         scored=len(scored),
@@ -166,6 +164,6 @@ def _tally(some: Sequence[Pair]) -> Tally:
         changed=kinds.count("changed"),
         ier_before=ier(wrong, in_domain),
         ier_after=ier(wrong + extra.sum(), in_domain),
-        difference=paired_bootstrap(*sums) if in_domain.any() else None,
-        dialogues=len(numbers),
+        difference=paired_bootstrap(extra, in_domain, dialogue) if in_domain.any() else None,
+        dialogues=len(np.unique(dialogue)),
     )

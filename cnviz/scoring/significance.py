@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +45,16 @@ def printed_gap(before: float, after: float, places: int) -> float:
     return round(after, places) - round(before, places)
 
 
-def paired_bootstrap(extra_errors: Ints | Floats, chances: Ints | Flags) -> Difference:
-    """Resample utterances, each with both systems' errors. Equal ones are drawn together, which is quicker."""
-    kinds, sizes = np.unique(np.stack([extra_errors, chances.astype(np.int64)], axis=1), axis=0, return_counts=True)
+def numbered(dialogues: Iterable[str]) -> Ints:
+    """From 0, for each utterance. One that is of no dialogue is one by itself."""
+    numbers: dict[str | int, int] = {}
+    return np.array([numbers.setdefault(name or n, len(numbers)) for n, name in enumerate(dialogues)], np.int64)
+
+
+def paired_bootstrap(extra_errors: Ints | Floats, chances: Ints | Flags, dialogue: Ints) -> Difference:
+    """Resample whole dialogues, each with both systems' errors. Equal ones are drawn together, which is quicker."""
+    sums = np.stack([np.bincount(dialogue, figures) for figures in (extra_errors, chances)], axis=1)
+    kinds, sizes = np.unique(sums, axis=0, return_counts=True)
     totals = np.random.default_rng(0).multinomial(sizes.sum(), sizes / sizes.sum(), _RESAMPLES) @ kinds
     low, high = np.percentile(100 * totals[:, 0] / np.maximum(totals[:, 1], 1), [2.5, 97.5])
     return Difference(float(100 * extra_errors.sum() / chances.sum()), float(low), float(high))
