@@ -125,7 +125,9 @@ def test_sweeps_equal_running_each_lattice_alone():
 def test_the_bootstrap_agrees_with_the_normal_approximation():
     extra = np.array([1] * 100 + [-1] * 50 + [0] * 850)
     half = 196 * extra.std() / math.sqrt(1000)
-    assert paired_bootstrap(extra, np.ones(1000, int)) == pytest.approx((5, 5 - half, 5 + half), abs=0.2)
+    assert paired_bootstrap(extra, np.ones(1000, int), np.arange(1000)) == pytest.approx(
+        (5, 5 - half, 5 + half), abs=0.2
+    )
 
 
 def test_no_difference_is_called_noise(folder):
