@@ -1,1 +1,1 @@
-"""Run with ``python -m benchmarks``. docs/benchmarks.md gives the method and the figures."""
+"""Run with ``python -m benchmarks``. docs/reference/benchmarks.md gives the method and the figures."""

@@ -1,4 +1,4 @@
-"""Word lattices, their confusion networks and what they mean. docs/api.md is the guide."""
+"""Word lattices, their confusion networks and what they mean. docs/reference/api.md is the guide."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. Each is far above real use; docs/formats.md lists them."""
+"""Sizes past which input is refused. Each is far above real use; docs/reference/formats.md lists them."""
 
 ARCS = 4_000_000
 """Arcs, or nodes, in one lattice."""

@@ -16,7 +16,7 @@ from cnviz.rules.built_ins import numerals
 from tests.helpers import ROOT, SAMPLE
 from tools import write_glossary
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, kind):
@@ -28,7 +28,7 @@ def beside_the_sample(cli):
     Path("sample_data").symlink_to(SAMPLE)
 
 
-@pytest.mark.parametrize("block", blocks("commands.md", "console"))
+@pytest.mark.parametrize("block", blocks("reference/commands.md", "console"))
 def test_commands(block, cli):
     for example in block.split("$ cnviz ")[1:]:
         line, _, shown = example.partition("\n")
@@ -36,13 +36,13 @@ def test_commands(block, cli):
 
 
 def test_python_examples():
-    results = [doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")]
+    results = [doctest.testfile(str(ROOT / "docs" / "reference/api.md"), module_relative=False, encoding="utf-8")]
     results += map(doctest.testmod, (text, language, numerals, interpretation, wording))
     assert all(result.attempted and not result.failed for result in results)
 
 
 def test_the_example_rule_file():
-    example, *others = blocks("rules.md", "yaml")
+    example, *others = blocks("reference/rules.md", "yaml")
     assert others and not any(map(lint.check, [example, *others]))
     assert cnviz.parse_rules(example).read("un très grand").interpretation == "Commande(taille=grand)"
 
@@ -60,7 +60,9 @@ def test_ci_runs_the_readmes_test_command():
 
 
 def test_the_list_of_non_words():
-    listed = re.search(r"usual non-words are `(.*?)`", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.DOTALL)
+    listed = re.search(
+        r"usual non-words are `(.*?)`", (ROOT / "docs" / "reference/formats.md").read_text("utf-8"), re.DOTALL
+    )
     assert tuple(listed[1].split()) == NON_WORDS
 
 

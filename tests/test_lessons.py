@@ -23,7 +23,7 @@ from tests.helpers import ROOT, random_lattice, read, row, slf
 ALL = list(lessons.built_in().values())
 LESSON_8 = {"check lime": 0.4, "change line": 0.35, "charge line": 0.25}
 LESSON_10 = {"please pay bill": 0.4, "pay bill": 0.36, "pay bill now": 0.24}
-MANUAL = re.search(r"````markdown\n(.*?)````", (ROOT / "docs" / "lessons.md").read_text("utf-8"), re.S)[1]
+MANUAL = re.search(r"````markdown\n(.*?)````", (ROOT / "docs" / "reference/lessons.md").read_text("utf-8"), re.S)[1]
 
 
 def expected_errors(guess, sentences):

@@ -1,4 +1,4 @@
-"""Lessons, and the file that holds one. docs/lessons.md gives its format."""
+"""Lessons, and the file that holds one. docs/reference/lessons.md gives its format."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""An evaluation as one JSON object. docs/commands.md lists its keys."""
+"""An evaluation as one JSON object. docs/reference/commands.md lists its keys."""
 
 from __future__ import annotations
 

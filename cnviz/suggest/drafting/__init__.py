@@ -1,1 +1,1 @@
-"""A rule file drafted from references. docs/drafting.md says how."""
+"""A rule file drafted from references. docs/reference/drafting.md says how."""
