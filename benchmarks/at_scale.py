@@ -76,20 +76,20 @@ def _many_utterances(page, folder):
     with served(folder / "many-data", corpus) as server:
         timed = partial(_timed, page, server)
         report(f"{label}: first page", timed(partial(page.goto, server.url)))
-        report(f"{label}: Corpus", timed(_link(page, "Corpus")), "20 s")
+        report(f"{label}: Corpus", timed(_link(page, "Corpus")))
         timed(_link(page, "Rules"))
-        report(f"{label}: Suggestions", timed(page.get_by_role("tab", name="Suggestions").click), "20 s")
+        report(f"{label}: Suggestions", timed(page.get_by_role("tab", name="Suggestions").click))
         took = [add_phrase(page, word, phrase.concept, phrase.value) for word in _EDITS]
         report(f"{label}: an edit's effect", f"{statistics.median(took):.1f} s, at worst {max(took):.1f}")
-        report(f"{label}: server after {len(_EDITS)} edits", f"{megabytes(server.pid):.0f} MB", "1,000 MB")
+        report(f"{label}: server after {len(_EDITS)} edits", f"{megabytes(server.pid):.0f} MB")
 
 
 def _an_hour(page, corpus, label):
     with served(corpus.with_name(f"{corpus.name}-data"), corpus) as server:
         timed = partial(_timed, page, server)
-        report(f"{label}: Lattice, with the reading", timed(partial(page.goto, server.url)), "2 s")
+        report(f"{label}: Lattice, with the reading", timed(partial(page.goto, server.url)))
         for name in "Build", "Consensus", "Rules", "Corpus":
-            report(f"{label}: {name}", timed(_link(settle(page), name)), "2 s")
+            report(f"{label}: {name}", timed(_link(settle(page), name)))
         report(f"{label}: server", f"{megabytes(server.pid):.0f} MB")
 
 

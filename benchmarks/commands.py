@@ -5,14 +5,11 @@ import shutil
 from benchmarks.timing import CNVIZ, medians, process, report
 from tests.helpers import COFFEE, LATTICES, SAMPLE
 
-_SETS = {
-    "coffee orders": (COFFEE / "lattices", {"archive": "5x", "gzipped SLF": "3.5x", "archive by mbr": "2x"}),
-    "HLConf set": (LATTICES / "hlconf" / "lattices", {"archive": "2x", "gzipped SLF": "2x", "archive by mbr": ""}),
-}
+_SETS = {"coffee orders": COFFEE / "lattices", "HLConf set": LATTICES / "hlconf" / "lattices"}
 
 
 def run(folder):
-    for name, (lattices, targets) in _SETS.items():
+    for name, lattices in _SETS.items():
         archive = folder / "lattices.ark"
         process(*CNVIZ, "convert", lattices, "--output", archive)()
         build = *CNVIZ, "build", "--format", "sau", "--words", f"{archive}.words.txt"
@@ -22,13 +19,14 @@ def run(folder):
             works["kaldi"] = process(
                 "lattice-mbr-decode", "--acoustic-scale=0.1", f"ark:{archive}", *outputs, one_core=True
             )
-        for kind, arguments in zip(targets, ([archive], [lattices], [archive, "--method", "mbr"]), strict=True):
+        kinds = {"archive": [archive], "gzipped SLF": [lattices], "archive by mbr": [archive, "--method", "mbr"]}
+        for kind, arguments in kinds.items():
             works[kind] = process(*build, "--jobs", 1, *arguments, one_core=True)
         took = medians(works)
         report(f"{name}: lattice-mbr-decode", f"{took['kaldi']:.2f} s" if "kaldi" in took else "not installed")
-        for kind, target in targets.items():
+        for kind in kinds:
             against = f", {took['kaldi'] / took[kind]:.1f}x Kaldi" if "kaldi" in took else ""
-            report(f"{name}: build from the {kind}, one core", f"{took[kind]:.2f} s{against}", target)
+            report(f"{name}: build from the {kind}, one core", f"{took[kind]:.2f} s{against}")
 
     tiny, rules = SAMPLE / "lattices" / "fr-c3-25.slf.gz", SAMPLE / "rules.yaml"
     small = {

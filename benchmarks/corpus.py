@@ -25,10 +25,10 @@ def run(folder):
         )
         table.append(f"u{number}\t{rest}")
     (corpus / "utterances.tsv").write_text("\n".join(table), "utf-8")
-    for name, path, target in ("303 lattices", COFFEE, ""), (f"{_UTTERANCES:,} lattices", corpus, "240 s, 1,500 MB"):
+    for name, path in ("303 lattices", COFFEE), (f"{_UTTERANCES:,} lattices", corpus):
         took, peak = time_and_memory(*CNVIZ, "evaluate", path, "--jobs", 2, "--format", "json")
-        report(f"evaluate {name}, three methods, two cores", f"{took:.1f} s, {peak:.0f} MB", target)
+        report(f"evaluate {name}, three methods, two cores", f"{took:.1f} s, {peak:.0f} MB")
     build = *CNVIZ, "build", corpus, "--format", "sau", "--jobs"
     one, two = medians({jobs: process(*build, jobs) for jobs in (1, 2)}, 1).values()
-    report("build them, with --jobs 1 and 2", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x", "1.8x")
+    report("build them, with --jobs 1 and 2", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
     shutil.rmtree(corpus)

@@ -45,7 +45,7 @@ def _numbers(folder, model):
         asked, lattice = rules.after(row["prompt"]), folder / f"{row['id']}.slf"
         lattice.write_text(cnviz.listen(NUMBERS / "audio" / f"{row['id']}.opus", asked, model=model), "utf-8")
         wrong += cnviz.analyse(cnviz.read_lattice(lattice), asked).interpretation != row["interpretation"]
-    report(f"{model}: numbers and dates wrong, of {len(rows)}", f"{wrong} ({wrong / len(rows):.1%})", "3%")
+    report(f"{model}: numbers and dates wrong, of {len(rows)}", f"{wrong} ({wrong / len(rows):.1%})")
 
 
 def run(folder):
@@ -74,8 +74,8 @@ def run(folder):
         total[is_order := row["category"] == "order"] += 1
         wrong[is_order] += (analysis.interpretation or "") != row["interpretation"]
 
-    report(f"{model}: orders wrong, of {total[True]}", f"{wrong[True]} ({wrong[True] / total[True]:.1%})", "2%")
-    report(f"other clips accepted, of {total[False]}", wrong[False], "1 of 49")
+    report(f"{model}: orders wrong, of {total[True]}", f"{wrong[True]} ({wrong[True] / total[True]:.1%})")
+    report(f"other clips accepted, of {total[False]}", wrong[False])
     times = f"{sum(ours) / len(ours):.2f} s, {sum(ours) / sum(plain):.2f}x"
-    report(f"time a clip on one core, and against plain greedy Whisper ({len(ours)} clips)", times, "2x")
+    report(f"time a clip on one core, and against plain greedy Whisper ({len(ours)} clips)", times)
     _numbers(folder, model)

@@ -47,9 +47,9 @@ def speed(project):
         service.decide(reply, prompt)
         times.append(1000 * (time.thread_time() - began))
     ranked = sorted(times)
-    report("the first turn", f"{times[0]:.2f} ms", "5 ms")
+    report("the first turn", f"{times[0]:.2f} ms")
     report(f"the median of {len(times):,} 10-best lists", f"{ranked[len(times) // 2]:.2f} ms")
-    report("the 99th percentile; the slowest", f"{ranked[len(times) * 99 // 100]:.2f} ms; {ranked[-1]:.1f} ms", "5 ms")
+    report("the 99th percentile; the slowest", f"{ranked[len(times) * 99 // 100]:.2f} ms; {ranked[-1]:.1f} ms")
 
 
 def memory(project):

@@ -56,15 +56,15 @@ def _switch(baseline):
     return milliseconds(baseline, links.first.click, "[data-testid=stText]", "Value")
 
 
-def _against(baseline, name, trial, target, rounds=10, text_only=_slide):
+def _against(baseline, name, trial, rounds=10, text_only=_slide):
     ours, theirs = map(statistics.median, zip(*((trial(n), text_only(baseline)) for n in range(rounds)), strict=True))
-    report(name, f"{ours:.0f} ms, {ours / theirs:.1f}x the text page's {theirs:.0f} ms", target)
+    report(name, f"{ours:.0f} ms, {ours / theirs:.1f}x the text page's {theirs:.0f} ms")
 
 
-def _controls(page, baseline, label, target):
+def _controls(page, baseline, label):
     go(page, "Build").locator(".stages span").nth(2).click()
     steps = [milliseconds(page, lambda: page.keyboard.press("ArrowRight"), ".board") for _ in range(20)]
-    report(f"{label}: a step", f"{statistics.median(steps):.0f} ms, at worst {max(steps):.0f}", "50 ms")
+    report(f"{label}: a step", f"{statistics.median(steps):.0f} ms, at worst {max(steps):.0f}")
     go(settle(page), "Consensus")
     if not slider(page, "Confirm below").count():
         page.get_by_text("More settings").click()
@@ -77,7 +77,7 @@ def _controls(page, baseline, label, target):
         def slide(n, name=name, shows=shows):
             return milliseconds(page, lambda: slider(page, name).press("Home" if n % 2 else "End"), shows)
 
-        _against(baseline, f"{label}: {what}", slide, target)
+        _against(baseline, f"{label}: {what}", slide)
 
     for _ in range(6):  # back to the usual ratio
         slider(page, "Pruning ratio").press("ArrowRight")
@@ -87,17 +87,17 @@ def _controls(page, baseline, label, target):
         option = page.get_by_role("option", name=METHODS[("multilevel-no-empty", "multilevel")[n % 2]].title + ":")
         return milliseconds(page, option.click, ".cn-note b")
 
-    _against(baseline, f"{label}: method", method, target and "3x", 6)
+    _against(baseline, f"{label}: method", method, 6)
 
 
-def _page_changes(page, baseline, label, target, rounds):
+def _page_changes(page, baseline, label, rounds):
     for name, mark in _MARKS.items():
 
         def change(n, name=name, mark=mark):
             go(page, "Rules" if name != "Rules" else "Learn")
             return milliseconds(page, page.get_by_test_id("stTopNavLink").filter(has_text=name).click, *mark)
 
-        _against(baseline, f"{label}: to {name}", change, target, rounds, _switch)
+        _against(baseline, f"{label}: to {name}", change, rounds, _switch)
 
 
 def _upload(page, path):
@@ -122,21 +122,19 @@ def _edits(page, folder):
     (large := folder / "large.yaml").write_text(inputs.paper_sized_rules()[0])
     # "the", "and" and "a" are in nearly every lattice, so nearly every network is built again.
     cases = (
-        ("1,887 restaurant turns", [COFFEE.with_name("restaurant-calls")], ("the", "a", "and"), "5 s", "1 s"),
-        ("303 coffee orders", [COFFEE], ("the", "for", "and"), "10 s", "2 s"),
-        ("303 coffee orders, with 3,200 rules", [COFFEE, "--rules", large], ("with", "a", "and"), "", "3 s"),
+        ("1,887 restaurant turns", [COFFEE.with_name("restaurant-calls")], ("the", "a", "and")),
+        ("303 coffee orders", [COFFEE], ("the", "for", "and")),
+        ("303 coffee orders, with 3,200 rules", [COFFEE, "--rules", large], ("with", "a", "and")),
     )
-    for n, (label, arguments, words, to_suggest, to_show) in enumerate(cases):
+    for n, (label, arguments, words) in enumerate(cases):
         rules = cnviz.load_rules(large if large in arguments else arguments[0] / "rules.yaml")
         with served(folder / f"edits-{n}", *arguments) as server:
             visit(page, server.url + "/rules").get_by_role("tab", name="Suggestions").click()
             took = seconds(page.get_by_text(re.compile("Each was tried|No addition")).wait_for)
-            report(f"{label}: suggestions, with the first reading", f"{took:.1f} s", to_suggest)
+            report(f"{label}: suggestions, with the first reading", f"{took:.1f} s")
             phrase = rules.phrases[0]
             times = [add_phrase(page, word, phrase.concept, phrase.value) for word in words]
-            report(
-                f"{label}: an edit's effect", f"{statistics.median(times):.1f} s, at worst {max(times):.1f}", to_show
-            )
+            report(f"{label}: an edit's effect", f"{statistics.median(times):.1f} s, at worst {max(times):.1f}")
 
 
 def run(folder):
@@ -151,13 +149,13 @@ def run(folder):
         visit(page, server.url)
         largest = sorted(inputs.coffee(), key=len)[-5:]
         took = [_upload(page, one.file) for one in largest]
-        report("upload of 50,000 arcs to its first picture", f"{statistics.median(took):.0f} ms", "1,000 ms")
+        report("upload of 50,000 arcs to its first picture", f"{statistics.median(took):.0f} ms")
 
         upload(page, ("medium.slf", to_slf(inputs.of_size(20_000))), inputs.RULES)
-        _controls(page, baseline, "20,000 arcs", "2x")
+        _controls(page, baseline, "20,000 arcs")
         upload(page, inputs.LARGEST)
-        _controls(page, baseline, "50,000 arcs", "3x")
-        _page_changes(page, baseline, "50,000 arcs", "3x", 5)
+        _controls(page, baseline, "50,000 arcs")
+        _page_changes(page, baseline, "50,000 arcs", 5)
         for make in inputs.dense, inputs.recording:
             label, path = f"500,000 arcs, {make.__name__}", make(folder, 500_000)
             go(page, "Lattice")
@@ -165,5 +163,5 @@ def run(folder):
             for name in "Build", "Consensus", "Rules", "Corpus":
                 link = settle(page).get_by_test_id("stTopNavLink").filter(has_text=name)
                 report(f"{label}: first time to {name}", f"{milliseconds(page, link.click, *_MARKS[name]):.0f} ms")
-            _controls(settle(page), baseline, label, "")
+            _controls(settle(page), baseline, label)
         _edits(page, folder)

@@ -18,9 +18,9 @@ def run(folder):
     text, sentences = inputs.paper_sized_rules()
     (path := folder / "large.yaml").write_text(text)
     loads = sorted(float(subprocess.check_output([sys.executable, "-c", _LOAD, path])) for _ in range(3))
-    report("load 400 concepts, 1,200 phrases, 3,200 rules in a new process", f"{loads[1]:.2f} s", "1 s")
+    report("load 400 concepts, 1,200 phrases, 3,200 rules in a new process", f"{loads[1]:.2f} s")
     rules = cnviz.load_rules(path)
-    report("interpret 6,501 sentences", f"{seconds(lambda: list(map(rules.read, sentences))):.2f} s", "1 s")
+    report("interpret 6,501 sentences", f"{seconds(lambda: list(map(rules.read, sentences))):.2f} s")
     report("lint", f"{seconds(lambda: lint.warnings(rules)):.2f} s")
     phrase = " ".join(f"[w{n}]" for n in range(500))
     optional = seconds(

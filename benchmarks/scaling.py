@@ -26,14 +26,13 @@ def run(folder):
     largest = cnviz.read_lattice(inputs.LARGEST)
     works = {name: partial(cnviz.analyse, largest, rules, cnviz.Settings(name)) for name in METHODS}
     for name, took in medians(works).items():
-        report(f"{name}, 50,000 arcs", f"{1000 * took:.0f} ms", "1,000 ms" if name == "clustering" else "")
+        report(f"{name}, 50,000 arcs", f"{1000 * took:.0f} ms")
     for make in inputs.dense, inputs.recording:
         works = {arcs: partial(_work, make(folder, arcs), rules) for arcs in (50_000, 500_000)}
         small, large = medians(works, 9).values()
-        report(f"{make.__name__}: time", f"{1000 * small:.0f} ms, {1000 * large:.0f} ms: {large / small:.1f}x", "12x")
+        report(f"{make.__name__}: time", f"{1000 * small:.0f} ms, {1000 * large:.0f} ms: {large / small:.1f}x")
         small, large = map(_peak, works.values())
         report(
             f"{make.__name__}: memory allocated at the peak",
             f"{small:.0f} MB, {large:.0f} MB: {large / small:.1f}x",
-            "12x",
         )

@@ -11,13 +11,13 @@ _VISITORS, _ROUNDS, _RERUNS = 20, 10, 1000
 
 
 def _starts(browser, folder):
-    for name, target in ("first start, compiling", "10 s"), ("later start", "3 s"), ("later start", "3 s"):
+    for name in "first start, compiling", "later start", "later start":
         page = browser.new_context().new_page()
         began = time.perf_counter()
         with served(folder / "data", env={"NUMBA_CACHE_DIR": str(folder / "compiled")}) as server:
             page.goto(server.url)
             page.locator(".arc").first.wait_for(timeout=60_000)
-            report(f"{name}, to the first picture", f"{time.perf_counter() - began:.1f} s", target)
+            report(f"{name}, to the first picture", f"{time.perf_counter() - began:.1f} s")
         page.context.close()
 
 
@@ -42,7 +42,7 @@ def _visitors(browser, server):
         wrong += words != lattice.one_best or page.get_by_test_id("stAlert").count() > 0
         page.close()
     figure = f"{wrong} wrong or in error; server {before:.0f} MB, then {megabytes(server.pid):.0f}"
-    report(f"{len(pages)} visitors stepping at once, {_ROUNDS} rounds", figure, "none")
+    report(f"{len(pages)} visitors stepping at once, {_ROUNDS} rounds", figure)
 
 
 def _reruns(browser, server):
@@ -55,7 +55,7 @@ def _reruns(browser, server):
             sizes.append(megabytes(server.pid))
     errors = settle(page).get_by_test_id("stAlert").count()
     memory = ", ".join(f"{size:.0f}" for size in [*sizes, megabytes(server.pid)])
-    report(f"{_RERUNS:,} reruns in one tab", f"{errors} errors; server {memory} MB", "bounded")
+    report(f"{_RERUNS:,} reruns in one tab", f"{errors} errors; server {memory} MB")
 
 
 def run(folder):

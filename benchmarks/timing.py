@@ -12,8 +12,8 @@ import psutil
 CNVIZ = sys.executable, "-m", "cnviz"
 
 
-def report(work, figure, target=""):
-    print(f"  {work:<72} {figure}" + (f"   [target: {target}]" if target else ""), flush=True)
+def report(work, figure):
+    print(f"  {work:<72} {figure}", flush=True)
 
 
 def seconds(work):
