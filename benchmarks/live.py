@@ -14,7 +14,7 @@ import psutil
 import cnviz
 from benchmarks.timing import report
 
-_TURNS, _STAGES = 2000, 10
+_TURNS, _STAGES = 1500, 5
 
 
 def run(folder):

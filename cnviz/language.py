@@ -40,7 +40,7 @@ def spelt(word: str, language: str) -> str:
     return fold(word.translate(_TURKISH_I) if main(language) in ("tr", "az") else word)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def tokens(word: str, language: str = "") -> tuple[str, ...]:
     """At least one. Each Chinese or Japanese character is one; in a named language, hyphens and signs part them too.
 

@@ -53,7 +53,7 @@ def readable(name: str) -> str:
     return name if name.isascii() else name.translate(_STRAY_BYTES)
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 16)
 def bare(written: str) -> str:
     """The word in some text between spaces, without invisible marks or the punctuation round it. It may hold none.
 
@@ -84,7 +84,7 @@ def _is_punctuation(letter: str) -> bool:
     return letter in _APOSTROPHES + _JOINERS or (unicodedata.category(letter)[0] == "P" and letter not in _SIGNS)
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 16)
 def fold(word: str) -> str:
     """The ``bare`` word without its case, Unicode normal form, or kind of apostrophe and hyphen. Accents count.
 

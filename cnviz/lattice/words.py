@@ -15,7 +15,7 @@ def word_test(non_words: tuple[str, ...]) -> Callable[[str], bool]:
     choices = [re.escape(label) for label in (NULL, "", *non_words)]
     pattern = re.compile("|".join(re.sub(r"(?<=.)(\\\.){3}", ".*", choice, count=1) for choice in choices))
 
-    @lru_cache(maxsize=1 << 18)
+    @lru_cache(maxsize=1 << 16)
     def is_word(label: str) -> bool:
         return pattern.fullmatch(label) is None
 

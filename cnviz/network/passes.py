@@ -1,7 +1,8 @@
 """One pass over the arcs: the inner loop of both algorithms (Minescu and Damnati, sections 1 and 4).
 
 The classes form a doubly linked row between two sentinels and tile the utterance's time. A class is known by its
-number, which never changes; ``rank`` orders them. docs/reference/algorithm.md gives each choice made where the paper is silent.
+number, which never changes; ``rank`` orders them. docs/reference/algorithm.md gives each choice made where the paper is
+silent.
 """
 
 from __future__ import annotations

@@ -27,7 +27,7 @@ _SAMPLES = 40_000
 """Past that, a group counts in steps of one over this, which puts an error of 0.01 at four standard deviations."""
 _WORK, _FEWEST_SAMPLES = 40_000, 200
 """Once so many steps are taken, each from a group by a word, the rest of the row gets only as many again."""
-_REMEMBERED = 50_000
+_REMEMBERED = 20_000
 """Steps from a group by a word that are kept between sentences."""
 
 Posteriors = Mapping[tuple[str, ...], float]

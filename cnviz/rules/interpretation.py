@@ -85,7 +85,7 @@ class Interpretation:
         return list(filter(None, (_written(argument).strip() for argument in call.arguments)))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 11)
 def interpreted(text: str | None) -> Interpretation:
     """
     >>> order = interpreted("Order(size = small, Extra(milk, sugar))")
@@ -95,7 +95,7 @@ def interpreted(text: str | None) -> Interpretation:
     return Interpretation(text or "")
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def canonical(interpretation: str | None) -> str | None:
     """A spelling shared by equal interpretations: no spaces, case or empty brackets, ``name=value`` and ``a+b`` sorted.
 

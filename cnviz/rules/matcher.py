@@ -101,9 +101,9 @@ class Matcher:
             self.finder = finder.Finder({braces.name for braces in self.built_ins}, language)
         self.empty: tuple[str, ...] = () if self.main.automaton.always_jumps else (GAP,)
         """An empty word, as it is seen."""
-        self.seen = lru_cache(maxsize=1 << 16)(self._seen)
-        self.is_non_empty = lru_cache(maxsize=1 << 16)(self._is_non_empty)
-        self.alone = lru_cache(maxsize=1 << 16)(self._alone)
+        self.seen = lru_cache(maxsize=1 << 15)(self._seen)
+        self.is_non_empty = lru_cache(maxsize=1 << 15)(self._is_non_empty)
+        self.alone = lru_cache(maxsize=1 << 15)(self._alone)
 
     def _alone(self, word: str) -> Phrase | None:
         seen = self.seen(word)

@@ -20,7 +20,7 @@ from cnviz.text import fold
 
 PROMPT = "prompt"
 """A condition tests what the service had just asked with ``prompt=name``, unless a concept is called so."""
-_REMEMBERED, _SHORT = 50_000, 40
+_REMEMBERED, _SHORT = 10_000, 40
 """Meanings that are kept between sentences, and so many sentences of at most so many tokens."""
 
 

@@ -93,7 +93,7 @@ def parse_condition(text: str) -> Condition:
     return parse(text, _CONDITION, _Condition)
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def parse_interpretation(text: str) -> Call:
     """The whole text is read as one list of arguments, without its brackets.
 

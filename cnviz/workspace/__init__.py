@@ -1,1 +1,1 @@
-"""What a user has open and has kept. Nothing here knows Streamlit; docs/reference/storage.md gives the layout on disk."""
+"""What a user has open and has kept. docs/reference/storage.md gives the layout on disk."""

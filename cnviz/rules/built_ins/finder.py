@@ -31,7 +31,7 @@ class Finder:
         patterns = " ".join(form.pattern for some in self._forms.values() for _, form in some)
         self._telling = set().union(*(telling(kind, self._main) for kind in kinds))
         self._words = {word.replace("\\", "") for word in _WORD_IN_FORM.findall(patterns) if word} | self._telling
-        self.spans = lru_cache(maxsize=1 << 14)(self._spans)
+        self.spans = lru_cache(maxsize=1 << 12)(self._spans)
         self.sees = lru_cache(maxsize=1 << 14)(self._sees)
 
     def _sees(self, token: str) -> bool:
