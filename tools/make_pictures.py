@@ -49,7 +49,9 @@ def teachers(page: Page, url: str) -> None:
 
 
 def linguists(page: Page, url: str) -> None:
-    upload(visit(page, url), *sorted(ENGLISH_SAMPLE.glob("lattices/*")), *sorted(ENGLISH_SAMPLE.glob("audio/*")))
+    visit(page, url)
+    for folder in "lattices", "audio":
+        upload(page, *sorted((ENGLISH_SAMPLE / folder).iterdir()))
     tab(go(page, "Rules"), "Label").get_by_text("Set some aside").click()
     settle(page).get_by_label("What was meant").click()
     rows = [line.split("\t") for line in (ENGLISH_SAMPLE / "utterances.tsv").read_text("utf-8").splitlines()]
@@ -61,9 +63,8 @@ def linguists(page: Page, url: str) -> None:
     press(upload(page, ENGLISH_SAMPLE / "utterances.tsv"), "Draft the rules")
     expect(page.locator(".cn-facts")).to_contain_text("Set aside")
     save(page, "draft.png")
-    tab(page, "Errors").get_by_role("row").filter(has_text="call-4").filter(has_text="Adviser()").first.get_by_role(
-        "button", name="Why"
-    ).click()
+    wrong = tab(page, "Errors").get_by_role("row").filter(has_text="Adviser()")
+    wrong.get_by_role("button", name="Why").first.click()
     save(page, "why.png")
     tab(press(page, "Pin the wanted result"), "Edit")
     for heading, typed in NEW_RULE.items():
