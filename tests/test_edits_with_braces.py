@@ -143,7 +143,9 @@ def test_the_screening_misses_nothing(tmp_path):
         ]
     for edit in edits:
         edited = edit.applied(rules)
-        found = {n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings) != given[n]}
+        found = {
+            n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings, "") != given[n]
+        }
         assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern], "en").words, edited)), edit
         changed += len(found)
     assert changed

@@ -250,7 +250,7 @@ def test_a_killed_upload_is_swept_and_a_running_one_is_not(store):
 
 def test_links_carry_every_setting_and_survive_nonsense():
     start = address.State("sample")
-    assert {field.name for field in fields(Settings)} <= start.values().keys()
+    assert {field.name for field in fields(Settings)} - start.values().keys() == {"tuning"}  # the collection keeps it
     link = {"class": "3", "prune_ratio": "inf", "first_pass": "False", "frame_shift": "0.03", "non_words": "uh um"}
     state = address.read({**link, "threshold": "7", "step": "x", "floor": "nan", "method": "?", "words": "a"}, start)
     assert (state.word_class, state.settings) == (3, Settings(prune_ratio=float("inf"), first_pass=False))
