@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
+from cnviz.corpus.files import open_corpus
 from cnviz.errors import CnvizError
+from cnviz.locations import ENGLISH_SAMPLE
 from cnviz.rules import lint
 from cnviz.rules.interpretation import canonical
 from cnviz.suggest.drafting.drafter import outline
-from cnviz.suggest.drafting.examples import Example
+from cnviz.suggest.drafting.examples import Example, examples_of
 from cnviz.suggest.drafting.heads import stems
 from tests.helpers import COFFEE
 
@@ -160,3 +162,9 @@ def test_with_no_transcripts_it_learns_from_what_was_heard(cli):
 @pytest.mark.skipif(not COFFEE.is_dir(), reason="the public files in ../shared are absent")
 def test_on_real_orders_that_were_set_aside():
     assert cnviz.draft(COFFEE / "utterances.tsv", set_aside=True).ier_on_transcripts < 5
+
+
+def test_every_drafted_rule_gives_some_example_its_head():
+    for switched_on in False, True:
+        examples, _ = examples_of(open_corpus([ENGLISH_SAMPLE]).references, switched_on)
+        assert all(rule.support for rule in outline(examples).rules)

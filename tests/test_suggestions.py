@@ -123,7 +123,9 @@ def test_an_edit_changes_no_utterance_beyond_those_said_to_be_at_stake(tmp_path,
     changed = 0
     for edit in *edits, *(Proposal(Kind.HARMFUL, phrase) for phrase in rules.phrases):
         edited = edit.applied(rules)
-        found = {n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings) != given[n]}
+        found = {
+            n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings, "") != given[n]
+        }
         assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern]).words, edited)), edit.described()
         changed += len(found)
     assert changed

@@ -95,6 +95,8 @@ def head_rules(cues: Sequence[Sequence[Cue]], heads: Sequence[str | None]) -> li
         )
         place = next((at for at in range(place, len(rules)) if rules[at].head == head), len(rules))
         if place == len(rules):
+            if not any(heads[n] == head for n in taken):  # no example would bear out a rule of its own
+                continue
             rules.append(HeadRule(head, [], set()))
         rules[place].tests.append(test)
         rules[place].decided.update(taken)
