@@ -2,7 +2,9 @@
 
 import re
 import sys
+from contextlib import suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from tests.browser.driver import go, served, settle, unfold, upload, visit
@@ -18,10 +20,13 @@ def strip(page):
 def choose(page, picker, option):
     box = page.get_by_role("combobox", name=picker)
     box.scroll_into_view_if_needed()
-    settle(page)  # a scroll that ends after the click would close the menu
-    box.click()
-    page.get_by_role("option", name=option).click()
-    return settle(page)
+    for _ in range(5):  # a scroll that ends after the click closes the menu, as while a fold is opening
+        settle(page)
+        box.click()
+        with suppress(PlaywrightTimeoutError):
+            page.get_by_role("option", name=option).click(timeout=5000)
+            return settle(page)
+    raise AssertionError(f"{picker} never offered {option}")
 
 
 def test_back_and_forward_take_one_press_each(page, url):
