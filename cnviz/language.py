@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from cnviz.text import bare, fold, is_spoken
 
-CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
+_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 """A language is named as in ``en`` or ``en-gb``. The empty name is that of rules that give none."""
 
 _CHARACTER = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
@@ -28,6 +28,12 @@ _HESITATIONS = {
     "nl": "eh ehm uh uhm",
     "pt": "hã ahn hum hmm",
 }
+
+
+def code(typed: str) -> str | None:
+    """A language's name as it is used here, or None if it is no such name."""
+    name = typed.strip().lower().replace("_", "-")
+    return name if _CODE.fullmatch(name) else None
 
 
 def main(language: str) -> str:

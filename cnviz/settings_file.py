@@ -28,7 +28,7 @@ class Saved(NamedTuple):
 
 def plain(settings: Settings) -> dict[str, Any]:
     """All but the tuning, for JSON."""
-    values = vars(replace(settings, tuning=None)) | {"prune_ratio": finite(settings.prune_ratio)}
+    values = vars(settings) | {"prune_ratio": finite(settings.prune_ratio)}
     return {name: value for name, value in values.items() if name != "tuning"}
 
 

@@ -130,8 +130,7 @@ class _Loader:
         )
 
     def read_language(self, node: Node | None) -> None:
-        code = node.text.strip().lower().replace("_", "-") if node else ""
-        if language.CODE.fullmatch(code):
+        if node and (code := language.code(node.text)):
             self.language = code
         elif node and not node.blank:
             self.fault(node, f"language: takes a code such as en, fr or en-GB, not {quote(node.text)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -50,21 +51,11 @@ def following(html: Markup, key: str, **frames: Sequence[Frame]) -> str | None:
     return clicks(html, key, axes=[{"slider": state.slider(name), "frames": some} for name, some in frames.items()])
 
 
-def labeller(data: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
-    mount = st.components.v2.component(
-        "labeller",
-        html=text(APP_SCRIPTS / "labeller.html"),
-        css=text(APP_SCRIPTS / "labeller.css"),
-        js=text(APP_SCRIPTS / "labeller.js"),
-    )
-    mount(data=data, key=key, on_message_change=on_message)
+def _messaging(name: str, data: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
+    """A component whose three files bear its name, and which talks to the server in messages."""
+    html, css, js = (text(APP_SCRIPTS / f"{name}.{ending}") for ending in ("html", "css", "js"))
+    st.components.v2.component(name, html=html, css=css, js=js)(data=data, key=key, on_message_change=on_message)
 
 
-def editor(data: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
-    mount = st.components.v2.component(
-        "editor",
-        html=text(APP_SCRIPTS / "editor.html"),
-        css=text(APP_SCRIPTS / "editor.css"),
-        js=text(APP_SCRIPTS / "editor.js"),
-    )
-    mount(data=data, key=key, on_message_change=on_message)
+labeller = partial(_messaging, "labeller")
+editor = partial(_messaging, "editor")

@@ -26,9 +26,9 @@ _LONGEST = 200
 
 def outline(examples: Sequence[Example], language: str = "") -> Outline:
     """With no language, English and French are tried where the meanings hold numbers."""
-    language = language.strip().lower().replace("_", "-")
-    if language and not languages.CODE.fullmatch(language):
+    if language.strip() and not languages.code(language):
         raise CnvizError(f"the language is a code such as en, fr or en-GB, not {quote(language)}")
+    language = languages.code(language) or ""
     examples = [one for one in examples if can_be_given(one.interpretation)]
     scheme = Scheme([one.interpretation for one in examples])
     has_numbers = any(_is_numeric(values) for values in scheme.values.values())
