@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cnviz.rules.editing import diff, remove_phrase
+from cnviz.rules.differences import diff
+from cnviz.rules.editing import remove_phrase
 from cnviz.rules.loader import parse_rules
 from cnviz.workspace.editor import Editor, Submission
 from cnviz.workspace.history import ConflictError, History, Version

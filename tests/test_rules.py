@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from cnviz import CnvizError, InputError, load_rules, parse_rules
 from cnviz.rules import lint
-from cnviz.rules.editing import add_phrase, diff, remove_phrase, rivalries
+from cnviz.rules.differences import diff
+from cnviz.rules.editing import add_phrase, remove_phrase, rivalries
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.templates import could_give
 from tests.helpers import RULES, RULES_TEXT, SAMPLE, analysed

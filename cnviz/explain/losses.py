@@ -10,8 +10,8 @@ from typing import NamedTuple
 from cnviz.explain.why import Need, roles
 from cnviz.language import tokens_of
 from cnviz.network.model import Network, Word, WordClass
-from cnviz.rules.editing import home, phrases_of
 from cnviz.rules.function_words import FUNCTION_WORDS
+from cnviz.rules.lookup import home, phrases_of
 from cnviz.rules.model import Match, Reading, Rules
 from cnviz.rules.phrases import Pattern
 from cnviz.text import fold, is_spoken

@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 from cnviz.explain.why import Need
 from cnviz.rules.conditions import Condition
-from cnviz.rules.editing import values as listed_values
 from cnviz.rules.interpretation import canonical
+from cnviz.rules.lookup import values as listed_values
 from cnviz.rules.model import PROMPT, Reading, Rule, Rules
 from cnviz.rules.templates import could_give
 from cnviz.text import fold

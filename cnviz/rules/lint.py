@@ -47,8 +47,7 @@ def warnings(rules: Rules) -> list[Finding]:
 
 
 def _in_braces(rules: Rules) -> set[str]:
-    phrases = chain(rules.phrases, *rules.parts.values())
-    return {braces.name for phrase in phrases if "{" in phrase.text for braces in phrase.pattern.braces}
+    return {braces.name for phrase in rules.every_phrase if "{" in phrase.text for braces in phrase.pattern.braces}
 
 
 def _shared_phrases(rules: Rules) -> Iterator[Finding]:

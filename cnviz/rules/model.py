@@ -136,6 +136,11 @@ class Rules:
             self.after(None).matcher if self.prompt else Matcher(self.phrases, self.parts, self.language, self.adjacent)
         )
 
+    @property
+    def every_phrase(self) -> list[Phrase]:
+        """Those of the concepts, and then those of the parts."""
+        return [*self.phrases, *(phrase for some in self.parts.values() for phrase in some)]
+
     @cached_property
     def prompts(self) -> frozenset[str]:
         """Those that some condition names, folded."""
@@ -145,7 +150,7 @@ class Rules:
     @cached_property
     def digest(self) -> str:
         """The same for rules that differ only in their comments, layout, wordings, levels or tests."""
-        phrases = [phrase[:3] for phrase in (*self.phrases, *(one for some in self.parts.values() for one in some))]
+        phrases = [phrase[:3] for phrase in self.every_phrase]
         rules = [(rule.when.split(), canonical(rule.then)) for rule in self.interpretations]
         facts = phrases, rules, self.language, self.adjacent, sorted(self.markers), self.reject_without_concept
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

@@ -69,7 +69,7 @@ def _split_figures(node: Node, text: str) -> Iterator[Slip]:
 
 def _lists_of_numbers(rules: Rules) -> Iterator[Slip]:
     """Where the values are numbers, and the phrases say just those numbers."""
-    for name, phrases in groupby(chain(rules.phrases, *rules.parts.values()), lambda phrase: phrase.concept):
+    for name, phrases in groupby(rules.every_phrase, lambda phrase: phrase.concept):
         own = list(phrases)
         values = list(dict.fromkeys(phrase.gives for phrase in own))
         if len(values) < 2 or not all(value.isdecimal() and len(value) < 16 for value in values):

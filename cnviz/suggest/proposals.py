@@ -14,8 +14,9 @@ from cnviz.explain.nearest import Giver, nearest_among, rules_giving
 from cnviz.explain.why import Need
 from cnviz.language import hesitations
 from cnviz.rules.built_ins.figures import in_figures
-from cnviz.rules.editing import add_phrase, home, is_removable, phrases_of, remove_phrase, spelling, values
+from cnviz.rules.editing import add_phrase, is_removable, remove_phrase
 from cnviz.rules.function_words import FUNCTION_WORDS
+from cnviz.rules.lookup import home, phrases_of, spelling, values
 from cnviz.rules.model import Phrase, Reading, Rules
 from cnviz.rules.phrases import Pattern
 from cnviz.scoring.evaluation import Evaluation

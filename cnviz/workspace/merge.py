@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from cnviz.rules.editing import differences
+from cnviz.rules.differences import differences
 
 Side = Literal["mine", "theirs"]
 

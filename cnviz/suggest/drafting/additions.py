@@ -15,7 +15,7 @@ from cnviz import waiting
 from cnviz.errors import CnvizError
 from cnviz.explain.nearest import nearest_rules
 from cnviz.language import tokens_of
-from cnviz.rules import editing
+from cnviz.rules import editing, lookup
 from cnviz.rules.interpretation import Element, canonical, differing, interpreted
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Match, Phrase, Reading, Rule, Rules
@@ -76,7 +76,7 @@ class Addition:
                 text = editing.add_concepts(text, listed, section)
         for concept, value, phrase in self.phrases:
             rules = _parsed(text)
-            there = editing.phrases_of(rules, editing.home(rules, concept, value) or concept)
+            there = lookup.phrases_of(rules, lookup.home(rules, concept, value) or concept)
             if not any((one.value, one.text) == (value, phrase) for one in there):
                 text = editing.add_phrase(text, phrase, concept, value)
         if self.rule:
@@ -155,8 +155,8 @@ class _Marked(NamedTuple):
 
     def _at_stake(self, rules: Rules) -> Iterable[int]:
         """The examples with a word of a new phrase, or with a concept that a new rule asks for."""
-        known = {one[:3] for one in editing.every_phrase(self.rules)}
-        leaves = [leaf for one in editing.every_phrase(rules) if one[:3] not in known for leaf in one.pattern.leaves()]
+        known = {one[:3] for one in self.rules.every_phrase}
+        leaves = [leaf for one in rules.every_phrase if one[:3] not in known for leaf in one.pattern.leaves()]
         old = {(rule.when, rule.then) for rule in self.rules.interpretations}
         new = [rule.condition for rule in rules.interpretations if (rule.when, rule.then) not in old]
         words = [leaf for leaf in leaves if isinstance(leaf, str)]
@@ -228,7 +228,7 @@ class _Search:
                 ((self._gain(phrase), phrase) for phrase, _ in votes.most_common(2)), key=lambda pair: pair[0]
             )
             if gain > 0:
-                is_new = best.value is not None and best.value not in editing.values(marked.rules, best.concept)
+                is_new = best.value is not None and best.value not in lookup.values(marked.rules, best.concept)
                 groups[best.concept, None if is_new else best.value, is_new].append(best)
         for (concept, value, is_new), phrases in groups.items():
             if is_new:
@@ -254,7 +254,7 @@ class _Search:
         parts = [braces.name for braces in phrase.pattern.braces if braces.name in self.draft.rules.parts]
         if not parts:
             yield NewPhrase(concept, None if phrase.from_braces else value, phrase.text)
-        elif (home := editing.home(rules, concept, value)) == concept:
+        elif (home := lookup.home(rules, concept, value)) == concept:
             yield NewPhrase(concept, value, " ".join(fold(words[at]) for at in match.positions))
         elif home:
             yield NewPhrase(concept, None, phrase.text.replace(f"{{{parts[0]}}}", f"{{{home}}}"))
@@ -319,14 +319,14 @@ class _Search:
         """A name in a condition. Where the file has some of a new concept's phrases, their concepts count too."""
         if name in self.known or name not in self.draft.rules.concepts:
             return self.known.get(name, name)
-        patterns = {one.pattern for one in editing.phrases_of(self.draft.rules, name)}
+        patterns = {one.pattern for one in lookup.phrases_of(self.draft.rules, name)}
         names = [*dict.fromkeys(one.concept for one in self.marked.rules.phrases if one.pattern in patterns)]
         names += [self.names[name]] * bool(self._fresh(name))
         return f"({' or '.join(names)})" if names[1:] else names[0]
 
     def _fresh(self, name: str) -> list[Phrase]:
         """A draft's phrases, less those that the file has under another concept, where they would win."""
-        phrases, taken = editing.phrases_of(self.draft.rules, name), {one.pattern for one in self.marked.rules.phrases}
+        phrases, taken = lookup.phrases_of(self.draft.rules, name), {one.pattern for one in self.marked.rules.phrases}
         return phrases if name in self.draft.rules.parts else [one for one in phrases if one.pattern not in taken]
 
     def _concept(self, name: str) -> NewConcept:

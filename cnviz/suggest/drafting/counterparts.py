@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from cnviz.rules.editing import spelling, values
 from cnviz.rules.interpretation import Element, canonical, elements
+from cnviz.rules.lookup import spelling, values
 from cnviz.rules.model import Phrase, Reading, Rules
 from cnviz.rules.templates import fill, placeholders
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cnviz.rules.editing import scalar
+from cnviz.rules.yaml_edits import scalar, whole_line
 from cnviz.text import count
 
 Listed = dict[str, dict[str | None, list[str]]]
@@ -46,7 +45,7 @@ class Outline:
             condition = textwrap.wrap(when, 106, break_long_words=False, break_on_hyphens=False)
             comment = f"  # {count(support, 'example')}" if support <= _THIN else ""
             lines += [f"  - when: {condition[0]}", *(f"      {more}" for more in condition[1:])]
-            lines.append(f"    then: {then if re.fullmatch(_PLAIN, then) else scalar(then)}{comment}")
+            lines.append(f"    then: {whole_line(then)}{comment}")
         return "\n".join([*lines, ""])
 
     def _listing(self, listed: Listed) -> Iterator[str]:
@@ -58,6 +57,3 @@ class Outline:
                 thin = [phrase for phrase in phrases if self.support.get((name, phrase), 0) <= _THIN]
                 which = "" if thin == phrases else f": {', '.join(thin)}"
                 yield f"{key}: [{', '.join(map(scalar, phrases))}]" + (f"  # seldom seen{which}" if thin else "")
-
-
-_PLAIN = r"\w(?:[\w (){},=+.'-]|:(?=\w))*"

@@ -12,7 +12,8 @@ from markupsafe import Markup
 from cnviz.errors import CnvizError
 from cnviz.explain.why import Need
 from cnviz.figures import markup, rule_tests
-from cnviz.rules import editing
+from cnviz.rules import editing, lookup
+from cnviz.rules.differences import diff
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.testing import failures
 from cnviz.text import quote
@@ -27,7 +28,7 @@ from cnviz.workspace.history import History, Version
 TABS = "rule-tabs"
 _DOUBLE_CLICK = 0.4
 """Seconds within which a second click on Undo is part of the first."""
-_diff = cached(editing.diff, keep=6)
+_diff = cached(diff, keep=6)
 
 
 def history(view: View) -> History:
@@ -55,13 +56,13 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
         chosen = st.selectbox(
             label, names, index, key=label + opening, accept_new_options=True, placeholder="Choose, or type a new name"
         )
-        return chosen and editing.spelling(chosen, names)
+        return chosen and lookup.spelling(chosen, names)
 
     hint = "Words, with (a|b) for a choice, [a] for what is optional and {Name} for a part."
     phrase = st.text_input("Phrase", words, key="Phrase" + opening, help=hint)
     concept = choose("Concept", list(view.rules.concepts), suggestion.concept if suggestion else None)
     is_lent = "{" in phrase and concept in view.rules.borrowed  # its braces give the value
-    values = [] if is_lent else editing.values(view.rules, concept or "")
+    values = [] if is_lent else lookup.values(view.rules, concept or "")
     value = choose("Value", values, suggestion.value if suggestion else None) if values else None
     if suggestion:
         st.caption(widgets.plain(f"{suggestion.label} is suggested: the wanted meaning needs it."))
@@ -80,7 +81,7 @@ def _phrase_dialog(view: View, words: str, suggestion: Need | None, opening: str
         st.html(harm)
     for sentence in rivalries:
         st.warning(widgets.plain(sentence))
-    if value and (home := editing.home(old, concept, value)) != concept:
+    if value and (home := lookup.home(old, concept, value)) != concept:
         st.caption(widgets.plain(f"It goes into {home}, from which {concept} takes its value."))
     if concept not in view.rules.concepts and concept not in view.rules.parts:
         st.caption(widgets.plain(f"{concept} is a new concept. To give it a meaning, write a rule for it under Edit."))
