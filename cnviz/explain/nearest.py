@@ -184,7 +184,7 @@ class _Search:
 def _flips(condition: Condition, facts: Set[str]) -> list[str]:
     """Where a condition fails: names of which at least one must come or go before it can hold."""
     own = [*sorted(condition.absent & facts), *sorted(condition.present - facts)]
-    parts = [_flips(part, facts) for part in condition.parts if not part.holds(facts)]
+    inner = [_flips(one, facts) for one in condition.inner if not one.holds(facts)]
     if condition.every:
-        return own[:1] or min(parts, key=len)
-    return own + [name for part in parts for name in part]
+        return own[:1] or min(inner, key=len)
+    return own + [name for names in inner for name in names]

@@ -15,57 +15,57 @@ class Condition(NamedTuple):
     every: bool
     present: frozenset[str] = frozenset()
     absent: frozenset[str] = frozenset()
-    parts: tuple[Condition, ...] = ()
+    inner: tuple[Condition, ...] = ()
 
     def holds(self, concepts: Set[str]) -> bool:
-        every, present, absent, parts = self
+        every, present, absent, inner = self
         if every:
-            return present <= concepts and absent.isdisjoint(concepts) and all(p.holds(concepts) for p in parts)
-        return not present.isdisjoint(concepts) or not absent <= concepts or any(p.holds(concepts) for p in parts)
+            return present <= concepts and absent.isdisjoint(concepts) and all(one.holds(concepts) for one in inner)
+        return not present.isdisjoint(concepts) or not absent <= concepts or any(one.holds(concepts) for one in inner)
 
     def negated(self) -> Condition:
-        return Condition(not self.every, self.absent, self.present, tuple(part.negated() for part in self.parts))
+        return Condition(not self.every, self.absent, self.present, tuple(one.negated() for one in self.inner))
 
     def renamed(self, rename: Callable[[str], str]) -> Condition:
         present, absent = frozenset(map(rename, self.present)), frozenset(map(rename, self.absent))
-        return Condition(self.every, present, absent, tuple(part.renamed(rename) for part in self.parts))
+        return Condition(self.every, present, absent, tuple(one.renamed(rename) for one in self.inner))
 
     def names(self) -> frozenset[str]:
-        return self.present.union(self.absent, *(part.names() for part in self.parts))
+        return self.present.union(self.absent, *(one.names() for one in self.inner))
 
     def wanted(self) -> frozenset[str]:
         """The names that are not under a ``not``."""
-        return self.present.union(*(part.wanted() for part in self.parts))
+        return self.present.union(*(one.wanted() for one in self.inner))
 
     def triggers(self) -> frozenset[str] | None:
         """A few concepts of which one must be present for this to hold, or None if it can hold with none."""
-        parts = [part.triggers() for part in self.parts]
-        known = [names for names in parts if names is not None]
+        inner = [one.triggers() for one in self.inner]
+        known = [names for names in inner if names is not None]
         if self.every:
             return frozenset([max(self.present)]) if self.present else min(known, key=len, default=None)
-        return None if self.absent or len(known) < len(parts) else self.present.union(*known)
+        return None if self.absent or len(known) < len(inner) else self.present.union(*known)
 
     def remedies(self, concepts: Set[str]) -> frozenset[str]:
         """Where this fails: concepts of which at least one must be added before it can hold."""
         if not self.every:
-            return self.present.union(*(part.remedies(concepts) for part in self.parts))
+            return self.present.union(*(one.remedies(concepts) for one in self.inner))
         if not self.absent.isdisjoint(concepts):
             return frozenset()
         if missing := self.present - concepts:
             return frozenset([min(missing)])
-        return min((part.remedies(concepts) for part in self.parts if not part.holds(concepts)), key=len)
+        return min((one.remedies(concepts) for one in self.inner if not one.holds(concepts)), key=len)
 
 
 def combine(every: bool, operands: Iterable[Condition]) -> Condition:
     """``and`` or ``or`` over conditions, flattened."""
     present: set[str] = set()
     absent: set[str] = set()
-    parts: list[Condition] = []
+    inner: list[Condition] = []
     for operand in operands:
-        if operand.every == every or len(operand.present) + len(operand.absent) + len(operand.parts) == 1:
+        if operand.every == every or len(operand.present) + len(operand.absent) + len(operand.inner) == 1:
             present |= operand.present
             absent |= operand.absent
-            parts += operand.parts
+            inner += operand.inner
         else:
-            parts.append(operand)
-    return Condition(every, frozenset(present), frozenset(absent), tuple(parts))
+            inner.append(operand)
+    return Condition(every, frozenset(present), frozenset(absent), tuple(inner))

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from cnviz.rules.syntax import Call, Placeholder, Term, parse_interpretation
+from cnviz.rules.syntax import Call, Pieces, Placeholder, parse_interpretation
 from cnviz.text import fold
 
 SEVERAL = re.compile(r"(?<![^=])[^=+()]+(?:\+[^=+()]+)+$")
@@ -133,14 +133,14 @@ def differing(one: str | None, other: str | None) -> tuple[Element, ...]:
     return tuple(lacking)
 
 
-def _written(term: Term) -> str:
+def _written(argument: Pieces) -> str:
     return "".join(
         one
         if isinstance(one, str)
         else f"{{{one.name}}}"
         if isinstance(one, Placeholder)
         else f"({','.join(map(_written, one.arguments))})"
-        for one in term
+        for one in argument
     )
 
 

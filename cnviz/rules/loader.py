@@ -46,9 +46,13 @@ def read_rule_text(path: str | PathLike[str], encoding: str | None = None) -> st
 
 
 def rule_text(data: bytes, file: str, encoding: str | None = None) -> str:
-    if len(data) > limits.RULE_BYTES:
-        raise InputError(file, None, f"over the limit of {limits.RULE_BYTES >> 20} MB for a rule file")
+    _check_size(len(data), file)
     return decode(data, file, encoding)
+
+
+def _check_size(size: int, file: str) -> None:
+    if size > limits.RULE_BYTES:
+        raise InputError(file, None, f"over the limit of {limits.RULE_BYTES >> 20} MB for a rule file")
 
 
 @lru_cache(maxsize=16)
@@ -72,8 +76,7 @@ def parse_leniently(text: str, file: str) -> tuple[Rules, list[InputError]]:
     """The rules that could be read, and every fault in order of line."""
     loader = _Loader(file)
     try:
-        if len(text) > limits.RULE_BYTES:
-            raise InputError(file, None, f"over the limit of {limits.RULE_BYTES >> 20} MB for a rule file")
+        _check_size(len(text), file)
         rules = loader.load(yaml_tree.parse(text, file), text)
     except InputError as error:
         return Rules(file), [error]
@@ -175,27 +178,27 @@ class _Loader:
 
     def read_rule(self, number: int, node: Node) -> Rule | None:
         before = len(self.faults)
-        parts = self.fields(node, "an interpretation rule", ("when", "then", "say", "confirm"))
+        keys = self.fields(node, "an interpretation rule", ("when", "then", "say", "confirm"))
         for name in ("when", "then"):
-            if len(self.faults) == before and (name not in parts or parts[name].blank):
+            if len(self.faults) == before and (name not in keys or keys[name].blank):
                 self.fault(node, f"this rule has no {name}: line")
         if len(self.faults) > before:
             return None
-        when, then = parts["when"], parts["then"]
+        when, then = keys["when"], keys["then"]
         condition = self.parse(when, "condition", syntax.parse_condition)
         template = self.parse(then, "interpretation", syntax.parse_interpretation)
         if condition is None or template is None:
             return None
-        say = parts.get("say", when)
-        said = self.parse(say, "wording", placeholders_said) if "say" in parts else set()
+        say = keys.get("say", when)
+        said = self.parse(say, "wording", placeholders_said) if "say" in keys else set()
         spelt = {name: self.read_tested(when, name) for name in sorted(condition.names())}
         if any(name != spelling for name, spelling in spelt.items()):
             condition = condition.renamed(spelt.__getitem__)
         for place, names in (then, set(placeholders(template))), (say, said or ()):
             for name in sorted(names):
                 self.read_placeholder(place, name)
-        wording = say.text.strip() if "say" in parts else ""
-        level = self.parse(parts["confirm"], "level", _level) if "confirm" in parts else None
+        wording = say.text.strip() if "say" in keys else ""
+        level = self.parse(keys["confirm"], "level", _level) if "confirm" in keys else None
         return Rule(number, node.line, when.text.strip(), then.text.strip(), condition, template, wording, level)
 
     def read_tested(self, node: Node, name: str) -> str:
@@ -243,9 +246,9 @@ class _Loader:
                 yield SentenceTest(" ".join(sentence.split()), wanted.text.strip() or None, key.line, prompt)
 
     def read_reject(self, section: Node | None) -> tuple[frozenset[str], bool]:
-        parts = {} if section is None else self.fields(section, "reject:", ("markers", "without_concept"))
-        markers = frozenset(fold(node.text) for node in parts["markers"].listed()) if "markers" in parts else None
-        return markers or frozenset(), self.read_switch("without_concept", parts.get("without_concept"))
+        keys = {} if section is None else self.fields(section, "reject:", ("markers", "without_concept"))
+        markers = frozenset(fold(node.text) for node in keys["markers"].listed()) if "markers" in keys else None
+        return markers or frozenset(), self.read_switch("without_concept", keys.get("without_concept"))
 
     def read_switch(self, name: str, switch: Node | None) -> bool:
         if switch and not switch.blank and switch.text.lower() not in _YES_OR_NO:

@@ -58,23 +58,23 @@ _GRAMMAR = r"""
 class _AsWritten:
     """Spaces are kept, since a bracket that touches letters is inside their word."""
 
-    def text(self, parts: list[str]) -> str:
-        return str(parts[0])
+    def text(self, children: list[str]) -> str:
+        return str(children[0])
 
-    def braces(self, parts: list[str]) -> Braces:
-        if not (found := _BRACES.fullmatch(parts[0])):
-            raise ValueError(f"{quote(parts[0])} is not one name, as in {{money}}, {{digits 6}} or {{number 1..12}}")
+    def braces(self, children: list[str]) -> Braces:
+        if not (found := _BRACES.fullmatch(children[0])):
+            raise ValueError(f"{quote(children[0])} is not one name, as in {{money}}, {{digits 6}} or {{number 1..12}}")
         name, least, most = found.groups()
         return Braces(name, (Decimal(least), Decimal(most or least)) if least else None)
 
-    def sequence(self, parts: list[Item]) -> tuple[Item, ...]:
-        return tuple(parts)
+    def sequence(self, children: list[Item]) -> tuple[Item, ...]:
+        return tuple(children)
 
-    def optional(self, parts: list[Pattern]) -> Pattern:
-        return Pattern((*parts[0].options, ()))
+    def optional(self, children: list[Pattern]) -> Pattern:
+        return Pattern((*children[0].options, ()))
 
-    def start(self, parts: list[tuple[Item, ...]]) -> Pattern:
-        return Pattern(tuple(parts))
+    def start(self, children: list[tuple[Item, ...]]) -> Pattern:
+        return Pattern(tuple(children))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -95,9 +95,9 @@ def _in_words(written: Pattern, language: str) -> Pattern:
     options = []
     for option in written.options:
         items: list[Item] = []
-        for parts_words, run in groupby(option, _parts_words):
+        for is_between, run in groupby(option, _is_between_words):
             touching = [item for item in run if not (isinstance(item, str) and item.isspace())]
-            if not parts_words and len(touching) > 1 and any(isinstance(one, str) and bare(one) for one in touching):
+            if not is_between and len(touching) > 1 and any(isinstance(one, str) and bare(one) for one in touching):
                 spellings = dict.fromkeys(_spellings(touching))
                 items.append(Pattern(tuple(_words(spelling.split(), language) for spelling in spellings)))
             else:
@@ -108,7 +108,7 @@ def _in_words(written: Pattern, language: str) -> Pattern:
     return Pattern(tuple(options))
 
 
-def _parts_words(item: Item) -> bool:
+def _is_between_words(item: Item) -> bool:
     return item.isspace() if isinstance(item, str) else isinstance(item, Braces) or bool(item.braces)
 
 

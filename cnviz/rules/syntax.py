@@ -27,10 +27,10 @@ class Pick(NamedTuple):
 class Call(NamedTuple):
     """Bracketed arguments, each a sequence of text, slots and further calls."""
 
-    arguments: tuple[Term, ...]
+    arguments: tuple[Pieces, ...]
 
 
-Term = tuple[str | Placeholder | Call, ...]
+Pieces = tuple[str | Placeholder | Call, ...]
 
 CONCEPT_NAME = r"[^\s(){}\[\],|=]+"
 KEYWORDS = ("and", "or", "not")
@@ -52,18 +52,18 @@ _ENDS_EARLY = "it ends too early; is a bracket left open, or a word missing?"
 
 
 class _Condition:
-    def concept(self, parts: list[str]) -> Condition:
-        concept, *value = map(str, parts)
+    def concept(self, children: list[str]) -> Condition:
+        concept, *value = map(str, children)
         return Condition(True, frozenset([f"{concept}={' '.join(value)}" if value else concept]))
 
-    def operand(self, parts: list[Condition]) -> Condition:
-        return parts[-1] if len(parts) % 2 else parts[-1].negated()
+    def operand(self, children: list[Condition]) -> Condition:
+        return children[-1] if len(children) % 2 else children[-1].negated()
 
-    def both(self, parts: list[Condition]) -> Condition:
-        return combine(True, parts) if len(parts) > 1 else parts[0]
+    def both(self, children: list[Condition]) -> Condition:
+        return combine(True, children) if len(children) > 1 else children[0]
 
-    def either(self, parts: list[Condition]) -> Condition:
-        return combine(False, parts) if len(parts) > 1 else parts[0]
+    def either(self, children: list[Condition]) -> Condition:
+        return combine(False, children) if len(children) > 1 else children[0]
 
 
 @cache

@@ -63,14 +63,14 @@ class Finder:
                 at += 1
                 continue
             end, said = places[found.end()], {name: text for name, text in found.groupdict().items() if text}
-            is_whole = _parts(terms, at) and _parts(terms, end)
+            is_whole = _is_boundary(terms, at) and _is_boundary(terms, end)
             if is_whole and (value := VALUES[kind](said | {"all": found[0]}, self.language)):
                 for first in range(at, at + 1 + ("lead" in said)):  # the phrase may have the article itself
                     yield terms[first].start, Span(terms[end - 1].end, value, form.needs_lead)
             at = end
 
 
-def _parts(terms: list[Term], place: int) -> bool:
+def _is_boundary(terms: list[Term], place: int) -> bool:
     """Whether a value may start or end just before a term: not within a token, nor between two numbers."""
     if place in (0, len(terms)):
         return True

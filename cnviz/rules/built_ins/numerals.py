@@ -52,7 +52,7 @@ class Term(NamedTuple):
 
 
 def is_cardinal(token: str, language: str) -> bool:
-    return (len(token) <= _LONGEST and bool(_FIGURE.fullmatch(token))) or _cardinal(token, language) is not None
+    return bool(_figure(token)) or _cardinal(token, language) is not None
 
 
 def is_numeral(token: str, language: str) -> bool:
@@ -97,7 +97,7 @@ def _next(tokens: Sequence[str], at: int, language: str) -> tuple[list[str], int
         if rank := ordinal(" ".join(tokens[at:past]), language):
             return [rank], past
     if number is None:
-        figure = _FIGURE.fullmatch(token) if len(token) <= _LONGEST else None
+        figure = _figure(token)
         texts = [*_figures(figure["figures"], language), figure["unit"], figure["after"]] if figure else [token]
         return [UNREAD if text in counting.unread.split() else text for text in texts if text], at + 1
     if tokens[end : end + 1] and tokens[end] in counting.point.split() and "." not in number:
@@ -168,8 +168,12 @@ def _is_scale(token: str, language: str, least: int = 100) -> bool:
     return value >= least and str(value).rstrip("0") == "1"
 
 
+def _figure(token: str) -> re.Match[str] | None:
+    return _FIGURE.fullmatch(token) if len(token) <= _LONGEST else None
+
+
 def _plain_figure(token: str, language: str) -> str | None:
-    figure = _FIGURE.fullmatch(token) if len(token) <= _LONGEST else None
+    figure = _figure(token)
     texts = _figures(figure["figures"], language) if figure and not figure["unit"] else []
     return texts[0] if len(texts) == 1 and re.fullmatch(r"-?\d+(\.\d+)?", texts[0]) else None
 
