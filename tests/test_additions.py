@@ -9,8 +9,8 @@ from cnviz import parse_rules
 from cnviz.errors import CnvizError
 from cnviz.rules.editing import add_concepts, add_rule
 from cnviz.rules.interpretation import canonical
-from cnviz.suggest.drafting.additions import additions, completed
 from cnviz.suggest.drafting.examples import Example
+from cnviz.suggest.drafting.missing import additions, completed
 
 RULES = """\
 # A café. Its names are not the labels'.

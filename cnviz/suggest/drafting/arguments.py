@@ -14,8 +14,8 @@ from cnviz.rules.matcher import Match, Matcher, Phrase
 from cnviz.rules.phrases import parse_phrase
 from cnviz.suggest.drafting.labels import Label, Scheme, words_of
 
-Sentence = tuple[str, ...]
-"""Its tokens."""
+Tokens = tuple[str, ...]
+"""A sentence, or a run of its words."""
 _ROUNDS, _TRIALS = 4, 150
 """Rounds of proposals, and the proposals that are tried in each."""
 _FRAMES = 6
@@ -30,7 +30,7 @@ def is_writable(token: str) -> bool:
     return not _SYNTAX.search(token)
 
 
-def runs(sentence: Sentence) -> Iterator[Sentence]:
+def runs(sentence: Tokens) -> Iterator[Tokens]:
     for size in range(1, _LONGEST + 1):
         yield from zip(*(sentence[start:] for start in range(size)), strict=False)
 
@@ -38,14 +38,12 @@ def runs(sentence: Sentence) -> Iterator[Sentence]:
 class Lexicon:
     """Some phrases, and the errors that they leave in the arguments of some sentences."""
 
-    def __init__(
-        self, sentences: Sequence[Sentence], scheme: Scheme, wanted: Sequence[frozenset[Label]], language: str
-    ):
+    def __init__(self, sentences: Sequence[Tokens], scheme: Scheme, wanted: Sequence[frozenset[Label]], language: str):
         self.sentences, self.scheme, self.wanted, self.language = sentences, scheme, wanted, language
         self.phrases: list[Phrase] = []
         self.parts: dict[str, list[Phrase]] = {}
         self.matches: list[list[Match]] = [[] for _ in sentences]
-        self._holding: defaultdict[Sentence, set[int]] = defaultdict(set)
+        self._holding: defaultdict[Tokens, set[int]] = defaultdict(set)
         for n, sentence in enumerate(sentences):
             for run in runs(sentence):
                 self._holding[run].add(n)
@@ -64,7 +62,7 @@ class Lexicon:
 
     def _read(self, phrases: Sequence[Phrase], places: Iterable[int]) -> dict[int, list[Match]]:
         matcher = Matcher(phrases, self.parts, self.language, adjacent=True)
-        found: dict[Sentence, list[Match]] = {}
+        found: dict[Tokens, list[Match]] = {}
         for sentence in {self.sentences[n] for n in places}:
             seen = [(token, at) for at, word in enumerate(sentence) for token in matcher.seen(word)]
             matches = matcher.match([token for token, _ in seen])[0]
@@ -105,13 +103,13 @@ class Lexicon:
     def learn(self, labels: Iterable[Label]) -> None:
         """A value's own spelling comes first. Then runs of words are added while they pay, and dropped if they stop."""
         own = {label: self._own(label) for label in labels}
-        claims: defaultdict[Sentence, list[Label]] = defaultdict(list)
+        claims: defaultdict[Tokens, list[Label]] = defaultdict(list)
         for label, run in own.items():
             if run and any(label in self.wanted[n] for n in self._holding.get(run[:_LONGEST], ())):
                 claims[run].append(label)
         said = {run: label for run, (label, *rivals) in claims.items() if not rivals}
         self._start_from([*self.phrases, *(self.phrase(label, written(run)) for run, label in said.items())])
-        tried: set[tuple[Label, Sentence]] = set()
+        tried: set[tuple[Label, Tokens]] = set()
         for _ in range(_ROUNDS):
             for label, run, price in self._proposals(own, tried)[:_TRIALS]:
                 tried.add((label, run))
@@ -130,18 +128,18 @@ class Lexicon:
                 balance.update({label[0]: 1 if label in wanted else -1 for label in found})
         return {concept for concept in self.scheme.apart if balance[concept] <= 0}
 
-    def _own(self, label: Label) -> Sentence:
+    def _own(self, label: Label) -> Tokens:
         concept, value = label
         words = value.replace("_", " ").split() if value and value.islower() else words_of(value or concept)
         run = tuple(token for word in words for token in tokens(word, self.language))
         return run if all(map(is_writable, run)) else ()
 
     def _proposals(
-        self, own: dict[Label, Sentence], tried: set[tuple[Label, Sentence]]
-    ) -> list[tuple[Label, Sentence, float]]:
+        self, own: dict[Label, Tokens], tried: set[tuple[Label, Tokens]]
+    ) -> list[tuple[Label, Tokens, float]]:
         """Runs of words that would give a label where it is lacking, each with its price, the most promising first."""
-        lacking: defaultdict[Label, Counter[Sentence]] = defaultdict(Counter)
-        within: defaultdict[Sentence, set[int]] = defaultdict(set)  # a longer phrase, which would win
+        lacking: defaultdict[Label, Counter[Tokens]] = defaultdict(Counter)
+        within: defaultdict[Tokens, set[int]] = defaultdict(set)  # a longer phrase, which would win
         for n, sentence in enumerate(self.sentences):
             for covered in (sentence[at[0] : at[-1] + 1] for _, at in self.matches[n] if len(at) > 1):
                 for run in set(runs(covered)) - {covered}:
@@ -221,11 +219,11 @@ class Lexicon:
                 self.attempt([*self.phrases, self.phrase((concept, None), text)], places, price)
 
 
-def _is_alike(text: str, own: Sentence) -> bool:
+def _is_alike(text: str, own: Tokens) -> bool:
     return bool(own) and fuzz.ratio(text, " ".join(own)) >= _ALIKE
 
 
-def _price(run: Sentence, own: Sentence) -> float:
+def _price(run: Tokens, own: Tokens) -> float:
     """The errors that a phrase must mend. One that may be there by accident has to mend more."""
     text, telling = " ".join(run), [token for token in run if token not in FUNCTION_WORDS]
     if _is_alike(text, own) or (telling and text in own):

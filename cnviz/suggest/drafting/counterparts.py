@@ -9,9 +9,8 @@ from cnviz.rules.interpretation import Element, canonical, elements
 from cnviz.rules.lookup import spelling, values
 from cnviz.rules.model import Phrase, Reading, Rules
 from cnviz.rules.templates import fill, placeholders
+from cnviz.suggest.drafting.labels import Label
 
-Label = tuple[str, str | None]
-"""A concept, and its value if it has any."""
 _HOLE = "\0"
 
 

@@ -9,7 +9,7 @@ from itertools import combinations
 from cnviz import language as languages
 from cnviz.errors import CnvizError
 from cnviz.rules.built_ins import KINDS
-from cnviz.rules.built_ins.forms import languages as reading
+from cnviz.rules.built_ins.forms import languages as languages_of
 from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.matcher import Phrase
 from cnviz.suggest.drafting.arguments import Lexicon, is_writable
@@ -68,7 +68,7 @@ def _is_numeric(values: Counter[str | None]) -> bool:
 def _built_ins(lexicon: Lexicon) -> dict[str, list[str]]:
     """For each built-in, in braces, the concepts whose values it finds and no earlier one does."""
     numeric = [name for name, values in lexicon.scheme.values.items() if _is_numeric(values)]
-    kinds = [kind for kind in KINDS if numeric and languages.main(lexicon.language) in reading(kind)]
+    kinds = [kind for kind in KINDS if numeric and languages.main(lexicon.language) in languages_of(kind)]
     found = {kind: [{phrase.value for phrase, _ in some} for some in lexicon.found(f"{{{kind}}}")] for kind in kinds}
     chosen: defaultdict[str, list[str]] = defaultdict(list)
     for name in numeric:

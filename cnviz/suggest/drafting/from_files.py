@@ -21,9 +21,10 @@ from cnviz.scoring.outcomes import Wanted
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.split import split
 from cnviz.settings import Settings
-from cnviz.suggest.drafting.additions import Addition, completed
+from cnviz.suggest.drafting.additions import Addition
 from cnviz.suggest.drafting.drafter import outline
 from cnviz.suggest.drafting.examples import Example, examples_of
+from cnviz.suggest.drafting.missing import completed
 from cnviz.text import count
 
 
@@ -97,10 +98,8 @@ def draft_corpus(
     rows = [row for row in corpus.references.rows.values() if row.interpretation is not None]
     if not rows:
         raise CnvizError("rules are drafted from a table of references that says what was meant, and none was found")
-    heard = {}
-    if corpus.sources and any(row.words is None for row in rows):
-        found = _evaluated(corpus, NO_RULES, options)
-        heard = {row.id: one.lattice.one_best for row, one in zip(found.references, found.records, strict=True) if row}
+    lacks_words = corpus.sources and any(row.words is None for row in rows)
+    heard = _evaluated(corpus, NO_RULES, options) if lacks_words else None
     examples, aside = examples_of(corpus.references, set_aside, heard)
     said = [one for one in aside if corpus.references.rows[one.id].words is not None]
 

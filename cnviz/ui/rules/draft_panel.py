@@ -7,8 +7,6 @@ from functools import partial
 import streamlit as st
 
 from cnviz.references import aside
-from cnviz.references.model import References
-from cnviz.scoring.evaluation import Evaluation
 from cnviz.suggest.drafting.drafter import outline
 from cnviz.suggest.drafting.examples import Example, examples_of
 from cnviz.text import count
@@ -29,19 +27,13 @@ def is_due(view: View) -> bool:
     return any(row.interpretation for row in contents.corpus.references.rows.values())
 
 
-def examples(references: References, switched_on: bool, run: Evaluation | None) -> tuple[list[Example], list[Example]]:
-    """Those to learn from, and those set aside. The run's first guesses stand in for missing transcripts."""
-    found = zip(run.references, run.records, strict=True) if run else ()
-    return examples_of(references, switched_on, {row.id: record.lattice.one_best for row, record in found if row})
-
-
 def offer(view: View) -> None:
     references, run = view.contents.corpus.references, None
     if any(row.interpretation is not None and row.words is None for row in references.rows.values()):
         run = runs.whole(view, view.rules, [view.settings.method], "Reading what was heard")
         if run is None:
             return
-    parted = cached(examples, keep=2)
+    parted = cached(examples_of, keep=2)
     learnt, held = parted(references, True, run)
     is_chosen = runs.sets_aside(view) or aside.is_named(references)
     if not is_chosen and len(learnt) + len(held) < _ENOUGH:

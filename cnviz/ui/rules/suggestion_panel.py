@@ -16,13 +16,13 @@ from cnviz.scoring.evaluation import Evaluation, ier
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.split import Split
 from cnviz.suggest.coverage import coverage
-from cnviz.suggest.drafting.additions import additions
+from cnviz.suggest.drafting.examples import examples_of
+from cnviz.suggest.drafting.missing import additions
 from cnviz.suggest.together import Offered, offered, together
 from cnviz.suggest.trials import Tried, ranked, trials
 from cnviz.text import count
 from cnviz.ui import components, progress, runs, state, widgets
 from cnviz.ui.cache import cached
-from cnviz.ui.rules.draft_panel import examples
 from cnviz.ui.rules.rule_edits import history
 from cnviz.ui.rules.rule_panels import follow
 from cnviz.ui.view import View
@@ -86,7 +86,7 @@ def _errors(part: Evaluation) -> Markup:
 
 def _start(working: Evaluation, options: ReadOptions, sets_aside: bool) -> Job[Tried, list[Offered]]:
     def finish(tried: list[Tried]) -> list[Offered]:
-        learnt, _ = examples(working.plan.references, sets_aside, working)
+        learnt, _ = examples_of(working.plan.references, sets_aside, working)
         return offered(ranked(tried), additions(working.rules, learnt))
 
     return Job(trials(working, options), finish)
