@@ -100,6 +100,11 @@ def test_a_new_rule_goes_above_the_one_that_would_win(more):
     assert addition.written(text) == text
 
 
+@pytest.mark.parametrize(("times", "offered"), [(1, 0), (2, 1)])
+def test_no_rule_is_offered_for_one_example(times, offered):
+    assert len(additions(parse_rules(RULES), examples(SAID) + examples({"help": "Help()"}, times))) == offered
+
+
 def test_nothing_is_offered_that_fails_a_test():
     assert additions(parse_rules(RULES + "tests:\n  stop:\n"), examples(SAID | CUES)) == []
 

@@ -110,15 +110,16 @@ def test_a_matched_phrase_is_removed_as_written():
 def test_suggestions_for_parts_and_none_for_built_ins(cli, tmp_path):
     calls = [("to my nest", "to my nest", "Move(to=savings)"), ("fiver", "fiver", "Move(amount=5)")]
     calls += [("pay for current", "pay for current", "Pay")]
-    assert suggested(cli, corpus(tmp_path, *calls, rules=BANK)) == [
-        ("gap", "nest", "Account", ["u0"], []),
-        ("harmful", "for {Account}", "To", ["u2"], []),
+    assert suggested(cli, corpus(tmp_path, *calls * 2, rules=BANK)) == [
+        ("gap", "nest", "Account", ["u0", "u3"], []),
+        ("harmful", "for {Account}", "To", ["u2", "u5"], []),
     ]
 
 
 def test_figures_for_words_are_no_mishearing(cli, tmp_path):
     rules = 'concepts: {N: {13: [thirteen], 30: [thirty]}}\ninterpretations: [{when: N, then: "N({N})"}]'
-    found = suggested(cli, corpus(tmp_path, ("thirteen", "13", "N(13)"), ("thirty", "dirty", "N(30)"), rules=rules))
+    calls = [("thirteen", "13", "N(13)"), ("thirty", "dirty", "N(30)")] * 2
+    found = suggested(cli, corpus(tmp_path, *calls, rules=rules))
     assert [one[:2] for one in found] == [("gap", "13"), ("mishearing", "dirty")]
 
 

@@ -60,14 +60,35 @@ def test_what_breaks_as_much_as_it_fixes_is_not_offered(cli, tmp_path):
 def test_a_function_word_never_leads(cli, tmp_path):
     calls = [("pay bill", "and bill", PAY)] * 3
     assert suggested(cli, corpus(tmp_path, *calls)) == []
-    found = suggested(cli, corpus(tmp_path, *calls, ("cancel line", "council line", STOP)))
+    found = suggested(cli, corpus(tmp_path, *calls, *[("cancel line", "council line", STOP)] * 2))
     assert [phrase for _, phrase, *_ in found] == ["council", "and"]
 
 
-def test_a_harmful_phrase_is_offered_for_removal_but_not_one_that_was_misheard_once(cli, tmp_path):
+def test_a_harmful_phrase_is_offered_for_removal_but_not_one_that_was_misheard_twice(cli, tmp_path):
     rules = RULES_TEXT.replace("[pay, settle]", "[pay, settle, him]")
-    calls = ("bill for him", "bill for him", INFO), ("bill subtle", "bill settle", INFO)
-    assert suggested(cli, corpus(tmp_path, *calls, rules=rules)) == [("harmful", "him", "Pay", ["u0"], [])]
+    calls = [("bill for him", "bill for him", INFO), ("bill subtle", "bill settle", INFO)] * 2
+    assert suggested(cli, corpus(tmp_path, *calls, rules=rules)) == [("harmful", "him", "Pay", ["u0", "u2"], [])]
+
+
+CARDS = """
+concepts: {Lock: [lock], Card: {credit: [credit]}}
+interpretations: [{when: Lock, then: 'Lock(card={Card})'}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "once", "twice"),
+    [
+        (("freeze", "freeze", "Lock()"), ["freeze"], ["freeze"]),
+        (("lock debit", "lock debit", "Lock(card=debit)"), ["debit"], ["debit"]),
+        (("lock credit", "lock credits", "Lock(card=credit)"), ["credits"], ["credits"]),
+        (("lock now", "lock now", "Lock(card=bank)"), [], ["now"]),
+        (("lock", "luck", "Lock()"), [], ["luck"]),
+    ],
+)
+def test_few_phrases_are_borne_out_by_one_turn(cli, tmp_path, call, once, twice):
+    for calls, phrases in ([call], once), ([call, call], twice):
+        assert [phrase for _, phrase, *_ in suggested(cli, corpus(tmp_path, *calls, rules=CARDS))] == phrases
 
 
 def test_a_value_that_the_rules_lack_is_suggested(cli, tmp_path):

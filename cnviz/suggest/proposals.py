@@ -20,6 +20,8 @@ from cnviz.rules.lookup import home, phrases_of, spelling, values
 from cnviz.rules.model import Phrase, Reading, Rules
 from cnviz.rules.phrases import Pattern
 from cnviz.scoring.evaluation import Evaluation
+from cnviz.suggest.drafting.arguments import is_alike
+from cnviz.suggest.drafting.labels import words_of
 from cnviz.text import quote, spoken
 
 _MOST = 200
@@ -60,6 +62,18 @@ class Proposal(NamedTuple):
     @property
     def is_function_word(self) -> bool:
         return self.kind is not Kind.HARMFUL and FUNCTION_WORDS.issuperset(self.phrase.text.split())
+
+    @property
+    def speaks_for_itself(self) -> bool:
+        """Whether one turn can bear it out. Any word of a turn can be made to fix that turn, so few are trusted.
+
+        A concept with no values had to be said somehow, whereas a value may be meant with no word for it.
+        """
+        kind, phrase = self
+        if kind is Kind.HARMFUL or self.is_function_word:
+            return False
+        is_lone_gap = kind is Kind.GAP and phrase.value is None and " " not in phrase.text
+        return is_lone_gap or is_alike(phrase.text, tuple(words_of(phrase.gives)))
 
     def written(self, rules: Rules) -> str:
         """The text of the rule file, with this edit."""

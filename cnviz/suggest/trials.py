@@ -59,9 +59,12 @@ class Suggestion(NamedTuple):
     @property
     def is_worth_offering(self) -> bool:
         """A sound phrase is not removed because it was misheard once or twice."""
-        if self.proposal.kind is not Kind.HARMFUL or self.gain <= 0:
-            return self.gain > 0
-        fixed, words = self.of_kind("fixed"), _words(self.proposal)
+        fixed = self.of_kind("fixed")
+        if self.gain <= 0 or (len(fixed) == 1 and not self.proposal.speaks_for_itself):
+            return False
+        if self.proposal.kind is not Kind.HARMFUL:
+            return True
+        words = _words(self.proposal)
         was_said = any(not words.isdisjoint(tokens_of(change.record.said or (), "")) for change in fixed)
         return len(fixed) >= 2 * (len(fixed) - self.gain) and (was_said or self.gain > 2)
 

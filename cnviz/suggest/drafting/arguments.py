@@ -116,7 +116,7 @@ class Lexicon:
                 self.attempt([*self.phrases, self.phrase(label, written(run))], self._holding[run], price)
             self.prune({written(run) for run in said})
         # Where people wrote a value a little differently, a recogniser may still spell it as its label does.
-        near = (one[:2] for one in self.phrases if one[:2] in own and _is_alike(one.text, own[one[:2]]))
+        near = (one[:2] for one in self.phrases if one[:2] in own and is_alike(one.text, own[one[:2]]))
         unseen = {written(own[label]): label for label in near if own[label][:_LONGEST] not in self._holding}
         self.phrases += [self.phrase(label, text) for text, label in unseen.items() if label[1]]
 
@@ -219,13 +219,13 @@ class Lexicon:
                 self.attempt([*self.phrases, self.phrase((concept, None), text)], places, price)
 
 
-def _is_alike(text: str, own: Tokens) -> bool:
+def is_alike(text: str, own: Tokens) -> bool:
     return bool(own) and fuzz.ratio(text, " ".join(own)) >= _ALIKE
 
 
 def _price(run: Tokens, own: Tokens) -> float:
     """The errors that a phrase must mend. One that may be there by accident has to mend more."""
     text, telling = " ".join(run), [token for token in run if token not in FUNCTION_WORDS]
-    if _is_alike(text, own) or (telling and text in own):
+    if is_alike(text, own) or (telling and text in own):
         return 1
     return 1.5 + len(run) / 4 + (len(run) - len(telling)) + (0 if telling else 2)

@@ -66,7 +66,8 @@ def _offered(marked: Marked, draft: Marked) -> tuple[list[Addition], Marked]:
     for addition in *search.phrases(), *search.rules():
         if (after := marked.after(addition)) and marked.gains_by(after):
             fixed, broken = marked.changes(after)
-            measured.append(replace(addition, fixed=fixed, broken=broken))
+            if len(fixed) > 1 or not addition.rule:  # a rule can be made to fit any one example
+                measured.append(replace(addition, fixed=fixed, broken=broken))
     offered = []
     for addition in sorted(measured, key=lambda one: len(one.broken) - len(one.fixed)):
         if (after := marked.after(addition)) and marked.gains_by(after):

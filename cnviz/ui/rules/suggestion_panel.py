@@ -98,7 +98,7 @@ def _suggestions(view: View, working: Evaluation) -> None:
         _start, working, view.options, runs.sets_aside(view), total=total, doing="Trying suggestions"
     )
     if found == []:
-        st.caption("No addition or removal would fix more than it harms. Errors shows what is still wrong.")
+        st.caption("No addition or removal is borne out by these turns. Errors shows what is still wrong.")
     if not found:
         return
     # Keyed by the version, so that a second click cannot reach the next list.
