@@ -13,6 +13,7 @@ from cnviz.workspace.corrections import correct
 from cnviz.workspace.labelling import Labelling, near_misses, similar_together
 from cnviz.workspace.store import Store
 from tests.test_errors import ORDERS
+from tests.test_pages import fresh_launch, opened, run  # noqa: F401
 from tests.test_suggestions import corpus
 
 RULES = parse_rules(ORDERS, "rules.yaml")
@@ -84,3 +85,10 @@ def test_accepted_guesses_are_counted_until_they_are_changed_even_in_a_download(
     found = cnviz.evaluate(tmp_path)
     assert found.plan.references.rows == references.rows
     assert any("2 meanings and 3 transcripts are cnviz's own guesses" in one for one in remarks(found))
+
+
+def test_the_sidebar_names_no_other_utterance_beside_the_card():
+    app = opened("rules")
+    for tab, pickers in ("label", ["Files"]), ("why", ["Files", "Utterance"]):
+        app.session_state.state = app.session_state.state.but(tab=tab)
+        assert [box.label.split()[0] for box in run(app).sidebar.selectbox] == pickers

@@ -52,8 +52,8 @@ def run(page: st.Page) -> None:
     state.nonce("visit", renew=arrived)
     st.session_state.page = page.title
     fresh = st.session_state.pop("heard_more", False) or arrived
-    is_lesson = page.title == "Learn"  # which has its own lattice
-    st.session_state.view = view = panel.show(selecting=not is_lesson, fresh=fresh)
+    is_lesson = page.title == "Learn"
+    st.session_state.view = view = panel.show(page.title, fresh)
     with st.sidebar:
         code = scripts.text(APP_SCRIPTS / "history.js") + scripts.text(APP_SCRIPTS / "theme.js").replace(
             "PAGES", " ".join(state.PAGES)

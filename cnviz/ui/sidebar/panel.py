@@ -19,8 +19,10 @@ _LISTED = 2000
 """Utterances in the picker at once, around the current one. Any other can be typed."""
 
 
-def show(selecting: bool, fresh: bool) -> View | None:
-    """Returns the selected view, unless its files cannot be opened. The pickers show only if ``selecting``."""
+def show(page: str, fresh: bool) -> View | None:
+    """Returns the selected view, unless its files cannot be opened."""
+    has_files = page != "Learn"  # which has its own lattice
+    has_utterance = has_files and (page, state.now().tab) != ("Rules", "label")  # which goes through the turns itself
     available, view = workspace.available(), None
     if state.now().files not in available:
         widgets.flash("The files of this link are not kept here, so the app has opened on others.")
@@ -28,7 +30,7 @@ def show(selecting: bool, fresh: bool) -> View | None:
     titles = {name: collection.title for name, collection in available.items()}
     with st.sidebar:
         way_in = st.container(key="add-files")
-        if selecting:
+        if has_files:
             st.selectbox(
                 "Files", list(available), format_func=titles.__getitem__, **state.bound("files", labels=titles.items())
             )
@@ -37,7 +39,7 @@ def show(selecting: bool, fresh: bool) -> View | None:
         try:
             view = views.make(available[state.now().files], fresh)
             key = view.awaited or view.key  # no lattice and no clip, no view
-            if selecting:
+            if has_utterance:
                 _utterance(view, key)
         except CnvizError as error:
             widgets.flash(str(error))
@@ -46,13 +48,13 @@ def show(selecting: bool, fresh: bool) -> View | None:
             uploads.uploader(view)
             uploads.waiting()
         fold("Speak", ":material/mic:", lambda: listening.controls(view))
-        fold("More", ":material/more_horiz:", lambda: _more(view, selecting, titles))
+        fold("More", ":material/more_horiz:", lambda: _more(view, has_utterance, titles))
     return view
 
 
-def _more(view: View | None, selecting: bool, titles: dict[str, str]) -> None:
+def _more(view: View | None, has_utterance: bool, titles: dict[str, str]) -> None:
     with st.container(gap=None, key="more-actions"):
-        if view and selecting and not view.awaited:
+        if view and has_utterance and not view.awaited:
             label_panel.button(view)
         if view:
             columns.button(view)
