@@ -4,34 +4,30 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cnviz import limits, settings_file
-from cnviz.corpus.files import Corpus, list_utterances, rule_file_text, sort_files
+from cnviz.corpus.files import Corpus, list_utterances, rule_file_text
 from cnviz.errors import InputError
 from cnviz.locations import ENGLISH_SAMPLE, LESSONS, SAMPLE
 from cnviz.read_options import ReadOptions, Symbols
-from cnviz.readers.sources import Source, find, single
-from cnviz.readers.symbols import read_symbols
-from cnviz.readers.utterance import Utterance, utterances
+from cnviz.readers.sources import Source
+from cnviz.readers.utterance import Utterance
 from cnviz.references.columns import Chosen
 from cnviz.references.model import Reference
 from cnviz.settings_file import Saved
 from cnviz.text import listing, readable
 from cnviz.workspace.clips import ClipLattices
 from cnviz.workspace.history import ConflictError, History, Version, digest, read_history
-from cnviz.workspace.store import Change, Store
+from cnviz.workspace.layers import LISTINGS, Layers, as_it_is, combined
+from cnviz.workspace.store import Store
 from cnviz.workspace.watch import Watch
-
-_OPEN = 64
-"""Collections whose listings stay in memory."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +126,7 @@ class _Lattices:
     corpus: Corpus = field(compare=False)
 
 
-@lru_cache(maxsize=_OPEN)
+@lru_cache(maxsize=LISTINGS)
 def _utterances(lattices: _Lattices, format: str | None, encoding: str | None) -> dict[str, Utterance]:
     return list_utterances(lattices.corpus, ReadOptions(format=format, encoding=encoding))
 
@@ -140,9 +136,8 @@ def opened(
 ) -> Collection:
     """Files named on the command line. The same paths, rules and settings find the same kept changes again."""
     paths = tuple(paths or [str(SAMPLE)])
-    code = hashlib.sha256(json.dumps([paths, rules, settings] if settings else [paths, rules]).encode()).hexdigest()[
-        :10
-    ]
+    named = json.dumps([paths, rules, settings] if settings else [paths, rules])
+    code = hashlib.sha256(named.encode()).hexdigest()[:10]
     return Collection(
         store,
         f"opened-{code}",
@@ -178,111 +173,15 @@ def contents(
     upload = store.upload(collection.id)
     changes = tuple(change for change in store.changes(collection.id) if not change.undone)
     lattices = collection.clip_lattices if collection.clip_lattices.folder.is_dir() else None
-    layers = _Layers(
-        collection.paths, collection.rules, collection.words, upload, changes, lattices, collection.columns
-    )
+    layers = Layers(collection.paths, collection.rules, collection.words, upload, changes, lattices, collection.columns)
     own = *layers.paths, layers.rules, layers.words, upload
     added = *(change.files for change in changes), lattices and lattices.folder
     stamps = tuple(_watch(tuple(map(str, filter(None, some)))).stamp(fresh) for some in (own, added))
-    return _contents(collection, *_combined(layers, stamps, encoding), format, encoding)
+    return _contents(collection, *combined(layers, stamps, encoding), format, encoding)
 
 
-class _Layers(NamedTuple):
-    """Where a collection's files lie. Visitors who have added nothing to the same files share one listing."""
-
-    paths: tuple[str, ...]
-    rules: str | None
-    words: str | None
-    upload: Path | None
-    changes: tuple[Change, ...]
-    lattices: ClipLattices | None
-    columns: Chosen
-
-
-_watch = lru_cache(maxsize=_OPEN)(Watch)
-_contents = lru_cache(maxsize=_OPEN)(Contents)
-
-
-@lru_cache(maxsize=_OPEN)
-def _own(layers: _Layers, stamp: int, encoding: str | None) -> tuple[Corpus, tuple[InputError, ...]]:
-    """What lies under the changes, so that a new label does not list it all again."""
-    paths, rules, _, upload, _, _, columns = layers
-    faults: list[InputError] = []
-    found = find(paths, _shared_folder(paths)) if paths else find([upload] if upload else [], upload)
-    corpus = _sort(found, faults, encoding, columns, own_rules=not rules)
-    if rules:
-        corpus = replace(corpus, rule_file=(rule_file := Source(Path(rules).name, rules)))
-        with suppress(InputError):  # reading it will say what is wrong
-            corpus = replace(corpus, rule_file=_as_it_is(rule_file).in_encoding(encoding))
-    return corpus, tuple(faults)
-
-
-@lru_cache(maxsize=_OPEN)
-def _combined(
-    layers: _Layers, stamps: tuple[int, ...], encoding: str | None
-) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:
-    _, _, own_words, _, changes, lattices, columns = layers
-    corpus, own_faults = _own(layers._replace(changes=(), lattices=None), stamps[0], encoding)
-    faults = list(own_faults)
-    table = Source(Path(own_words).name, own_words) if own_words else None
-    for change in changes:
-        part = _sort(find([change.files], change.files), faults, encoding, columns)
-        if not change.whole:
-            faults += [InputError(file.path, None, "it is damaged; upload it again") for file in passed_over(part)]
-        if not part.references.file:
-            references = corpus.references
-        else:
-            replaces = change.whole and part.references.rows
-            references = part.references if replaces else corpus.references.updated(part.references)
-        corpus = replace(
-            corpus, sources=corpus.sources + part.sources, references=references, audio=corpus.audio | part.audio
-        )
-        table = next(iter(part.symbol_tables), table)
-    if lattices:
-        results = (lattices.result(name, clip) for name, clip in corpus.audio.items())
-        corpus = replace(corpus, sources=[*corpus.sources, *filter(None, results)])
-    words = None
-    try:
-        words = read_symbols(_as_it_is(table).in_encoding(encoding)) if table else None
-    except InputError as error:
-        faults.append(error)
-    return corpus, words, tuple(faults)
-
-
-def _shared_folder(paths: Sequence[str]) -> Path | None:
-    """Where the files' names start from. Paths on different drives have no such folder."""
-    try:
-        return Path(os.path.commonpath([Path(path).parent for path in paths]))
-    except ValueError:
-        return None
-
-
-def _sort(
-    found: list[Source | InputError],
-    faults: list[InputError],
-    encoding: str | None,
-    columns: Chosen,
-    own_rules: bool = True,
-) -> Corpus:
-    """A file that cannot be used costs only itself, and goes into ``faults``."""
-    try:
-        return sort_files(found, own_rules=own_rules, encoding=encoding, chosen=columns, can_ask=True)
-    except InputError as error:
-        others = [one for one in found if not (isinstance(one, Source) and one.name == error.file)]
-        if len(others) == len(found):
-            raise
-        faults.append(error)
-        return _sort(others, faults, encoding, columns, own_rules)
-
-
-def passed_over(corpus: Corpus) -> list[Source]:
-    """The files that are nothing that cnviz knows."""
-    files = [source for source in corpus.sources if isinstance(source, Source) and not source.should_be_lattice]
-    return [file for file in files if next(utterances(file, ReadOptions()), None) is None]
-
-
-def _as_it_is(file: Source) -> Source:
-    return file if file.member else replace(single(file.path), name=file.name)
+_watch = lru_cache(maxsize=LISTINGS)(Watch)
+_contents = lru_cache(maxsize=LISTINGS)(Contents)
 
 
 def history(collection: Collection) -> History:
@@ -329,7 +228,7 @@ def read_options(collection: Collection) -> dict[str, Any]:
 def _own_settings(contents: Contents) -> Saved:
     named = contents.collection.settings
     if file := Source(Path(named).name, named) if named else contents.corpus.settings_file:
-        with _as_it_is(file).open() as stream:
+        with as_it_is(file).open() as stream:
             return settings_file.read(stream.read(), file.name)
     return Saved()
 
@@ -350,7 +249,7 @@ def rule_version(contents: Contents) -> Version:
     if latest and (contents.collection.built_in or not contents.collection.paths):
         return latest
     try:
-        text = _read(_as_it_is(file) if file else None)
+        text = _read(as_it_is(file) if file else None)
     except InputError:
         if latest is None:
             raise

@@ -15,6 +15,7 @@ from cnviz.readers.symbols import read_symbols
 from cnviz.readers.utterance import Utterance
 from cnviz.workspace import collections
 from cnviz.workspace.collections import Contents
+from cnviz.workspace.layers import passed_over
 from cnviz.workspace.store import File, Store
 from cnviz.workspace.uploads.adding import add, add_clips, still_kept
 from cnviz.workspace.uploads.creating import create
@@ -53,7 +54,7 @@ def take(
         upload = Upload(corpus, tried, receipt, saved, versions)
         joins = current and not saved and all(one.finished and one.id in current.utterances for one, _ in tried)
         if not tried:
-            faults += filter(None, map(audio.unsupported, collections.passed_over(corpus)))
+            faults += filter(None, map(audio.unsupported, passed_over(corpus)))
         if not tried and _are_new_clips(corpus, None if saved else current):
             _take_clips(store, folder, upload, current, language, faults)
         elif faults and not tried:

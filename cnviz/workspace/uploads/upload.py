@@ -14,8 +14,9 @@ from cnviz.readers.sources import Source
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references.model import References
 from cnviz.settings_file import Saved
-from cnviz.workspace.collections import Contents, passed_over
+from cnviz.workspace.collections import Contents
 from cnviz.workspace.history import Version
+from cnviz.workspace.layers import passed_over
 from cnviz.workspace.uploads.receipt import Receipt
 
 TRIED = 20
