@@ -187,21 +187,21 @@ def test_a_new_take_of_a_clip_does_not_join_the_old_lattice(tab):
 def test_recordings_gather_under_the_open_rules_and_leave_the_sample_alone(tab, engine):
     sample, listener = tab.open("sample"), Listener()
     for number in 1, 2:
-        receipt = uploads.record(tab.store, ("voice.wav", WAV), sample)
+        receipt = uploads.keep_recording(tab.store, ("voice.wav", WAV), sample)
         assert receipt.utterance == f"recording-{number}"
         listener.ask(tab.open(receipt.opened), None)
         finish(listener, tab)
     assert engine.calls == [(f"recording-{number}.wav", sample.corpus.rules().text) for number in (1, 2)]
     assert [stored.title for stored in tab.store.collections()] == ["Recordings"]
     assert collections.history(tab.collection).numbers() == [1]
-    assert uploads.record(tab.store, ("voice.wav", WAV[:44]), sample).faults == ["voice.wav: it holds no sound"]
+    assert uploads.keep_recording(tab.store, ("voice.wav", WAV[:44]), sample).faults == ["voice.wav: it holds no sound"]
     assert list(heard(tab.contents)) == ["recording-1", "recording-2"]
 
 
 def test_a_recording_can_be_given_a_reference(tab, engine):
     sample, listener = tab.open("sample"), Listener()
     for _ in range(2):
-        listener.ask(tab.open(uploads.record(tab.store, ("voice.wav", WAV), sample).opened), None)
+        listener.ask(tab.open(uploads.keep_recording(tab.store, ("voice.wav", WAV), sample).opened), None)
         finish(listener, tab)
     correct(tab.contents, "recording-2", "pay bill", "Pay(Bill)")
     first, second = map(tab.contents.reference, tab.contents.utterances.values())
@@ -259,9 +259,9 @@ def test_single_clips_join_the_open_clips_and_can_be_undone(tab, engine):
 
 
 def test_a_recording_never_takes_the_name_of_an_added_clip(tab):
-    Listener().ask(tab.open(uploads.record(tab.store, ("voice.wav", WAV), None).opened), None)
+    Listener().ask(tab.open(uploads.keep_recording(tab.store, ("voice.wav", WAV), None).opened), None)
     tab.upload(clips("recording-2"))
-    assert uploads.record(tab.store, ("voice.wav", WAV), None).utterance == "recording-3"
+    assert uploads.keep_recording(tab.store, ("voice.wav", WAV), None).utterance == "recording-3"
 
 
 def silence(frames, rate):

@@ -20,7 +20,7 @@ from cnviz.workspace import collections
 from cnviz.workspace.store import TYPED, Store
 from tests.helpers import ROOT, random_lattice, read, row, slf
 
-ALL = list(lessons.built_in().values())
+ALL = list(lessons.course().values())
 LESSON_8 = {"check lime": 0.4, "change line": 0.35, "charge line": 0.25}
 LESSON_10 = {"please pay bill": 0.4, "pay bill": 0.36, "pay bill now": 0.24}
 MANUAL = re.search(r"````markdown\n(.*?)````", (ROOT / "docs" / "reference/lessons.md").read_text("utf-8"), re.S)[1]

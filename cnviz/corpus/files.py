@@ -159,7 +159,7 @@ def list_utterances(corpus: Corpus, options: ReadOptions) -> dict[str, Utterance
 
     A key is the id. Where that is ambiguous it also has the folder, as in ``speaker1/001``, or else the file's name.
     """
-    found = [one for batch in parallel.stream(partial(_headings, options), corpus.sources) for one in batch]
+    found = [one for batch in parallel.stream(partial(_listed, options), corpus.sources) for one in batch]
     found.sort(key=lambda utterance: utterance.finished)
     folders = _telling_folders(found)
     keyed: dict[str, Utterance] = {}
@@ -203,5 +203,5 @@ def _by_name(clips: list[Source]) -> dict[str, Source]:
     return {"/".join((*folders[clip], stem)): clip for clip, stem in stems.items()}
 
 
-def _headings(options: ReadOptions, source: Source | InputError) -> list[Utterance]:
+def _listed(options: ReadOptions, source: Source | InputError) -> list[Utterance]:
     return [utterance.without_data() for utterance in utterances(source, options)]

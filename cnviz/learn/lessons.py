@@ -19,7 +19,7 @@ from cnviz.rules.loader import parse_rules
 from cnviz.settings import Settings
 from cnviz.text import decode, quote
 
-_FOLDER = Path(__file__).with_name("built_in")
+_FOLDER = Path(__file__).with_name("course")
 _NEEDED = ("Question", "Choices", "Answer", "Explanation", "Lattice")
 _SECTIONS = (*_NEEDED, "Settings", "Rules")
 _NUMBERS = {"threshold": "threshold", "pruning ratio": "prune_ratio"}
@@ -63,8 +63,8 @@ class _Section(NamedTuple):
 
 
 @cache
-def built_in() -> dict[str, Lesson]:
-    """By id, in the order of the course."""
+def course() -> dict[str, Lesson]:
+    """The lessons that come with cnviz, by id and in order."""
     files = sorted(_FOLDER.glob("*.md"), key=lambda path: int(path.name.split("-")[0]))
     return {path.stem: read(path.read_bytes(), path.name, path.stem) for path in files}
 

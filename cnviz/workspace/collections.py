@@ -40,7 +40,7 @@ class Collection:
     """Its files outside the store. An upload has none."""
     rules: str | None = None
     words: str | None = None
-    built_in: bool = False
+    is_sample: bool = False
     opens_on: str | None = None
     """The utterance to show first."""
     teacher: Store | None = None
@@ -150,7 +150,7 @@ def opened(
 
 
 def available(store: Store) -> dict[str, Collection]:
-    """The uploads, newest first, and the built-in collections, by id."""
+    """The uploads, newest first, and the samples, by id."""
     uploads, copies = [], Counter[str]()
     for stored in reversed(store.collections()):
         if stored.uploaded:
@@ -158,10 +158,10 @@ def available(store: Store) -> dict[str, Collection]:
             title = stored.title if copies[stored.title] == 1 else f"{stored.title} ({copies[stored.title]})"
             uploads.append(Collection(store, stored.id, title))
     english = Collection(
-        store, "english", "Sample: English calls", (str(ENGLISH_SAMPLE),), built_in=True, opens_on="call-57"
+        store, "english", "Sample: English calls", (str(ENGLISH_SAMPLE),), is_sample=True, opens_on="call-57"
     )
-    sample = Collection(store, "sample", "Sample: French calls", (str(SAMPLE),), built_in=True, opens_on="fr-c3-26")
-    lessons = Collection(store, "lessons", "Lessons", (str(LESSONS),), built_in=True)
+    sample = Collection(store, "sample", "Sample: French calls", (str(SAMPLE),), is_sample=True, opens_on="fr-c3-26")
+    lessons = Collection(store, "lessons", "Lessons", (str(LESSONS),), is_sample=True)
     return {collection.id: collection for collection in (*reversed(uploads), english, sample, lessons)}
 
 
@@ -246,7 +246,7 @@ def rule_version(contents: Contents) -> Version:
         with suppress(InputError, ConflictError, OSError):  # ``damage`` tells of a fault in the file
             past.adopt(replace(one, origin=digest(one.text)) for one in versions_in(contents.corpus.history_file))
         latest = past.latest()
-    if latest and (contents.collection.built_in or not contents.collection.paths):
+    if latest and (contents.collection.is_sample or not contents.collection.paths):
         return latest
     try:
         text = _read(as_it_is(file) if file else None)

@@ -82,12 +82,12 @@ def _names(contents: Contents) -> dict[Source, str]:
     """
     used = {(one.source.path, one.source.member) for one in contents.utterances.values() if one.source}
     files = [one for one in contents.corpus.sources if isinstance(one, Source) and (one.path, one.member) in used]
-    parts = [_parts(file, contents) for file in files]
-    while all(len(one) > 2 for one in parts) and len({one[0] for one in parts}) == 1:
-        parts = [one[1:] for one in parts]
-    if all(len(one) > 1 and one[0] == _UTTERANCES for one in parts):
-        parts = [one[1:] for one in parts]
-    names, runs = ["/".join(one) for one in parts], [1]
+    paths = [_path(file, contents) for file in files]
+    while all(len(one) > 2 for one in paths) and len({one[0] for one in paths}) == 1:
+        paths = [one[1:] for one in paths]
+    if all(len(one) > 1 and one[0] == _UTTERANCES for one in paths):
+        paths = [one[1:] for one in paths]
+    names, runs = ["/".join(one) for one in paths], [1]
     for before, name in pairwise(names):
         runs.append(runs[-1] + (name_order(name) <= name_order(before)))
     return {
@@ -96,7 +96,7 @@ def _names(contents: Contents) -> dict[Source, str]:
     }
 
 
-def _parts(file: Source, contents: Contents) -> list[str]:
+def _path(file: Source, contents: Contents) -> list[str]:
     """Its name, from no higher up than the file or folder that the user gave."""
     *folders, base = re.split(r"[/\\]", file.name)
     if given := next((path for path in contents.collection.paths if Path(file.path).is_relative_to(path)), None):

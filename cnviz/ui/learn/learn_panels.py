@@ -14,7 +14,7 @@ from cnviz.figures.markup import tag
 from cnviz.figures.strip import strip
 from cnviz.learn import kept
 from cnviz.learn.drawing import drawing
-from cnviz.learn.lessons import Lesson, built_in
+from cnviz.learn.lessons import Lesson, course
 from cnviz.learn.prose import prose
 from cnviz.learn.sheet import sheet
 from cnviz.pipeline import Analysis
@@ -43,9 +43,9 @@ _STYLE = Markup("""<style>
 
 def titles() -> dict[str, str]:
     """By the name that links use."""
-    course = {str(n) if n < int(OWN) else id: f"{n}. {one.title}" for n, (id, one) in enumerate(built_in().items(), 1)}
+    numbered = {str(n) if n < int(OWN) else id: f"{n}. {one.title}" for n, (id, one) in enumerate(course().items(), 1)}
     uploaded = {id: one.title for id, one in reversed(workspace.available().items()) if id.startswith(LESSON)}
-    return {**course, **uploaded, OWN: "Your own lattice"}
+    return {**numbered, **uploaded, OWN: "Your own lattice"}
 
 
 def choose(offered: dict[str, str]) -> str:
@@ -68,7 +68,7 @@ def choose(offered: dict[str, str]) -> str:
 def find(name: str) -> Lesson:
     if name.startswith(LESSON):
         return kept.lesson(workspace.store(), name)
-    return list(built_in().values())[int(name) - 1] if name.isdigit() else built_in()[name]
+    return list(course().values())[int(name) - 1] if name.isdigit() else course()[name]
 
 
 def actions(this: Lesson, following: str) -> None:

@@ -69,7 +69,7 @@ def _scores(view: View, parts: Split) -> None:
     st.html(markup.facts(facts))
     if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
         st.caption("None could be set aside: the references are too few, or were marked to be worked on.")
-    elif parts.aside and view.contents.collection.built_in:
+    elif parts.aside and view.contents.collection.is_sample:
         st.caption("A gap in this sample's rules often shows in just one utterance. Set none aside to find them all.")
 
 

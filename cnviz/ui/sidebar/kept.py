@@ -66,5 +66,5 @@ def _delete(id: str) -> None:
     left = workspace.available()
     if state.now().files not in left:
         order = [name for name in (*st.session_state["last-open"], *left) if name in left]
-        state.put(files=min(order, key=lambda name: left[name].built_in))
+        state.put(files=min(order, key=lambda name: left[name].is_sample))
         widgets.toast(f"Deleted. Now open: {left[state.now().files].title}")

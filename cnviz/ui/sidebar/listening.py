@@ -20,7 +20,7 @@ from cnviz.workspace.collections import Contents
 from cnviz.workspace.languages import LANGUAGES
 from cnviz.workspace.listener import Activity, Listener, Status
 from cnviz.workspace.store import File
-from cnviz.workspace.uploads import Receipt, record
+from cnviz.workspace.uploads import Receipt, keep_recording
 
 _LISTENER = Listener(launch().model)
 _READY = "Ready to listen."
@@ -64,7 +64,7 @@ def _loading() -> None:
 
 def _microphone(view: View | None) -> None:
     def keep(files: list[File]) -> Receipt:
-        return record(workspace.store(), files[0], view.contents if view else None)
+        return keep_recording(workspace.store(), files[0], view.contents if view else None)
 
     def show(receipt: Receipt) -> None:
         uploads.reported(receipt)

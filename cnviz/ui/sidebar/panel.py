@@ -12,7 +12,7 @@ from cnviz.ui import view as views
 from cnviz.ui.address import as_text
 from cnviz.ui.rules import label_panel
 from cnviz.ui.sidebar import columns, kept, listening, project, uploads
-from cnviz.ui.sidebar.folds import fold
+from cnviz.ui.sidebar.expanders import expander
 from cnviz.ui.view import View
 
 _LISTED = 2000
@@ -34,7 +34,7 @@ def show(page: str, fresh: bool) -> View | None:
             st.selectbox(
                 "Files", list(available), format_func=titles.__getitem__, **state.bound("files", labels=titles.items())
             )
-            _reading()
+            _read_options()
         kept.note_open()
         try:
             view = views.make(available[state.now().files], fresh)
@@ -47,8 +47,8 @@ def show(page: str, fresh: bool) -> View | None:
         with way_in:
             uploads.uploader(view)
             uploads.waiting()
-        fold("Speak", ":material/mic:", lambda: listening.controls(view))
-        fold("More", ":material/more_horiz:", lambda: _more(view, has_utterance, titles))
+        expander("Speak", ":material/mic:", lambda: listening.controls(view))
+        expander("More", ":material/more_horiz:", lambda: _more(view, has_utterance, titles))
     return view
 
 
@@ -71,7 +71,7 @@ def _more(view: View | None, has_utterance: bool, titles: dict[str, str]) -> Non
     kept.collections(titles)
 
 
-def _reading() -> None:
+def _read_options() -> None:
     """Read options act on every page, so those that were changed are always on show."""
     if changed := state.changed_read_options():
         named = (f"{name.replace('_', ' ')}: {as_text(value)}" for name, value in changed.items())

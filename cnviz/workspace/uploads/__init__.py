@@ -2,7 +2,7 @@
 
 from cnviz.workspace.uploads.adding import still_kept, use_words
 from cnviz.workspace.uploads.receipt import Receipt, Waiting
-from cnviz.workspace.uploads.recordings import record
+from cnviz.workspace.uploads.recordings import keep_recording
 from cnviz.workspace.uploads.taking import take
 
-__all__ = ["Receipt", "Waiting", "record", "still_kept", "take", "use_words"]
+__all__ = ["Receipt", "Waiting", "keep_recording", "still_kept", "take", "use_words"]

@@ -19,7 +19,7 @@ from cnviz.workspace.history import Version
 from cnviz.workspace.store import Store
 from cnviz.workspace.uploads.upload import (
     TRIED,
-    Tried,
+    TriedLattice,
     Upload,
     covered,
     usable_clips,
@@ -109,13 +109,13 @@ def _unreadable(made: Contents, options: ReadOptions) -> list[InputError]:
     return faults
 
 
-def _rules_to_carry(current: Contents, tried: list[Tried]) -> Version | None:
+def _rules_to_carry(current: Contents, tried: list[TriedLattice]) -> Version | None:
     """The user's own rules stay loaded for new lattices. The sample's do only if the words look like its own."""
     with suppress(InputError):
         version = collections.rule_version(current)
         if not version.text.strip():
             return None
-        if not current.collection.built_in:
+        if not current.collection.is_sample:
             return version
         rules = parse_rules(version.text, version.name)
         replaced = not rules.concepts.keys() >= current.corpus.rules().concepts.keys()

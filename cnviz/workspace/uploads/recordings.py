@@ -14,7 +14,7 @@ from cnviz.workspace.store import RECORDINGS, File, Store
 from cnviz.workspace.uploads.receipt import Receipt, reported
 
 
-def record(store: Store, file: File, current: Contents | None) -> Receipt:
+def keep_recording(store: Store, file: File, current: Contents | None) -> Receipt:
     """Add a clip to the recordings, which take over the open rules. The open collection stays as it is."""
     receipt = Receipt()
     with reported(receipt), store.staged([file]) as folder:

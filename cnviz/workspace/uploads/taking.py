@@ -98,7 +98,7 @@ def _are_new_clips(corpus: Corpus, current: Contents | None) -> bool:
     """
     if not corpus.audio or any(isinstance(one, Source) and one.has_lattice_ending for one in corpus.sources):
         return False
-    if not current or current.collection.built_in or current.collection.paths == (str(SAMPLE),):
+    if not current or current.collection.is_sample or current.collection.paths == (str(SAMPLE),):
         return True
     return corpus.audio.keys().isdisjoint(name for one in _brought(current) for name in one.names)
 

@@ -24,7 +24,7 @@ TRIED = 20
 ANY_WORDS = ReadOptions(keep_ids=True)
 
 
-class Tried(NamedTuple):
+class TriedLattice(NamedTuple):
     utterance: Utterance
     one_best: list[str]
 
@@ -32,7 +32,7 @@ class Tried(NamedTuple):
 @dataclass(frozen=True)
 class Upload:
     corpus: Corpus
-    tried: list[Tried]
+    tried: list[TriedLattice]
     receipt: Receipt
     saved: Saved | None = None
     """A project's settings."""
@@ -55,11 +55,11 @@ def trying_options(saved: Saved | None) -> ReadOptions:
     return replace(saved.read_options, keep_ids=True) if saved else ANY_WORDS
 
 
-def try_lattices(corpus: Corpus, options: ReadOptions) -> tuple[list[Tried], list[InputError]]:
+def try_lattices(corpus: Corpus, options: ReadOptions) -> tuple[list[TriedLattice], list[InputError]]:
     tried, faults = [], []
     for one in (one for source in corpus.sources for one in utterances(source, options)):
         try:
-            tried.append(Tried(one.without_data(), one.load(options).one_best))
+            tried.append(TriedLattice(one.without_data(), one.load(options).one_best))
         except InputError as error:
             faults.append(error)
         if len(tried) >= TRIED:

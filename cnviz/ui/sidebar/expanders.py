@@ -7,7 +7,7 @@ from collections.abc import Callable
 import streamlit as st
 
 
-def fold(title: str, icon: str, body: Callable[[], object]) -> None:
+def expander(title: str, icon: str, body: Callable[[], object]) -> None:
     """An expander that is worked out only while it is open, and stays open from page to page."""
     session, key = st.session_state, title.lower()
     is_open = session[key] = session.get(f"{key}-open", False)  # on another page it is a new widget
