@@ -71,7 +71,8 @@ def write(path: Path, data: bytes) -> None:
     try:
         file.stream.write(data)
         file.stream.flush()
-        os.fsync(file.stream.fileno())
+        if not file.in_place:
+            os.fsync(file.stream.fileno())
         file.publish()
     finally:
         file.discard()

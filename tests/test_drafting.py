@@ -16,7 +16,7 @@ from cnviz.rules.interpretation import canonical
 from cnviz.suggest.drafting.drafter import outline
 from cnviz.suggest.drafting.examples import Example, examples_of
 from cnviz.suggest.drafting.heads import stems
-from tests.helpers import COFFEE
+from tests.helpers import COFFEE, command
 
 
 def drafted(pairs, language=""):
@@ -168,3 +168,9 @@ def test_every_drafted_rule_gives_some_example_its_head():
     for switched_on in False, True:
         examples, _ = examples_of(open_corpus([ENGLISH_SAMPLE]).references, switched_on)
         assert all(rule.support for rule in outline(examples).rules)
+
+
+@pytest.mark.skipif(not Path("/dev/stdout").exists(), reason="no file stands for standard output here")
+def test_a_draft_can_be_written_to_a_pipe():
+    result = command("draft", ENGLISH_SAMPLE / "utterances.tsv", "--output", "/dev/stdout")
+    assert (result.returncode, result.stdout[:14]) == (0, "# Drafted from")

@@ -39,5 +39,4 @@ def draft(paths: tuple[str, ...], language: str, output: str | None, set_aside: 
 def _write(path: Path, text: str) -> None:
     if path.is_file() and path.read_bytes() not in (b"", text.encode()):
         raise CnvizError(f"{path} already exists, and may hold your own work; choose another name, or delete it first")
-    path.parent.mkdir(parents=True, exist_ok=True)
     atomic.write(path, text.encode())
