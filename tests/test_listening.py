@@ -19,7 +19,7 @@ from click.testing import CliRunner
 import cnviz
 from cnviz import listening
 from cnviz.cli import main
-from cnviz.listening import hints, models, prompt, sound, times
+from cnviz.listening import hints, models, primer, sound, times
 from cnviz.readers.sources import single
 from tests.helpers import ROOT, read
 
@@ -61,7 +61,7 @@ def hints_for(phrases):
 
 
 def prompt_of(made, first_pass=()):
-    return "".join(map(chr, made.prompt.tokens(first_pass)))
+    return "".join(map(chr, made.primer.tokens(first_pass)))
 
 
 def test_nothing_else_imports_torch():
@@ -130,10 +130,10 @@ def test_the_prompt_has_every_word_in_few_phrases():
 
 def test_a_large_rule_file_prompts_with_phrases_like_the_first_pass():
     made = hints_for([f"x{number} y{number}" for number in range(500)] + ["voice mail"])
-    assert not made.prompt.all_fit
+    assert not made.primer.all_fit
     assert "voice mail" not in prompt_of(made)
     assert prompt_of(made, ["voiced", "male"]).startswith(" voice mail")
-    assert len(made.prompt.tokens(["voiced"])) <= prompt.PROMPT_TOKENS
+    assert len(made.primer.tokens(["voiced"])) <= primer.PRIMER_TOKENS
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_the_bonus_favours_what_braces_and_the_prompt_expect_but_no_value(asked,
     assert bank(asked).bonus(text.split(), final) == paid * hints.BONUS
 
 
-def test_the_prompt_has_the_words_of_parts_and_spells_an_example_of_each_built_in():
+def test_the_primer_has_the_words_of_parts_and_spells_an_example_of_each_built_in():
     text = prompt_of(bank())
     assert {"to", "into", "my", "savings", "current", "account"} <= set(text.split())
     assert BANK.read(text).values.keys() >= {"Amount", "To"}

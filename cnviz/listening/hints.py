@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from cnviz.language import main, tokens
-from cnviz.listening.prompt import Prompt
+from cnviz.listening.primer import Primer
 from cnviz.rules.automaton import Automaton, State
 from cnviz.rules.built_ins import numerals
 from cnviz.rules.matcher import Matcher
@@ -28,7 +28,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 
 class Hints:
     def __init__(self, rules: Rules, encode: Callable[[str], list[int]]) -> None:
-        self.prompt, self._expected = Prompt(rules, encode), rules.expected
+        self.primer, self._expected = Primer(rules, encode), rules.expected
         self._matcher = matcher = _word_for_word(rules.after(None))
         letters = set("".join(word for word in matcher.words if any(map(str.isdigit, word))))
         self.spells_numbers = bool(matcher.words or matcher.finder) and not letters

@@ -35,25 +35,25 @@ def recognise(whisper: Whisper, samples: Floats, hints: Hints, language: str | N
 def _sentences(whisper: Whisper, samples: Floats, hints: Hints, language: str | None) -> list[Beam]:
     heard = whisper.hear(samples)
 
-    def begin(prompt: list[int]) -> tuple[Decoder, Tensor]:
+    def begin(primer: list[int]) -> tuple[Decoder, Tensor]:
         decoder = Decoder(whisper, heard, len(samples))
-        before = [whisper.special("startofprev"), *prompt] if prompt else []
+        before = [whisper.special("startofprev"), *primer] if primer else []
         return decoder, decoder.read([*before, whisper.start])[0]
 
-    def sentences(prompt: list[int], width: int = BEAMS) -> list[Beam]:
-        decoder, logits = begin(prompt)
+    def sentences(primer: list[int], width: int = BEAMS) -> list[Beam]:
+        decoder, logits = begin(primer)
         task = [_language_token(whisper, language, logits), whisper.special("transcribe")] if whisper.languages else []
         return search(decoder, decoder.read([*task, whisper.special("notimestamps")]), hints, width)
 
-    # A model that hears nothing clearly recites its prompt. So it has none when asked whether anyone spoke, and
+    # A model that hears nothing clearly recites its primer. So it has none when asked whether anyone spoke, and
     # none for a second try if it was unsure with one.
     no_speech = float(begin([])[1].softmax(0)[whisper.no_speech])
     if no_speech > _NO_SPEECH:
         return []
-    first = [] if hints.prompt.all_fit else sentences([], width=3)
-    prompt = hints.prompt.tokens([word for beam in first[:3] for word in beam.words])
-    beams = sentences(prompt)
-    if prompt and _is_unsure(beams):
+    first = [] if hints.primer.all_fit else sentences([], width=3)
+    primer = hints.primer.tokens([word for beam in first[:3] for word in beam.words])
+    beams = sentences(primer)
+    if primer and _is_unsure(beams):
         beams = sentences([])
     return [] if _is_unsure(beams) and no_speech > _NO_SPEECH / 2 else beams
 

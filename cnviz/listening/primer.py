@@ -10,7 +10,7 @@ from cnviz.language import main
 from cnviz.rules.model import Rules
 from cnviz.rules.phrases import DOTS, Braces, Item, Pattern
 
-PROMPT_TOKENS = 200
+PRIMER_TOKENS = 200
 """Whisper's decoder holds 448 tokens, of which half are for what it hears."""
 
 _DIGITS = {
@@ -40,7 +40,7 @@ _EXAMPLES = {
 """They show how to spell. Where there is none, some digits do."""
 
 
-class Prompt:
+class Primer:
     def __init__(self, rules: Rules, encode: Callable[[str], list[int]]) -> None:
         self._matcher = rules.matcher
         named = [phrase for group in self._matcher.named.values() for phrase in group.phrases]
@@ -48,7 +48,7 @@ class Prompt:
         self._expected = {words for phrase, words in wordings if phrase.concept in rules.expected}
         self._phrases = _cover([words for _, words in wordings])
         self._tokens = [encode(" " + " ".join(words)) for words in self._phrases]
-        self.all_fit = sum(map(len, self._tokens)) <= PROMPT_TOKENS
+        self.all_fit = sum(map(len, self._tokens)) <= PRIMER_TOKENS
 
     def tokens(self, heard: Sequence[str] = ()) -> list[int]:
         """The phrases. Where not all fit, those that are expected or spelt like some words of a first pass."""
@@ -60,11 +60,11 @@ class Prompt:
             sum(near.get(word, 0) for word in words) / (len(words) + 0.5) + (words in self._expected) / 2
             for words in self._phrases
         ]
-        prompt: list[int] = []
+        primer: list[int] = []
         for number in sorted(range(len(self._phrases)), key=lambda number: -likeness[number]):
-            if len(prompt) + len(self._tokens[number]) <= PROMPT_TOKENS:
-                prompt += self._tokens[number]
-        return prompt
+            if len(primer) + len(self._tokens[number]) <= PRIMER_TOKENS:
+                primer += self._tokens[number]
+        return primer
 
     def _wordings(self, item: Item) -> list[tuple[str, ...]]:
         """Ways to say a phrase that between them use each of its words. There are no more of them than it has words."""
