@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cnviz import settings_file
-from cnviz.corpus.files import sort_files
+from cnviz.corpus.files import nearest_settings, own_rule_file, rules_in, saved_in
 from cnviz.decision import Action
 from cnviz.errors import InputError
 from cnviz.pipeline import analyse
 from cnviz.read_options import ReadOptions
 from cnviz.readers.formats import parse
 from cnviz.readers.replies.reading import excerpts_of
-from cnviz.readers.sources import PathLike, Source, find
-from cnviz.references import finding
+from cnviz.readers.sources import PathLike, find
 from cnviz.rules.model import Rules
 from cnviz.settings import Settings
 
@@ -67,19 +66,13 @@ def load_service(path: PathLike) -> Service:
         if isinstance(one, InputError):
             raise one  # it may be the settings, and deciding without them would go unnoticed
         files.append(one)
-    saved = _saved(files)
-    yaml: list[Source | InputError] = [one for one in files if one.base.lower().endswith((".yaml", ".yml"))]
-    if not (rules := sort_files(yaml, encoding=saved.read_options.encoding).rules()):
+    # Its name is enough here, so that a settings file which is empty or cut off is refused and not passed over.
+    saved = saved_in(nearest_settings([one for one in files if one.base.lower() == settings_file.NAME]))
+    if not (rules := rules_in(own_rule_file(files, saved.read_options.encoding))):
         raise InputError(str(path), None, "it holds no rules; a project needs a rules.yaml")
     service = Service(rules, saved.settings, saved.read_options)
     _warm_up(service)
     return service
-
-
-def _saved(files: list[Source]) -> settings_file.Saved:
-    """The file's name is enough here, so that one which is empty or cut off is refused and not passed over."""
-    file = finding.choose({one: 0 for one in files if one.base.lower() == settings_file.NAME}, "settings file")
-    return settings_file.read(file.read(), file.name) if file else settings_file.Saved()
 
 
 def _warm_up(service: Service) -> None:

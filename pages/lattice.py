@@ -7,7 +7,7 @@ from cnviz.ui.view import current
 view = current()
 widgets.strip(view)
 settings_line.show(view, read_options=False)
-lattice_panels.guide(view)
+lattice_panels.introduction(view)
 if len(view.lattice):
     boards.lattice(view.analysis)
 lattice_panels.onward(view)

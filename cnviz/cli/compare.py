@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @corpus.aside_option
 @click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if it is worse by more than noise, or breaks a test.")
 @options.building
-@click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
+@options.text_or_json
 @options.read_flags
 @options.jobs_option
 def compare(

@@ -44,6 +44,9 @@ prompt_option = click.option(
     "--prompt", metavar="NAME", help="What the service had just asked. It replaces any prompt that the files give."
 )
 jobs_option = click.option("--jobs", "-j", type=click.IntRange(1), help="Lattices at once.  [default: every core]")
+text_or_json = click.option(
+    "--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
+)
 costs_option = click.option(
     "--costs",
     type=float,

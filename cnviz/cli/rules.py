@@ -19,16 +19,12 @@ from cnviz.text import count, decode
 if TYPE_CHECKING:
     from cnviz.rules.model import Reading, Rules
 
-_format_option = click.option(
-    "--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
-)
-
 
 @click.command()
 @click.argument("sentence", nargs=-1)
 @click.option("--rules", "path", metavar="FILE", required=True, help="A rule file, or a project's folder or zip.")
 @options.prompt_option
-@_format_option
+@options.text_or_json
 def interpret(sentence: tuple[str, ...], path: str, format: str, **values: Any) -> None:
     """Interpret a sentence, or each line of standard input."""
     rules = _rules(path, values)
@@ -84,7 +80,7 @@ def _as_json(reading: Reading) -> dict[str, Any]:
 
 @click.command()
 @click.argument("path", metavar="RULES")
-@_format_option
+@options.text_or_json
 def check(path: str, format: str) -> None:
     """Look for faults in a rule file, and run its tests. The exit status is 1 if anything is wrong."""
     from cnviz.rules import lint

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @corpus.arguments
 @corpus.aside_option
 @options.building
-@click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
+@options.text_or_json
 @options.read_flags
 @options.jobs_option
 def suggest(paths: tuple[str, ...], format: str, set_aside: bool, **values: Any) -> None:

@@ -15,7 +15,7 @@ from cnviz import limits, parallel, settings_file
 from cnviz.errors import InputError
 from cnviz.read_options import ReadOptions
 from cnviz.readers import audio
-from cnviz.readers.sources import PathLike, Source, find, is_words, single
+from cnviz.readers.sources import PathLike, Source, find, is_words
 from cnviz.readers.utterance import Utterance, utterances
 from cnviz.references import finding
 from cnviz.references.columns import Chosen, ColumnError
@@ -91,7 +91,6 @@ def holds_settings(source: Source, if_unreadable: bool = False) -> bool:
 
 def open_corpus(
     paths: Iterable[PathLike],
-    references: PathLike | None = None,
     root: Path | None = None,
     own_rules: bool = True,
     encoding: str | None = None,
@@ -103,9 +102,7 @@ def open_corpus(
     With ``can_ask``, a table whose columns are unclear gives no rows instead, and its layout has the question.
     """
     check_encoding(encoding)
-    return sort_files(
-        find(paths, root), single(references) if references else None, own_rules, encoding, chosen, can_ask
-    )
+    return sort_files(find(paths, root), None, own_rules, encoding, chosen, can_ask)
 
 
 def sort_files(

@@ -58,8 +58,8 @@ def muted(text: str) -> Markup:
     return span(text, "cn-muted")
 
 
-def concept(what: Phrase | Need, rules: Rules, title: str = "") -> Markup:
-    return span(what.label, "cn-concept", title, concept_colours(rules).get(what.concept, ""))
+def concept(what: Phrase | Need, rules: Rules) -> Markup:
+    return span(what.label, "cn-concept", colour=concept_colours(rules).get(what.concept, ""))
 
 
 def word(role: Role, rules: Rules, classes: str = "", title: str = "", click: str | None = None) -> Markup:

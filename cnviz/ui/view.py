@@ -15,8 +15,7 @@ from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source
 from cnviz.readers.utterance import Utterance
 from cnviz.references.model import Reference
-from cnviz.rules.loader import parse_rules
-from cnviz.rules.model import NO_RULES, Rules
+from cnviz.rules.model import Rules
 from cnviz.settings import Settings
 from cnviz.ui import state
 from cnviz.ui.cache import cached
@@ -25,12 +24,9 @@ from cnviz.workspace.collections import Contents
 from cnviz.workspace.history import Version
 
 _loaded = cached(Utterance.load)
-_parsed = cached(parse_rules)
+rules_of = cached(Version.rules, keep=4)
+"""Those in use, those before the last edit, and two that are compared."""
 _built = cached(analyse, keep=len(METHODS))
-
-
-def rules_of(version: Version) -> Rules:
-    return parse_rules(version.text, version.name) if version.text.strip() else NO_RULES
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +41,7 @@ class View:
 
     @cached_property
     def rules(self) -> Rules:
-        return _parsed(self.version.text, self.version.name) if self.version.text.strip() else NO_RULES
+        return rules_of(self.version)
 
     @cached_property
     def awaited(self) -> str | None:
@@ -97,9 +93,9 @@ class View:
     def analysis(self) -> Analysis:
         return self.built(self.settings.method)
 
-    def key_of(self, utterance: Utterance | None, id: str = "") -> str:
+    def key_of(self, utterance: Utterance) -> str:
         """An utterance's name in the picker."""
-        return self.contents.keys.get(utterance, utterance.id) if utterance else id
+        return self.contents.keys.get(utterance, utterance.id)
 
 
 def make(collection: collections.Collection, fresh: bool = False) -> View:

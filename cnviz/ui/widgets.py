@@ -45,12 +45,19 @@ def toast(message: str) -> None:
 
 def attempt(change: Callable[[], object]) -> None:
     """Make a change. If it fails, the next run says why."""
+    if fault := fault_of(change):
+        flash(fault)
+
+
+def fault_of(change: Callable[[], object]) -> str:
+    """Make a change, and return why it failed, if it did."""
     try:
         change()
     except CnvizError as error:
-        flash(str(error))
+        return str(error)
     except OSError as error:
-        flash(f"Cannot write to the data folder: {error.strerror}.")
+        return f"Cannot write to the data folder: {error.strerror}."
+    return ""
 
 
 def show_flashes() -> None:

@@ -42,7 +42,8 @@ def correct(contents: Contents, key: str, said: str, meant: str | None, guessed:
     row = Reference(old.id, "", words, None if meant == old.interpretation else meant)
     if row.words is None and row.interpretation is None:
         return None
-    with collection.store.staged([(CORRECTION, as_table([row]).encode())]) as folder:
+    files = [(CORRECTION, as_table([row]).encode())]
+    with collection.store.staged(files) as folder:
         try:
             read_references(single(folder / CORRECTION))
         except InputError as error:
@@ -51,7 +52,7 @@ def correct(contents: Contents, key: str, said: str, meant: str | None, guessed:
         given = frozenset(name for name in guessed if getattr(row, GUESSABLE[name]) is not None)
         return _add_label(collection, row._replace(guessed=given))
     note = f"Corrected the reference of {key}"
-    collection.store.add_change(collection.id, collection.title, note, [(CORRECTION, as_table([row]).encode())])
+    collection.store.add_change(collection.id, collection.title, note, files)
     return note
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from cnviz import atomic
 from cnviz.errors import CnvizError, InputError
 from cnviz.rules.loader import parse_rules
+from cnviz.rules.model import NO_RULES, Rules
 from cnviz.text import decode, quote
 
 _MARK, _FORMAT = "cnviz_rule_history", 1
@@ -40,6 +41,10 @@ class Version:
     saved: datetime | None = field(default=None, compare=False)
     fault: InputError | None = None
     """Set if its description is damaged. Its text is still good."""
+
+    def rules(self) -> Rules:
+        """Raises ``InputError``."""
+        return parse_rules(self.text, self.name) if self.text.strip() else NO_RULES
 
 
 def digest(text: str) -> str:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from cnviz import listening
 from cnviz.errors import ChangedError, CnvizError, InputError
 from cnviz.readers.utterance import Utterance
-from cnviz.rules.loader import parse_rules
-from cnviz.rules.model import NO_RULES, Rules
+from cnviz.rules.model import Rules
 from cnviz.workspace import collections
 from cnviz.workspace.clips import ClipLattices, ListenRequest
 from cnviz.workspace.collections import Contents
@@ -170,8 +169,7 @@ def _rules(contents: Contents) -> Rules:
     """Lattices that a whole class shares owe nothing to one visitor's edits."""
     if contents.collection.teacher:
         return contents.corpus.rules()
-    version = collections.rule_version(contents)
-    return parse_rules(version.text, version.name) if version.text.strip() else NO_RULES
+    return collections.rule_version(contents).rules()
 
 
 def _raise_fault(job: Job[str, int] | None) -> None:

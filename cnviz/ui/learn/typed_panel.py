@@ -15,7 +15,7 @@ from cnviz.methods import METHODS
 from cnviz.pipeline import Analysis, analyse
 from cnviz.rules.loader import load_rules
 from cnviz.rules.model import Rules
-from cnviz.ui import state, view, widgets, workspace
+from cnviz.ui import state, widgets, workspace
 from cnviz.ui.cache import cached
 from cnviz.ui.learn import learn_panels
 from cnviz.workspace import collections
@@ -87,5 +87,5 @@ def _text(cell: object) -> str:
 
 def _rules() -> Rules:
     if collection := workspace.available().get(TYPED):
-        return view.rules_of(collections.rule_version(collections.contents(collection)))
+        return collections.rule_version(collections.contents(collection)).rules()
     return load_rules(LESSONS / "rules.yaml")

@@ -132,11 +132,11 @@ def _view_of(files: str, collection: Collection, view: View) -> View:
 
 
 def _compared(first: View, old: Version, view: View, new: Version) -> None:
-    methods, rules = [view.settings.method], cached(rules_of, keep=3)
+    methods = [view.settings.method]
     with st.container():
         try:
-            before = runs.whole(first, rules(old), methods, "Reading the first", compared=True)
-            after = before and runs.whole(view, rules(new), methods, "Reading the second", compared=True)
+            before = runs.whole(first, rules_of(old), methods, "Reading the first", compared=True)
+            after = before and runs.whole(view, rules_of(new), methods, "Reading the second", compared=True)
             if before and after:
                 aside = runs.sets_aside(view) or runs.sets_aside(first)
                 found = cached(compare, keep=2)(before, after, view.settings, aside)

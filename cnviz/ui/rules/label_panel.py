@@ -163,13 +163,8 @@ def _receive(view: View, work: Labelling, message: dict[str, Any] | None) -> Non
 def _keep(now: Callable[[], Contents], label: dict[str, Any]) -> str:
     """Returns why it could not be kept, if so."""
     meant = "" if label["meant"] == NOTHING else label["meant"] or None
-    try:
-        corrections.correct(now(), label["key"], label["said"], meant, frozenset(label["guessed"]))
-    except CnvizError as error:
-        return workspace.without_location(str(error))
-    except OSError as error:
-        return f"Cannot write to the data folder: {error.strerror}."
-    return ""
+    key, said, guessed = label["key"], label["said"], frozenset(label["guessed"])
+    return workspace.without_location(widgets.fault_of(lambda: corrections.correct(now(), key, said, meant, guessed)))
 
 
 def guesses(view: View) -> None:

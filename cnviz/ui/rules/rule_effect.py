@@ -19,7 +19,7 @@ from cnviz.workspace.history import Version
 def show(view: View, previous: Version, head: DeltaGenerator) -> None:
     """What differs since that version. The utterances open over the page, from a menu in ``head``."""
     try:
-        old = cached(rules_of, keep=3)(previous)
+        old = rules_of(previous)
     except InputError:
         return
     methods = [view.settings.method]

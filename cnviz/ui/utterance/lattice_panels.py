@@ -23,12 +23,12 @@ _GRAPH_ARCS = 50
 _TABLE_ARCS = 5000
 
 
-def guide(view: View) -> None:
+def introduction(view: View) -> None:
     """How to read the drawing, and what to know before trusting it."""
-    st.html(cached(_guide)(view.lattice))
+    st.html(cached(_introduction)(view.lattice))
 
 
-def _guide(lattice: Lattice) -> str:
+def _introduction(lattice: Lattice) -> str:
     said = "This ", markup.term("lattice"), " is all that the recogniser considered: each way across is a sentence."
     key = markup.tag("p", *said, classes="cn-guide")
     trimmed = [f"{count(lattice.dropped, 'arc')} of the file led to no end, and went."] if lattice.dropped else []

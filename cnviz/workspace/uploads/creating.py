@@ -10,7 +10,6 @@ from cnviz.corpus.files import rule_file_text
 from cnviz.errors import InputError
 from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source
-from cnviz.rules.loader import parse_rules
 from cnviz.text import count, listing
 from cnviz.workspace import collections
 from cnviz.workspace.clips import ListenRequest
@@ -117,7 +116,7 @@ def _rules_to_carry(current: Contents, tried: list[TriedLattice]) -> Version | N
             return None
         if not current.collection.is_sample:
             return version
-        rules = parse_rules(version.text, version.name)
+        rules = version.rules()
         replaced = not rules.concepts.keys() >= current.corpus.rules().concepts.keys()
         if replaced or 2 * sum(bool(rules.read(words).matches) for _, words in tried) > len(tried):
             return version
