@@ -220,15 +220,15 @@ class Rules:
                 seen += some
                 owners += [place] * len(some)
                 bearing.append(place)
-        found, meaning = self._understood(tuple(seen))
+        found, meaning = self.understood(tuple(seen))
         matches = [Match(phrase, [owners[at] for at in covered]) for phrase, covered in found]
         if len(owners) > len(bearing):  # some word is several tokens
             matches = [Match(phrase, sorted(set(places))) for phrase, places in matches]
         non_empty = [at for at in bearing if matcher.is_non_empty(words[at])] if matcher.empty else bearing
         return Reading(words, non_empty if self.text else range(len(words)), matches, meaning)
 
-    def _understood(self, seen: tuple[str, ...]) -> tuple[list[Match], Meaning]:
-        """Sentences that differ only in what the matcher does not see are matched once."""
+    def understood(self, seen: tuple[str, ...]) -> tuple[list[Match], Meaning]:
+        """Given the tokens that the matcher sees, so that sentences which differ in no other are matched once."""
         if (found := self._sentences.get(seen)) is None:
             matches = self.match(seen)[0]
             found = matches, self.meaning(self.values_after({}, matches))
@@ -313,7 +313,7 @@ class Rules:
 
     def first_pass(self, labels: Sequence[str], words: Sequence[str]) -> str | None:
         """Why a 1-best is rejected before any network is built (section 3.2). ``labels`` has its non-words too."""
-        if marker := next((label for label in labels if fold(label) in self.markers), None):
+        if self.markers and (marker := next((label for label in labels if fold(label) in self.markers), None)):
             return f"the 1-best holds the marker {marker}"
         if not words:
             return "the 1-best has no word"
