@@ -101,3 +101,33 @@ def test_the_public_cases():
     missed = [(value, row["said"]) for value, row in given if value != row["value"]]
     assert len(missed) <= 0.07 * len(rows), missed
     assert sum(value is not None for value, _ in missed) <= 0.01 * len(rows), missed
+
+
+DATED = """
+language: %s
+parts: {When: ["{date}"]}
+concepts: {Day: ["{When}"], Age: {10-12: [junior]}}
+interpretations:
+  - {when: Day, then: "Book(on={Day:last}, age={Age})", say: "[{Age}] {Day:last} sharp"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("language", "said", "wording"),
+    [
+        ("en", "the third of june", "3 June"),
+        ("en-GB", "junior may second nineteen sixty five", "10-12 2 May 1965"),
+        ("en-US", "june third", "June 3"),
+        ("en-US", "may 2nd 1965", "May 2, 1965"),
+        ("fr", "le premier aout", "1er août"),
+        ("fr", "le 21 février 2020", "21 février 2020"),
+    ],
+)
+def test_a_date_is_worded_as_people_say_it(language, said, wording):
+    assert cnviz.parse_rules(DATED % language).read(said).meaning.wording == f"{wording} sharp"
+
+
+def test_a_question_between_two_dates_words_both_and_the_meaning_keeps_its_figures():
+    one, other = (cnviz.parse_rules(DATED % "en").read(f"may {day} 1965").meaning for day in ("2nd", "22nd"))
+    assert one.or_else(other) == "2 May 1965, or 22 May 1965"
+    assert one.interpretation == "Book(on=1965-05-02)"

@@ -13,6 +13,7 @@ from cnviz.rules.interpretation import canonical
 from cnviz.rules.matcher import Match as Match
 from cnviz.rules.matcher import Matcher
 from cnviz.rules.matcher import Phrase as Phrase
+from cnviz.rules.phrases import Braces
 from cnviz.rules.syntax import Call, Pick
 from cnviz.rules.templates import fill, placeholders
 from cnviz.rules.wording import in_words, one_or_other
@@ -57,11 +58,13 @@ class Meaning:
     """The values, and whatever else the rules ask about the matches: see ``Rules.values_after``."""
     taken: Collection[tuple[str, str]]
     """Each concept with each of its values among those facts."""
+    for_people: dict[str, str]
+    """The facts, with each date as a person says it."""
 
     @property
     def wording(self) -> str | None:
         """The interpretation in plain words, where the rule gives them."""
-        return (self.rule and self.rule.say and in_words(self.rule.say, self.facts)) or self.interpretation
+        return (self.rule and self.rule.say and in_words(self.rule.say, self.for_people)) or self.interpretation
 
     def or_else(self, other: Meaning) -> str | None:
         """Both values in plain words, if one rule gives both meanings and they differ in one value alone."""
@@ -70,7 +73,7 @@ class Meaning:
         differing = {name for name in placeholders(self.rule.template) if self.facts.get(name) != other.facts.get(name)}
         if len(differing) != 1 or not differing <= self.facts.keys() & other.facts.keys():
             return None
-        return one_or_other(self.rule.say, differing.pop(), self.facts, other.facts)
+        return one_or_other(self.rule.say, differing.pop(), self.for_people, other.for_people)
 
 
 class Reading(NamedTuple):
@@ -278,8 +281,27 @@ class Rules:
             firsts = {name: value for name, value in values.items() if name in self.concepts} if asks_more else values
             taken = self._taken(values) if asks_more else values.items()
             interpretation = (rule and fill(rule.template, values)) or None
-            meaning = self._meanings[key] = Meaning(firsts, rule, interpretation, values, taken)
+            meaning = self._meanings[key] = Meaning(
+                firsts, rule, interpretation, values, taken, self._for_people(values)
+            )
         return meaning
+
+    def _for_people(self, facts: dict[str, str]) -> dict[str, str]:
+        if self._dated.isdisjoint(facts):
+            return facts
+        from cnviz.rules.built_ins.values import dates_in_words
+
+        dated = (name for name in facts if self.pick(name).concept in self._dated)
+        return facts | {name: dates_in_words(facts[name], self.language) for name in dated}
+
+    @cached_property
+    def _dated(self) -> set[str]:
+        """The names that can take their value from ``{date}``, through any depth of braces."""
+        names = [braces.name for braces in self.matcher.built_ins if braces.name == "date"]
+        for name in names:
+            lent = (one for one in self.every_phrase if one.value is None and "{" in one.text)
+            names += {one.concept for one in lent if Braces(name) in one.pattern.braces}.difference(names)
+        return set(names)
 
     def _taken(self, facts: dict[str, str]) -> Collection[tuple[str, str]]:
         found = set()

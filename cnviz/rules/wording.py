@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from cnviz.rules.function_words import FUNCTION_WORDS
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_AMOUNT = re.compile(r"-?[\d.]+")
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
 
 
@@ -42,5 +43,5 @@ def one_or_other(say: str, name: str, one: Mapping[str, str], other: Mapping[str
             return f"{in_words(part, one)}, or {in_words(part, other)}"
     own = re.search(rf"([^\s\[\]{{}}]*\{{\s*{re.escape(name)}\s*\}}[^\s\[\]{{}},]*)(?: ([^\W\d]+)\b)?", say)
     word, after = own.groups("") if own else (f"{{{name}}}", "")
-    unit = after if one[name][-1:].isdecimal() and after.lower() not in FUNCTION_WORDS else ""
+    unit = after if _AMOUNT.fullmatch(one[name]) and after.lower() not in FUNCTION_WORDS else ""
     return f"{in_words(f'{word} {unit}', one)}, or {in_words(word, other)}"

@@ -13,6 +13,7 @@ from cnviz.rules.built_ins.numerals import written
 
 Groups = Mapping[str, str]
 """Those that matched, and ``all`` for the whole text."""
+_DATE = re.compile(r"(?<![^ +])(?:(\d{4})-)?(0[1-9]|1[0-2])-(\d\d)(?![^ +])")
 
 
 def _signed(number: Decimal, said: Groups) -> Decimal:
@@ -57,6 +58,19 @@ def _date(said: Groups, language: str) -> str | None:
     except ValueError:
         return None
     return date.isoformat() if year else f"{date:%m-%d}"
+
+
+def dates_in_words(value: str, language: str) -> str:
+    """A value, with each date in it written out."""
+
+    def in_words(date: re.Match[str]) -> str:
+        year, month, day = date[1], MONTHS[main(language)].split()[int(date[2]) - 1].partition("|")[0], int(date[3])
+        if language == "en-us":
+            return ", ".join(filter(None, (f"{month.title()} {day}", year)))
+        said = f"{day} {month.title()}" if main(language) == "en" else f"{'1er' if day == 1 else day} {month}"
+        return f"{said} {year}" if year else said
+
+    return _DATE.sub(in_words, value)
 
 
 def _time(said: Groups, language: str) -> str | None:
