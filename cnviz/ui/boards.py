@@ -106,10 +106,11 @@ def stepper(analysis: Analysis, key: str = "build-board", step: int | None = Non
         st.info(obstacle)
         return
     jump, payload = _stepper_payload(analysis, step, state.nonce("visit"))
+    drawn_for = state.subject()
 
     def moved() -> None:
         at = st.session_state[key].get("at")
-        if not at or at["jump"] != jump:
+        if not at or at["jump"] != jump or state.subject() != drawn_for:
             return
         if step is not None:
             state.put(moment=None if at["step"] == step else int(at["step"]))

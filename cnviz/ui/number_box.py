@@ -27,11 +27,10 @@ def number_box(
 ) -> None:
     """Shows ``value``, and calls ``change`` with a new one. A refused one leaves it as it was, and a toast says why."""
 
-    def typed() -> None:
+    def typed(text: str) -> None:
         try:
-            change(read(st.session_state[key], "number", low, high))
+            change(read(text, "number", low, high))
         except CnvizError as error:
             st.toast(widgets.plain(sentence(f"{label}: {error}")), icon=":material/error:", duration="long")
 
-    bound: dict[str, Any] = state.bound(key, f"{value:.6g}", key=key) | {"on_change": typed}
-    st.text_input(label, autocomplete="off", **bound, **more)
+    st.text_input(label, autocomplete="off", **state.showing(key, f"{value:.6g}", typed), **more)

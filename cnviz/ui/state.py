@@ -8,6 +8,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -138,6 +139,11 @@ def put(**values: Any) -> None:
             _keep_read_options()
 
 
+def subject() -> list[Any]:
+    """The values on which others depend. A message that the browser sent under different ones is out of date."""
+    return [now().values()[name] for name in _DEPENDANTS]
+
+
 def settings_for(files: str) -> Settings:
     return _moved_to(files).settings
 
@@ -177,6 +183,16 @@ def _keep_read_options() -> None:
             st.toast("The data folder cannot be written to, so only this page's address keeps that setting.")
 
 
+@dataclass
+class _Widget:
+    key: str
+    value: Any
+    """What it shows, as far as the server knows."""
+    visit: str = ""
+    edited: bool = False
+    """Whether the user has changed it since it was last drawn."""
+
+
 def bound(
     name: str,
     shown: Any = None,
@@ -189,12 +205,32 @@ def bound(
     The browser remembers a choice by its label. So a picker whose ``labels`` can change is a new widget when they do.
     """
     key = key or f"{name}-widget{hash(tuple(labels)) if labels else ''}"
-    value = now().values()[name] if shown is None else shown
+    return showing(key, now().values()[name] if shown is None else shown, lambda value: put(**{name: read(value)}))
+
+
+def showing(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show any value, and call ``change`` with what the user chooses instead.
+
+    Each message from the browser repeats every widget's value, and Streamlit takes any that differs from its own for a
+    choice. One sent before a new value had arrived would so undo it. A value from elsewhere therefore gets a new
+    widget, whose key begins with ``key``, and a widget that repeats itself is not heeded.
+    """
+    widgets = st.session_state.setdefault("widgets", {})
+    widget = widgets.setdefault(key, _Widget(key, value))
+    if widget.value != value and not widget.edited:  # an entry that is tidied or refused keeps its box, and the focus
+        widget = widgets[key] = _Widget(f"{key}-{secrets.token_hex(4)}", value)
     # On another page the same key is a new widget, which shows its default unless it is given the value again.
-    is_new = st.session_state.get(f"{key}-visit") != nonce("visit")
-    if is_new or st.session_state.get(key, ...) != value or not _is_in_browser(key):
-        st.session_state[key], st.session_state[f"{key}-visit"] = value, nonce("visit")
-    return {"key": key, "on_change": lambda: put(**{name: read(st.session_state[key])})}
+    is_new = widget.visit != nonce("visit")
+    if is_new or st.session_state.get(widget.key, ...) != value or not _is_in_browser(widget.key):
+        st.session_state[widget.key] = value
+    widget.value, widget.visit, widget.edited = value, nonce("visit"), False
+
+    def reported() -> None:
+        if (chosen := st.session_state.get(widget.key, widget.value)) != widget.value:
+            widget.value, widget.edited = chosen, True
+            change(chosen)
+
+    return {"key": widget.key, "on_change": reported}
 
 
 def _is_in_browser(key: str) -> bool:

@@ -79,7 +79,7 @@ def tab(page, name):
 
 def unfold(page, title="More"):
     """Opens More, Speak or Details, unless it is open."""
-    fold = page.locator(f".st-key-{title.lower()} details").first
+    fold = page.locator(f"[class*=st-key-{title.lower()}] details").first
     if fold.get_attribute("open") is None:
         fold.locator("summary").click()
     return settle(page)

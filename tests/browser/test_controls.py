@@ -77,3 +77,57 @@ def test_the_utterance_menu_the_method_menu_and_the_search_box(page, url):
     visit(page, url + "/lattice?utterance=fr-c3-13&tab=arcs").get_by_placeholder("Show only this word").click()
     page.keyboard.type("désactiver\n")
     expect(page.get_by_test_id("glide-cell-1-0")).to_have_text("désactiver")
+
+
+class SlowLine:
+    """The page's connection, on which the server's answers can be held up."""
+
+    def __init__(self, page):
+        self.page, self.held, self.sent = page, None, 0
+        page.route_web_socket(re.compile("stream"), self._connect)
+
+    def _connect(self, browser):
+        def pass_on(message):
+            self.sent += 1
+            server.send(message)
+
+        self.browser, server = browser, browser.connect_to_server()
+        browser.on_message(pass_on)
+        server.on_message(lambda message: browser.send(message) if self.held is None else self.held.append(message))
+
+    def cross(self, first, second):
+        """The server deals with the first action, but the browser sends the second before it has heard so."""
+        self.held = []
+        for act in first, second:
+            sent, heard = self.sent, len(self.held)
+            act()
+            while self.sent == sent or len(self.held) != heard:  # until it has gone, and the server is quiet again
+                heard = len(self.held)
+                self.page.wait_for_timeout(700)
+        held, self.held = self.held, None
+        for message in held:
+            self.browser.send(message)
+        return settle(self.page)
+
+
+def test_a_late_step_does_not_undo_a_choice_of_files(page, url):
+    def choose():
+        page.get_by_role("combobox", name="Files").click()
+        page.get_by_role("option", name="French").click()
+
+    line = SlowLine(page)
+    visit(page, url + LESSON + "&method=pivot")
+    line.cross(choose, page.get_by_role("button", name="Next arc").click)
+    expect(page.get_by_role("combobox", name="Method")).to_have_value(re.compile("Multi-level"))
+    assert not re.search("method|utterance|step", page.url)
+
+
+def test_a_late_message_does_not_put_a_slider_back(page, url):
+    line = SlowLine(page)
+    visit(page, url + "/consensus")
+    band, zoom = page.locator(".cn-band", has_text="rejected"), page.get_by_role("button", name="Zoom in")
+    line.cross(band.click, lambda: menu(page, "Zoom") and zoom.click())
+    expect(page).to_have_url(re.compile("(?=.*threshold=)(?=.*zoom=)"))
+    expect(page.locator(".cn-outcome")).to_contain_text("rejected")
+    slider(page, "Confidence threshold").press("Home")  # the value that the late message held is still a choice
+    expect(page).not_to_have_url(re.compile("threshold="))

@@ -51,8 +51,7 @@ def test_a_lessons_threshold_shows_and_stays_with_the_lesson(page, url):
     press(page, "Open in Build").wait_for_url(re.compile("/build.*7-confidence.*threshold=0.5"))
     page.locator(".stages").get_by_text("Pruning").click()
     expect(page.locator(".details")).to_contain_text(re.compile("before the threshold.*0.5.*leaves line → rejected"))
-    page.wait_for_url(re.compile("step="))  # the board tells the server of its place a moment later
-    settle(page).get_by_role("combobox", name="Files").click()
+    page.get_by_role("combobox", name="Files").click()
     page.get_by_role("option", name="French").click()
     expect(main).not_to_contain_text("council")
     expect(page).to_have_url(re.compile("^(?!.*threshold).*method=pivot"))

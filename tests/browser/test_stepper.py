@@ -155,7 +155,7 @@ def test_a_finished_network_has_no_construction(page, url):
 
 def test_results_follow_a_slider_while_it_is_dragged(page, url):
     visit(page, url + "/consensus")
-    box = page.locator(".st-key-threshold-widget [data-orientation]").first.bounding_box()
+    box = page.locator("[class*=st-key-threshold-widget] [data-orientation]").first.bounding_box()
     thumb = slider(page, "Confidence threshold").bounding_box()
     page.mouse.move(thumb["x"], thumb["y"])
     page.mouse.down()

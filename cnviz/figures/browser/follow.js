@@ -2,7 +2,7 @@
 // drag, the result that Python has already worked out for that value.
 
 export function follow({ key, value }, show) {
-  const thumb = () => document.querySelector(`.st-key-${key} input[type=range]`);
+  const thumb = () => document.querySelector(`[class*="st-key-${key}"] input[type=range]`);
   const sent = value ?? Infinity;
   const read = () => {
     const text = thumb()?.getAttribute("aria-valuetext");

@@ -53,16 +53,11 @@ def _controls(index: Index, name: str, ask: Callable[[Asked], None]) -> None:
     query = st.session_state[name].query
 
     def bound(field: str, **reset: Any) -> dict[str, Any]:
-        key = f"errors-{field}"
-        st.session_state[key] = getattr(query, field)
+        def change(value: Any) -> None:
+            now, among = st.session_state[name]  # one message may change several
+            ask(Asked(now._replace(**{field: value}, **reset), among))
 
-        def changed() -> None:
-            """Several can be called for one message, and with a value that has not changed."""
-            now, among = st.session_state[name]
-            if (value := st.session_state.get(key, getattr(now, field))) != getattr(now, field):
-                ask(Asked(now._replace(**{field: value}, **reset), among))
-
-        return {"key": key, "label_visibility": "collapsed", "on_change": changed}
+        return {"label_visibility": "collapsed", **state.showing(f"errors-{field}", getattr(query, field), change)}
 
     names = list(dict.fromkeys([*sorted(index.concepts, key=str.casefold), *filter(None, [query.concept])]))
     chosen = index.concepts.get(query.concept or "")
