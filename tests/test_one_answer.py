@@ -60,7 +60,7 @@ def test_they_all_agree(seed, tmp_path, cli):
         assert float(rows[n]["Probability"] or 0) == pytest.approx(built[n]["probability"] or 0, abs=1e-4)
         assert meanings(strip(analysis, None)) == [answer]
         frames = threshold_frames(analysis, None)
-        assert meanings(frames[frame_at(frames, settings.threshold)].parts[".cn-sense"]) == [answer]
+        assert meanings(frames[frame_at(frames, settings.threshold)].contents[".cn-sense"]) == [answer]
         ribbon, frames = sliders.ribbon(analysis)
         assert re.findall(r'title="From [^:]*: ([^"]+)', ribbon)[frame_at(frames, settings.threshold)] == (
             answer or "rejected"

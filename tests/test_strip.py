@@ -55,8 +55,8 @@ def test_a_rejection_gives_its_reason():
 def test_the_reject_level_acts_once_it_passes_the_probability():
     under, over = level_frames(analysed(*SAME, rules=parse_rules(RULES), reject_below=0.9), None, "reject_below")
     assert under.up_to == pytest.approx(0.6)
-    assert "Asks" in under.parts[".cn-sense"]
-    assert "Rejects" in over.parts[".cn-sense"]
+    assert "Asks" in under.contents[".cn-sense"]
+    assert "Rejects" in over.contents[".cn-sense"]
 
 
 @pytest.mark.parametrize("place", [0, 70, 199])

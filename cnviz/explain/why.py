@@ -9,7 +9,7 @@ from cnviz.rules.model import Match, Phrase, Reading, Rule, Rules
 from cnviz.rules.templates import placeholders
 
 
-class Role(NamedTuple):
+class WordRole(NamedTuple):
     word: str
     kind: str
     """``concept``, ``unmatched`` (non-empty, but in no phrase here) or ``empty``."""
@@ -42,11 +42,11 @@ class Unused(NamedTuple):
     reason: str
 
 
-def roles(reading: Reading) -> list[Role]:
+def roles(reading: Reading) -> list[WordRole]:
     phrases = {position: match.phrase for match in reading.matches for position in match.positions}
     non_empty = set(reading.non_empty)
     return [
-        Role(word, "concept" if i in phrases else "unmatched" if i in non_empty else "empty", phrases.get(i))
+        WordRole(word, "concept" if i in phrases else "unmatched" if i in non_empty else "empty", phrases.get(i))
         for i, word in enumerate(reading.words)
     ]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from cnviz.explain.why import Need, Role
+from cnviz.explain.why import Need, WordRole
 from cnviz.figures.colours import concept_colours
 from cnviz.glossary import TERMS
 from cnviz.rules.interpretation import differing
@@ -25,8 +25,8 @@ class Frame(NamedTuple):
 
     up_to: float | None
     """None for no bound."""
-    parts: dict[str, Markup]
-    """The contents of some of its elements, by CSS selector."""
+    contents: dict[str, Markup]
+    """Those of some of its elements, by CSS selector."""
 
 
 def join(parts: Iterable[str], between: str = "") -> Markup:
@@ -62,7 +62,7 @@ def concept(what: Phrase | Need, rules: Rules) -> Markup:
     return span(what.label, "cn-concept", colour=concept_colours(rules).get(what.concept, ""))
 
 
-def word(role: Role, rules: Rules, classes: str = "", title: str = "", click: str | None = None) -> Markup:
+def word(role: WordRole, rules: Rules, classes: str = "", title: str = "", click: str | None = None) -> Markup:
     colour = concept_colours(rules)[role.phrase.concept] if role.phrase else ""
     return span(role.word, f"cn-word cn-is-{role.kind if rules else 'plain'} {classes}", title, colour, click)
 

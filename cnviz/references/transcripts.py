@@ -77,11 +77,11 @@ def _stm(lines: Lines, source: Source) -> Iterator[Transcript]:
     for line, found in _matched(_STM, "a recording, channel, speaker, start, end and words", lines, source.name):
         _parsed(found[4], source.name, line)
         segments[found[1], found[2]].append((_seconds(found[3]), line, found[4]))
-    for id, parts in _recordings(segments):
-        unscored = [line for _, line, text in parts if _UNSCORED in text.lower()]
+    for id, timed in _recordings(segments):
+        unscored = [line for _, line, text in timed if _UNSCORED in text.lower()]
         if not unscored:
-            yield _in_order(id, parts, source.name)
-        elif len(unscored) < len(parts):
+            yield _in_order(id, timed, source.name)
+        elif len(unscored) < len(timed):
             cause = f"cnviz scores all of {quote(id)} or none, and cannot ignore a part"
             raise InputError(source.name, unscored[0], f"{cause}; without such lines, words heard there are insertions")
 
@@ -90,13 +90,13 @@ def _ctm(lines: Lines, source: Source) -> Iterator[Transcript]:
     words: defaultdict[tuple[str, str], list[tuple[float, int, str]]] = defaultdict(list)
     for line, found in _matched(_CTM, "a recording, channel, start, duration and word", lines, source.name):
         words[found[1], found[2]].append((_seconds(found[3]), line, _ALTERNATIVES.get(found[4].upper(), found[4])))
-    for id, parts in _recordings(words):
-        if any(text == "{" for _, _, text in parts):  # alternatives share their times, so the file's order holds
-            parts = [(0.0, line, text) for _, line, text in parts]
-        yield _in_order(id, parts, source.name)
+    for id, timed in _recordings(words):
+        if any(text == "{" for _, _, text in timed):  # alternatives share their times, so the file's order holds
+            timed = [(0.0, line, text) for _, line, text in timed]
+        yield _in_order(id, timed, source.name)
 
 
-_Parts = list[tuple[float, int, str]]
+_Timed = list[tuple[float, int, str]]
 """Each has its start, its line and its text."""
 
 
@@ -104,16 +104,16 @@ def _seconds(text: str) -> float:
     return 0.0 if text == "*" else float(text.replace(",", "."))
 
 
-def _recordings(channels: dict[tuple[str, str], _Parts]) -> Iterator[tuple[str, _Parts]]:
+def _recordings(channels: dict[tuple[str, str], _Timed]) -> Iterator[tuple[str, _Timed]]:
     """They are named as in a recogniser's CTM."""
     counts = Counter(recording for recording, _ in channels)
-    for (recording, channel), parts in channels.items():
-        yield f"{recording}-{channel}" if counts[recording] > 1 else recording, parts
+    for (recording, channel), timed in channels.items():
+        yield f"{recording}-{channel}" if counts[recording] > 1 else recording, timed
 
 
-def _in_order(id: str, parts: _Parts, file: str) -> Transcript:
-    line = parts[0][1]
-    return line, id, _parsed(" ".join(text for _, _, text in sorted(parts)), file, line)
+def _in_order(id: str, timed: _Timed, file: str) -> Transcript:
+    line = timed[0][1]
+    return line, id, _parsed(" ".join(text for _, _, text in sorted(timed)), file, line)
 
 
 def _mlf(lines: Lines, source: Source) -> Iterator[Transcript]:

@@ -19,7 +19,7 @@ _KEPT = 3
 """Before an edit, after it, and with every method."""
 
 
-def parts(view: View, rules: Rules, methods: Iterable[str], doing: str) -> Split | None:
+def divided(view: View, rules: Rules, methods: Iterable[str], doing: str) -> Split | None:
     """The utterances that may be looked at, and those set aside. None while they are still being worked out."""
     found = whole(view, rules, methods, doing)
     return cached(split, keep=_KEPT)(found, sets_aside(view)).under(view.settings) if found else None

@@ -113,7 +113,7 @@ def _costs(costs: Costs) -> None:
 
 
 def remarks(view: View, found: Evaluation) -> None:
-    aside = corpus_tables.parts(view, found).aside
+    aside = corpus_tables.divided(view, found).aside
     unlisted = f" The {len(aside.records):,} set aside are counted, but not listed." if aside else ""
     st.caption(sentences.covered(found) + unlisted)
     # The shell asks about doubtful columns, above every page.

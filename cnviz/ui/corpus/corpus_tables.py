@@ -23,14 +23,14 @@ from cnviz.ui.view import View
 _LISTED = 200
 
 
-def parts(view: View, found: Evaluation) -> Split:
+def divided(view: View, found: Evaluation) -> Split:
     """The same two parts are kept whatever the settings."""
     return cached(split, keep=3)(found.under(Settings()), runs.sets_aside(view)).under(found.settings)
 
 
 def listable(view: View, found: Evaluation, places: Iterable[int]) -> dict[int, str]:
     """The keys of those that are not set aside, by their places in the evaluation."""
-    aside = parts(view, found).aside
+    aside = divided(view, found).aside
     hidden = set(aside.records if aside else ())
     return {n: view.key_of(found.records[n].utterance) for n in places if found.records[n] not in hidden}
 

@@ -26,10 +26,10 @@ _ACTIONS = {"rules": "Why", "correct": "Edit reference"}
 
 
 def show(view: View) -> None:
-    if (parts := runs.parts(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
+    if (split := runs.divided(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
         return
-    index, name = cached(Index)(parts.working), f"errors-query-{view.contents.collection.id}"
-    usual = Asked(Query(Show.WRONG if parts.working.judged.any() else Show.ALL))
+    index, name = cached(Index)(split.working), f"errors-query-{view.contents.collection.id}"
+    usual = Asked(Query(Show.WRONG if split.working.judged.any() else Show.ALL))
 
     def ask(asked: Asked) -> None:
         st.session_state[name] = asked
@@ -42,7 +42,7 @@ def show(view: View) -> None:
         st.session_state[_SEEN] = state.now().among
         ask(Asked(Query(), begun))
     with st.container(gap="xsmall"):
-        if clicked := error_tables.show(view, index, parts.aside, st.session_state[name].query.concept):
+        if clicked := error_tables.show(view, index, split.aside, st.session_state[name].query.concept):
             ask(clicked)
             st.rerun()
         _controls(index, name, ask)

@@ -89,9 +89,9 @@ def _concepts(index: Index, chosen: str | None) -> Asked | None:
 
 def _table(view: View, working: Evaluation, name: str) -> Asked | None:
     if name == "disagreements":
-        if (parts := runs.parts(view, view.rules, METHODS, "Trying every method")) is None:
+        if (split := runs.divided(view, view.rules, METHODS, "Trying every method")) is None:
             return None
-        working = parts.working
+        working = split.working
     if (table := tables.table(working, name)) is None:
         st.caption("The references do not give what this table needs.")
         return None

@@ -33,16 +33,16 @@ _LISTED = 300
 
 
 def show(view: View) -> None:
-    if (parts := runs.parts(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
+    if (split := runs.divided(view, view.rules, [view.settings.method], "Reading the corpus")) is None:
         return
-    if parts.working.judged.any():
-        _scores(view, parts)
-        _suggestions(view, parts.working)
+    if split.working.judged.any():
+        _scores(view, split)
+        _suggestions(view, split.working)
     else:
         st.info("Suggestions are tried on references. Upload a table of what each caller said and meant.")
     with st.expander("How much do the rules cover?", key="coverage", on_change="rerun"):
         if st.session_state.get("coverage"):
-            _coverage(view, parts.working)
+            _coverage(view, split.working)
 
 
 def _switched(collection: Collection, key: str, was: bool) -> None:
@@ -63,13 +63,13 @@ def aside_switch(view: View) -> None:
     st.toggle(label, on, key, on_change=_switched, args=(collection, key, on), disabled=named)
 
 
-def _scores(view: View, parts: Split) -> None:
-    names = ("Worked on", markup.term("set aside", "Set aside")) if parts.aside else ("All utterances",)
-    facts = [(name, _errors(part)) for name, part in zip(names, parts, strict=False) if part]
+def _scores(view: View, split: Split) -> None:
+    names = ("Worked on", markup.term("set aside", "Set aside")) if split.aside else ("All utterances",)
+    facts = [(name, _errors(part)) for name, part in zip(names, split, strict=False) if part]
     st.html(markup.facts(facts))
-    if not parts.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
+    if not split.aside and (runs.sets_aside(view) or aside.is_named(view.contents.corpus.references)):
         st.caption("None could be set aside: the references are too few, or were marked to be worked on.")
-    elif parts.aside and view.contents.collection.is_sample:
+    elif split.aside and view.contents.collection.is_sample:
         st.caption("A gap in this sample's rules often shows in just one utterance. Set none aside to find them all.")
 
 
