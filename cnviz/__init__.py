@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from cnviz.live import load_service
     from cnviz.pipeline import analyse
     from cnviz.read_options import ReadOptions
+    from cnviz.readers.batch import read_lattice, read_lattices
     from cnviz.readers.symbols import load_words
-    from cnviz.readers.utterance import read_lattice, read_lattices
     from cnviz.rules.loader import load_rules, parse_rules
     from cnviz.scoring.choosing import choose
     from cnviz.scoring.collect import evaluate
@@ -48,7 +48,7 @@ _HOMES = {
     "scoring.comparison": ["compare"],
     "scoring.collect": ["evaluate"],
     "errors": ["CnvizError", "InputError"],
-    "readers.utterance": ["read_lattice", "read_lattices"],
+    "readers.batch": ["read_lattice", "read_lattices"],
     "readers.symbols": ["load_words"],
     "suggest.drafting.from_files": ["draft"],
     "writing": ["export"],

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from typing import Any, TypeVar
+
+import numpy as np
 
 from cnviz.decision import Action, Decision, NetworkEvidence, Sentence, decide, favoured
 from cnviz.features import Context
+from cnviz.lattice.batch import Lattices, OneBests
 from cnviz.lattice.model import Lattice
 from cnviz.methods import method_for
 from cnviz.methods.method import Method
+from cnviz.network.batch import Networks
 from cnviz.network.builder import NO_CONCEPT, Guide
 from cnviz.network.construction import Construction
 from cnviz.network.model import Network, Word, WordClass
 from cnviz.network.trace import Trace
 from cnviz.rules.alternatives import Alternative
-from cnviz.rules.model import NO_RULES, Reading, Rules
+from cnviz.rules.model import NO_RULES, Phrase, Reading, Rules
 from cnviz.settings import Settings
 
 _Value = TypeVar("_Value")
@@ -124,29 +129,57 @@ class Analysis:
         return self.evidence.alternatives.ranked if self.rules else []
 
 
+class Analyses:
+    """A batch through the builder. What follows that is worked out only for the utterances that are taken from it."""
+
+    def __init__(self, lattices: Lattices, rules: Rules | None = None, settings: Settings | None = None) -> None:
+        self.lattices, self.rules, self.settings = lattices, rules or NO_RULES, settings or Settings()
+        method = method_for(lattices, self.settings.method)
+        guide = guide_for(lattices.one_bests, rules) if rules and method.uses_rules else None
+        self._built = method.build(lattices, guide)
+
+    @property
+    def networks(self) -> Networks:
+        """After the favour."""
+        built = self._built.networks
+        return built.as_in(favoured(built.whole, self.rules, self.settings.favour))
+
+    def one(self, n: int, prompt: str | None = None) -> Analysis:
+        lattice, network = self.lattices[n], self._built.networks[n]
+        prompt = self.rules.prompt or lattice.assumed.prompt if prompt is None else prompt
+        construction = self._built.construction(n, lattice, network)
+        return Analysis(lattice, network, construction, self.rules.after(prompt), self.settings, prompt)
+
+
 def analyse(
     lattice: Lattice, rules: Rules | None = None, settings: Settings | None = None, prompt: str | None = None
 ) -> Analysis:
     """Build the network, take its consensus and interpret it. With no ``prompt``, that of the lattice's file holds."""
-    rules, settings = rules or NO_RULES, settings or Settings()
-    prompt = rules.prompt or lattice.assumed.prompt if prompt is None else prompt
-    method = method_for(lattice, settings.method)
-    guide = guide_for(lattice.vocabulary, lattice.one_best, rules) if rules and method.uses_rules else None
-    return Analysis(lattice, *method.build(lattice, guide), rules.after(prompt), settings, prompt)
+    return Analyses(Lattices.of(lattice), rules, settings).one(0, prompt)
 
 
-def guide_for(vocabulary: Sequence[str], one_best: Sequence[str], rules: Rules) -> Guide:
-    """What the multi-level builder needs to know of the rules, for one lattice."""
-    rules = rules.after(None)  # no prompt shapes a network
-    pivot: list[str | None] = [None] * len(one_best)
-    for match in rules.read(one_best).matches:
-        if len(match.positions) == 1:
-            pivot[match.positions[0]] = match.phrase.label
-    own = [phrase and phrase.label for phrase in map(rules.alone, vocabulary)]
-    # Numbered by first appearance in this lattice, so that an edit elsewhere in the file gives an equal guide.
-    numbers = {label: number for number, label in enumerate(dict.fromkeys([*own, *pivot]))} | {None: NO_CONCEPT}
-    return Guide(
-        non_empty=tuple([any(seen) for seen in map(rules.matcher.seen, vocabulary)]),
-        word_concept=tuple(map(numbers.__getitem__, own)),
-        pivot_concept=tuple(map(numbers.__getitem__, pivot)),
-    )
+def guide_for(one_bests: OneBests, rules: Rules) -> Guide:
+    """What the multi-level builder needs to know of the rules."""
+    rules, vocabulary = rules.after(None), one_bests.vocabulary  # no prompt shapes a network
+    seen = list(map(rules.matcher.seen, vocabulary))
+    # Numbered by first appearance in this batch, so that an edit elsewhere in the file gives an equal guide.
+    numbers: dict[str, int] = {}
+
+    def number(phrase: Phrase | None) -> int:
+        return numbers.setdefault(phrase.label, len(numbers)) if phrase else NO_CONCEPT
+
+    @cache
+    def concepts(words: tuple[str, ...]) -> list[int]:
+        found = [NO_CONCEPT] * len(words)
+        for phrase, positions in rules.read(words).matches:
+            if len(positions) == 1:
+                found[positions[0]] = number(phrase)
+        return found
+
+    word_concept = list(map(number, map(rules.matcher.alone, vocabulary)))
+    # Only the words that the matcher sees are read. Most sentences of a batch are then alike.
+    bears = np.array(list(map(bool, seen)), np.bool_)[one_bests.word]
+    sentences = one_bests.words.where(bears).split([vocabulary[word] for word in one_bests.word[bears].tolist()])
+    pivot_concept = np.full(len(bears), NO_CONCEPT)
+    pivot_concept[bears] = list(chain.from_iterable(map(concepts, map(tuple, sentences))))
+    return Guide(tuple(map(any, seen)), tuple(word_concept), tuple(pivot_concept.tolist()))

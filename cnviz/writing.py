@@ -10,6 +10,8 @@ from cnviz.decision import Action
 from cnviz.errors import CnvizError
 from cnviz.exports import networks, spreadsheet, timed_words
 from cnviz.exports.record import comment, record
+from cnviz.lattice.batch import Lattices
+from cnviz.network.batch import Networks
 from cnviz.network.passes import ACTIONS
 from cnviz.pipeline import Analysis
 from cnviz.read_options import Symbols
@@ -34,7 +36,8 @@ def body(analysis: Analysis, format: str, words: Symbols | None = None, trace: b
         case "json":
             return json.dumps(as_json(analysis, trace), ensure_ascii=False) + "\n"
         case "sau":
-            return networks.sausages(analysis, words)
+            lattices, built = Lattices.of(analysis.lattice), Networks.of([analysis.network])
+            return networks.sausages(lattices, built, analysis.settings.prune_ratio, words)[0]
         case "mesh":
             return networks.mesh(analysis)
         case "ctm":
@@ -88,7 +91,7 @@ def as_json(analysis: Analysis, trace: bool = False) -> dict[str, Any]:
             {"interpretation": one.interpretation, "probability": one.probability} for one in analysis.alternatives
         ],
         "classes": classes,
-        "settings": record(analysis),
+        "settings": record(lattice, analysis.settings),
     }
     if trace:
         found["trace"] = _add_trace(analysis, classes)

@@ -16,6 +16,10 @@ import numpy as np
 import pytest
 
 import cnviz
+from cnviz.lattice.batch import Lattices
+from cnviz.lattice.oracle import lattice_oracles
+from cnviz.network.batch import Networks
+from cnviz.network.oracle import network_oracles
 from cnviz.text import fold
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -202,3 +206,11 @@ def sclite(reference, hypothesis):
 
 def kaldi(*arguments):
     return subprocess.run(list(map(str, arguments)), capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def lattice_oracle(lattice, reference, **options):
+    return lattice_oracles(Lattices.of(lattice), [[reference]], **options).item()
+
+
+def network_oracle(network, reference, ratios, **options):
+    return [errors.item() for errors in network_oracles(Networks.of([network]), [[reference]], ratios, **options)]

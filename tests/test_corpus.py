@@ -11,12 +11,13 @@ import pytest
 
 import cnviz
 from cnviz import Settings
+from cnviz.corpus import summarising
 from cnviz.corpus.files import open_corpus
 from cnviz.corpus.run import plan_for, run
 from cnviz.methods import IN_THE_PAPER, METHODS
 from cnviz.methods.method import Method, Style
-from cnviz.network.oracle import network_oracle
 from cnviz.network.steps import Admits, Step
+from cnviz.readers import batch
 from cnviz.readers.utterance import Utterance
 from cnviz.report import tables
 from cnviz.report.verdict import unmatched, verdict
@@ -28,7 +29,7 @@ from cnviz.scoring.reliability import reliability
 from cnviz.scoring.significance import paired_bootstrap
 from cnviz.settings import THRESHOLDS
 from cnviz.suggest.coverage import coverage
-from tests.helpers import RULES, RULES_TEXT, SAMPLE, SPELLINGS, WORDS, random_lattice, slf
+from tests.helpers import RULES, RULES_TEXT, SAMPLE, SPELLINGS, WORDS, network_oracle, random_lattice, slf
 
 # id: category, reference, interpretation, and the rivals of each slot
 CORPUS = {
@@ -224,8 +225,8 @@ def test_coverage_worked_by_hand(folder):
 
 @pytest.fixture
 def loaded(monkeypatch):
-    ids, load = [], Utterance.load
-    monkeypatch.setattr(Utterance, "load", lambda self, options: ids.append(self.id) or load(self, options))
+    ids, excerpt = [], Utterance.excerpt
+    monkeypatch.setattr(Utterance, "excerpt", lambda self, options: ids.append(self.id) or excerpt(self, options))
     return ids
 
 
@@ -233,13 +234,16 @@ def kinds(before, after):
     return {change.record.id: change.kind for change in changes(before, after)}
 
 
-def test_an_edit_reads_only_what_it_touches(folder, loaded):
+@pytest.mark.parametrize(("small", "read_again"), [(100, []), (0, ["gap", "marked"])])
+def test_an_edit_reads_only_the_large_lattices_that_it_touches(folder, loaded, monkeypatch, small, read_again):
+    monkeypatch.setattr(summarising, "_SMALL", small)
+    monkeypatch.setattr(batch, "_MOST", 1000 if small else 1)
     before = evaluated(folder, RULES)
     loaded.clear()
     after = evaluated(
         folder, cnviz.parse_rules(add_phrase(add_phrase(RULES_TEXT, "clear", "Pay"), "<reject>", "Pay")), before
     )
-    assert sorted(loaded) == ["gap", "marked"]
+    assert sorted(loaded) == read_again
     assert kinds(before, after) == {"gap": "fixed", "marked": "broken"}
     assert [record.id for record in after.records] == sorted(CORPUS)
 
@@ -250,7 +254,7 @@ def test_a_new_run_notices_a_changed_lattice_or_reference(folder, loaded):
     (table := folder / "utterances.tsv").write_text(table.read_text().replace("pay the bill", "say bill"))
     loaded.clear()
     after = evaluated(folder, RULES, before)
-    assert (sorted(loaded), kinds(before, after)) == (["beaten", "unheard"], {"unheard": "fixed"})
+    assert (sorted(loaded), kinds(before, after)) == (["unheard"], {"unheard": "fixed"})
     assert after.score("multilevel").wer == pytest.approx(100 * 2 / 9)  # the noise's "bill", and <reject>
 
 
@@ -280,7 +284,7 @@ def test_a_partial_rebuild_equals_a_whole_one():
 
     def networks(evaluation):
         return [
-            (record.lattice[-2:], *(record.summary(name).network.classes() for name in IN_THE_PAPER))
+            (record.lattice.oracle, *(record.network(name).classes() for name in IN_THE_PAPER))
             for record in evaluation.records
         ]
 

@@ -5,9 +5,8 @@ import tracemalloc
 import pytest
 
 import cnviz
-from cnviz.lattice.oracle import lattice_oracle
 from cnviz.rules.lint import check
-from tests.helpers import read
+from tests.helpers import lattice_oracle, read
 
 
 def chain(words, long_arcs=0):

@@ -7,7 +7,6 @@ from collections import defaultdict
 import pytest
 
 import cnviz
-from cnviz.lattice.oracle import lattice_oracle
 from cnviz.methods import IN_THE_PAPER
 from tests.helpers import (
     COFFEE,
@@ -17,6 +16,7 @@ from tests.helpers import (
     edit_distance,
     in_file_order,
     kaldi,
+    lattice_oracle,
     needs_kaldi,
     needs_shared,
     row,

@@ -10,9 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnviz
-from cnviz.lattice.oracle import lattice_oracle
 from cnviz.methods import IN_THE_PAPER, METHODS
-from cnviz.network.oracle import network_oracle
 from cnviz.network.passes import SPLIT
 from cnviz.settings import RATIOS
 from cnviz.stepper.stages import progress
@@ -23,6 +21,8 @@ from tests.helpers import (
     assert_invariants,
     edit_distance,
     in_file_order,
+    lattice_oracle,
+    network_oracle,
     paths,
     random_lattice,
     read,

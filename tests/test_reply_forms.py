@@ -9,7 +9,8 @@ import pytest
 import cnviz
 from cnviz import limits
 from cnviz.corpus.files import list_utterances, open_corpus
-from cnviz.corpus.records import Plan, make_record
+from cnviz.corpus.records import Plan
+from cnviz.corpus.summarising import make_records
 from cnviz.exports.converting import to_slf
 from cnviz.figures import strip
 from cnviz.lattice.nbest import ListWord
@@ -228,7 +229,7 @@ def test_such_a_word_counts_in_its_reference_too(tmp_path):
     corpus = open_corpus([tmp_path])
     plan = Plan(corpus.references, NO_RULES, ())
     (utterance,) = list_utterances(corpus, options := cnviz.ReadOptions()).values()
-    assert make_record(plan, {}, utterance, options).said == ["bunu", "sil"]
+    assert make_records(plan, {}, [utterance], options)[0].said == ["bunu", "sil"]
 
 
 def test_silence_stays_silence_in_a_toolkit_s_file_or_when_the_user_says_so():

@@ -11,14 +11,23 @@ from hypothesis import strategies as st
 import cnviz
 from cnviz.explain.alignment import mismatched, side_by_side
 from cnviz.figures import lines, listing
-from cnviz.lattice.oracle import lattice_oracle
-from cnviz.network.oracle import network_oracle
 from cnviz.references.model import Reference
 from cnviz.report.verdict import verdict
 from cnviz.scoring.errors import word_confusions
 from cnviz.scoring.reliability import reliability
 from cnviz.scoring.search import Index, Query, Where
-from tests.helpers import analysed, edit_distance, paths, random_lattice, read, readings, said, slf
+from tests.helpers import (
+    analysed,
+    edit_distance,
+    lattice_oracle,
+    network_oracle,
+    paths,
+    random_lattice,
+    read,
+    readings,
+    said,
+    slf,
+)
 
 LABELS = ["a", "b", "x", "a-b", "b-a", "a-a-c", "x-y", "x-y-z", "c-x", "!NULL"]
 lattices = st.integers(0, 10**9).map(lambda seed: random_lattice(seed, LABELS))

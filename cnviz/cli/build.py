@@ -14,7 +14,9 @@ from cnviz.errors import CnvizError
 from cnviz.settings import OUTPUT_FORMATS
 
 if TYPE_CHECKING:
-    from cnviz.lattice.model import Lattice
+    from collections.abc import Sequence
+
+    from cnviz.lattice.batch import Lattices
     from cnviz.readers.utterance import Utterance
 
 _ENDINGS = {name: ending for name, (_, ending) in OUTPUT_FORMATS.items()}
@@ -43,9 +45,10 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
     with options.lasting_imports():
         from cnviz import writing
         from cnviz.exports import record
-        from cnviz.lattice.notices import notices
-        from cnviz.pipeline import analyse
-        from cnviz.readers.batch import each_lattice
+        from cnviz.exports.networks import sausages
+        from cnviz.lattice.notices import notices_of_each
+        from cnviz.pipeline import Analyses
+        from cnviz.readers.batch import each_batch
 
     sources = project.adopt(paths, values)
     rules = project.rules(sources, values)
@@ -53,19 +56,22 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
     read_options = options.read_options(values, numbers_will_do=format == "sau" and not rules)
     prompt_of, table = corpus.prompts(sources, values, rules)
 
-    def job(utterance: Utterance, lattice: Lattice) -> Written:
-        analysis = analyse(lattice, rules, settings, prompt_of(utterance))
-        notes = notices(lattice)
+    def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[Written]:
+        analyses, notes, shared = Analyses(lattices, rules, settings), notices_of_each(lattices), []
         if format == "sau":  # the format has no room for the record, or for words
-            notes.append(record.comment(analysis))
-            if record.word_numbers(lattice, read_options.words) is None:
-                notes.append("The words are written in place; Kaldi needs their numbers, from --words.")
-        return lattice.id, writing.body(analysis, format, read_options.words, trace).encode(), notes
+            texts = sausages(lattices, analyses.networks, settings.prune_ratio, read_options.words)
+            shared.append(record.one_line(record.record(lattices, settings)))
+            if record.word_numbers(lattices, read_options.words) is None:
+                shared.append("The words are written in place; Kaldi needs their numbers, from --words.")
+        else:
+            each = (analyses.one(n, prompt_of(utterance)) for n, utterance in enumerate(utterances))
+            texts = [writing.body(analysis, format, read_options.words, trace) for analysis in each]
+        return [(one.id, text.encode(), own + shared) for one, text, own in zip(utterances, texts, notes, strict=True)]
 
     is_input = options.input_test(sources, values, table, project.rule_file(sources, values))
     with (
         Output(output, _ENDINGS[format], is_input, writing.opening(format).encode()) as out,
-        closing(each_lattice(job, sources, read_options, values["jobs"])) as results,
+        closing(each_batch(job, sources, read_options, values["jobs"])) as results,
     ):
         complaints = write_all(results, out, paths)
     complaints.finish()

@@ -17,7 +17,6 @@ from cnviz.errors import CnvizError, InputError
 if TYPE_CHECKING:
     from cnviz.exports.converting import Numbering
     from cnviz.lattice.model import Lattice
-    from cnviz.readers.utterance import Utterance
 
 _ENDINGS = {"slf": ".slf", "kaldi": ".ark", "kaldi-text": ".txt"}
 
@@ -53,7 +52,7 @@ def convert(paths: tuple[str, ...], format: str | None, output: str | None, **va
     sources, numbering = find(paths), converting.Numbering(read_options.words)
     is_input = options.input_test(sources, values)
 
-    def job(_: Utterance, lattice: Lattice) -> Written:
+    def job(lattice: Lattice) -> Written:
         notes = [] if lattice.assumed.word_aligned else [NOT_ALIGNED]
         notes += [ASSUMED_ENCODING] if lattice.assumed.encoding_assumed else []
         if format == "slf":

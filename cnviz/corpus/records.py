@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-import sys
-import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from cnviz.compiled import Flags
+from cnviz.compiled import Floats, Ints
 from cnviz.errors import InputError
-from cnviz.exports.record import assumptions, one_line
-from cnviz.language import scored, spelt
-from cnviz.lattice.model import Lattice
-from cnviz.lattice.oracle import OTHER_WORD, lattice_oracle, reference_codes
-from cnviz.lattice.words import word_test
-from cnviz.methods import method_for, methods_for
-from cnviz.methods.method import Method
-from cnviz.network.builder import Guide
+from cnviz.language import scored
+from cnviz.lattice.batch import Lattices, OneBests
+from cnviz.lattice.vocabularies import Vocabularies
+from cnviz.methods import method_for
+from cnviz.network.batch import Networks
 from cnviz.network.model import Network
-from cnviz.pipeline import guide_for
-from cnviz.read_options import ReadOptions, in_text
 from cnviz.readers.utterance import Utterance
 from cnviz.references.alternations import Alternations
 from cnviz.references.model import References
 from cnviz.rules.model import Rules
-from cnviz.text import bare, is_spoken
 
 
 class Plan(NamedTuple):
@@ -69,45 +62,82 @@ class Scoring(NamedTuple):
         return self.alternations.wordings(self.scored(heard)) if self.alternations else [self.tokens]
 
 
+class LabelCounts(NamedTuple):
+    """Of a batch."""
+
+    vocabularies: Vocabularies
+    occurrences: np.ndarray
+    """For each of ``vocabularies.numbers``, its arcs; 0 for non-words."""
+
+
 class LatticeSummary(NamedTuple):
     arcs: int = 0
-    read_as: str = ""
     best_labels: Sequence[str] = ()
     one_best: Sequence[str] = ()
-    labels: str = ""
-    """The vocabulary in one string, which takes a tenth of the room."""
-    occurrences: np.ndarray = np.zeros(0)
-    """For each label, its arcs; 0 for non-words."""
     oracle: int = 0
+    place: int = 0
+    """In its batch."""
+    counts: LabelCounts = LabelCounts(Vocabularies.of(()), np.zeros(0, np.int32))
+    read_as: str = ""
     encoding_assumed: bool = False
-    from_text: bool = False
     measures_doubt: bool = True
 
     @property
-    def vocabulary(self) -> list[str]:
-        return self.labels.split("\n")[:-1]
+    def vocabulary(self) -> Sequence[str]:
+        return self.counts.vocabularies.own(self.place)
+
+    @property
+    def occurrences(self) -> np.ndarray:
+        return self.counts.occurrences[self.counts.vocabularies.labels[self.place]]
 
 
 class NetworkSummary(NamedTuple):
     network: Network
+    seconds: float
+
+
+class NetworkSummaries(NamedTuple):
+    networks: Networks
     """Reduced to the entries that can bear on an interpretation, a consensus or an oracle."""
-    depth: np.ndarray
+    depth: Ints
     """The words in each class before that."""
-    seconds: float = 0.0
+    seconds: Floats
+    """For each, an equal share of the time that its batch took to build."""
 
 
-_NOTHING = NetworkSummary(Network.empty(), np.zeros(0, np.int64))
+@dataclass(frozen=True, eq=False)
+class RecordBatch:
+    """What the records of lattices that were read together share. Its lists have an item for each."""
+
+    utterances: list[Utterance]
+    transcripts: list[object]
+    """What each ``Scoring`` was made from."""
+    scorings: list[Scoring]
+    summaries: list[LatticeSummary]
+    one_bests: OneBests
+    from_text: bool
+    lattices: Lattices | None
+    """Kept only if they are small, so that an edit of the rules need not read them again."""
+    networks: dict[str, NetworkSummaries] = field(default_factory=dict)
+    """By method."""
+    guide: int = 0
+    """A hash of all that the rules did to shape them."""
+
+    def records(self) -> list[Record]:
+        each = zip(self.utterances, self.scorings, self.summaries, strict=True)
+        return [Record(utterance, scoring, summary, self) for utterance, scoring, summary in each]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+_NOTHING = NetworkSummaries(Networks.of([Network.empty()]), np.zeros(0, np.int64), np.zeros(1))
+
+
+@dataclass(eq=False, slots=True)
 class Record:
     utterance: Utterance
     scoring: Scoring
     lattice: LatticeSummary
-    networks: dict[str, NetworkSummary] = field(default_factory=dict)
-    """By method."""
-    guide: int = 0
-    """A hash of all that the rules did to shape them."""
+    batch: RecordBatch | None = None
+    """None if the lattice could not be read."""
     error: InputError | None = None
 
     @property
@@ -118,109 +148,29 @@ class Record:
     def said(self) -> list[str] | None:
         return self.scoring.said
 
+    def network(self, method: str) -> Network:
+        return _summaries(self.batch, method).networks[self.lattice.place]
+
+    @property
+    def guide(self) -> int:
+        return self.batch.guide if self.batch else 0
+
     def summary(self, method: str) -> NetworkSummary:
-        """A finished network stands for every method. In a lattice that could not be read, nothing was heard."""
-        return _NOTHING if self.error else self.networks[method_for(self.utterance, method).name]
-
-    def answers(self, plan: Plan, options: ReadOptions) -> bool:
-        """Whether it already holds what a plan asks for, so that its lattice need not be read again."""
-        return (
-            all(method.name in self.networks for method in methods_for(self.utterance, plan.methods))
-            and self.scoring == _scoring(self.utterance, plan, options, self.lattice.from_text)
-            and self.guide == _shaping(self.utterance, self.lattice, plan)[1]
-        )
+        return NetworkSummary(self.network(method), _summaries(self.batch, method).seconds[self.lattice.place])
 
 
-def make_record(plan: Plan, earlier: dict[Utterance, Record], utterance: Utterance, options: ReadOptions) -> Record:
-    """Whatever still holds of an earlier record is taken from it."""
-    before = earlier.get(utterance)
-    if before and before.answers(plan, options):
-        return before
-    try:
-        lattice = utterance.load(options)
-    except InputError as error:
-        scoring = _scoring(utterance, plan, options, from_text=False)
-        return Record(
-            utterance.without_data(), scoring, LatticeSummary(oracle=len(scoring.closest([])[0])), error=error
-        )
-
-    scoring = _scoring(utterance, plan, options, lattice.assumed.from_text)
-    guide, shaping = _shaping(utterance, lattice, plan)
-    utterance = utterance.without_data()
-    if before and not before.error and before.scoring == scoring:
-        utterance, scoring = before.utterance, before.scoring  # equal, and so kept only once
-        summary = before.lattice
-        networks = dict(before.networks) if before.guide == shaping else {}
-    else:
-        summary, networks = _summarise_lattice(lattice, scoring), {}
-    needed = _needed(lattice, plan.rules, scoring)
-    for method in methods_for(utterance, plan.methods):
-        if method.name not in networks:
-            networks[method.name] = _summarise_network(lattice, method, guide, needed)
-    return Record(utterance, scoring, summary, networks, shaping)
+def _summaries(batch: RecordBatch | None, method: str) -> NetworkSummaries:
+    """A finished network stands for every method. In a lattice that could not be read, nothing was heard."""
+    return batch.networks[method_for(batch.utterances[0], method).name] if batch else _NOTHING
 
 
-def _scoring(utterance: Utterance, plan: Plan, options: ReadOptions, from_text: bool) -> Scoring:
-    reference, rules = plan.references.find(*utterance.names), plan.rules
-    if reference is None or reference.words is None:
-        return Scoring(None, rules.markers, rules.language)
-
-    def counted(words: Iterable[str]) -> list[str]:
-        is_word = word_test(in_text(options.non_words) if from_text else options.non_words)
-        return [word for word in words if is_word(word) and is_word(bare(word)) and is_spoken(word, rules.markers)]
-
-    def tokens(words: Iterable[str]) -> list[str]:
-        return scored(counted(words), rules.language)
-
-    words = counted(reference.words)
-    said, parted = [spelt(word, rules.language) for word in words], scored(words, rules.language)
-    alternations = reference.alternations.scored(tokens) if reference.alternations else None
-    # Most references are their own tokens, and are then kept once.
-    return Scoring(said, rules.markers, rules.language, said if parted == said else parted, alternations)
-
-
-def _shaping(utterance: Utterance, lattice: Lattice | LatticeSummary, plan: Plan) -> tuple[Guide | None, int]:
-    """The builder's guide, and a hash of that and of which entries a record keeps."""
-    if utterance.finished or not plan.rules:
-        return None, 0
-    vocabulary = lattice.vocabulary
-    guide = guide_for(vocabulary, lattice.one_best, plan.rules)
-    return guide, hash((guide, _distinct(vocabulary, plan.rules)))
-
-
-def _summarise_lattice(lattice: Lattice, scoring: Scoring) -> LatticeSummary:
-    wordings = scoring.wordings(lattice.one_best)
-    errors = (lattice_oracle(lattice, tokens, scoring.markers, scoring.language) for tokens in wordings)
-    return LatticeSummary(
-        arcs=len(lattice),
-        read_as=sys.intern(one_line(assumptions(lattice)).removeprefix("cnviz ")),
-        encoding_assumed=lattice.assumed.encoding_assumed,
-        from_text=lattice.assumed.from_text,
-        measures_doubt=lattice.measures_doubt,
-        best_labels=lattice.labels(lattice.best_path),
-        one_best=lattice.one_best,
-        labels="".join([label.replace("\n", " ") + "\n" for label in lattice.vocabulary]),
-        occurrences=lattice.occurrences.astype(np.int32),
-        oracle=0 if scoring.said is None else min(errors),
-    )
-
-
-def _needed(lattice: Lattice, rules: Rules, scoring: Scoring) -> Flags:
-    """The labels that can bear on an interpretation or an oracle."""
-    said = scoring.alternations.vocabulary if scoring.alternations else scoring.tokens
-    needed = reference_codes(lattice.vocabulary, said, scoring.markers, scoring.language).labels != OTHER_WORD
-    return needed | np.array(_distinct(lattice.vocabulary, rules), np.bool_)
-
-
-def _distinct(vocabulary: Sequence[str], rules: Rules) -> tuple[bool, ...]:
-    """For each label, whether the rules tell it from an empty word."""
-    return tuple([seen != rules.matcher.empty for seen in map(rules.matcher.seen, vocabulary)])
-
-
-def _summarise_network(lattice: Lattice, method: Method, guide: Guide | None, needed: Flags) -> NetworkSummary:
-    began = time.thread_time()
-    network, _ = method.build(lattice, guide)
-    seconds = time.thread_time() - began
-    # No rule shapes a finished network, so whole it serves any rules.
-    kept = replace(network, arc_entry=None) if lattice.finished else network.reduced(needed)
-    return NetworkSummary(kept, network.depth.astype(np.int32), seconds)
+def summaries_of(records: Sequence[Record], method: str) -> NetworkSummaries:
+    """Of any records, as one batch."""
+    batches = [record.batch for record in records]
+    each = {batch: _summaries(batch, method) for batch in dict.fromkeys([None, *batches])}
+    networks, depth, seconds = zip(*each.values(), strict=True)
+    begins = dict(zip(each, accumulate(map(len, networks), initial=0), strict=False))
+    places = np.array([begins[record.batch] + record.lattice.place for record in records], np.int64)
+    joined = Networks.joined(networks)
+    classes = joined.classes.taken(places)[1]
+    return NetworkSummaries(joined.taken(places), np.concatenate(depth)[classes], np.concatenate(seconds)[places])

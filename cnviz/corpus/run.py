@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from functools import partial
+from itertools import groupby
 
 from cnviz.corpus.files import Corpus
-from cnviz.corpus.records import Plan, Record, make_record
+from cnviz.corpus.records import Plan, Record
+from cnviz.corpus.summarising import Summariser, make_records
 from cnviz.errors import InputError
 from cnviz.read_options import ReadOptions
-from cnviz.readers.batch import each_utterance
+from cnviz.readers.batch import each_group
 from cnviz.readers.sources import Source
+from cnviz.readers.utterance import Utterance
 from cnviz.rules.model import Rules
 from cnviz.settings import Settings
 
@@ -36,16 +39,18 @@ def run(
     that something has changed for.
     """
     by_source: defaultdict[Source | None, list[Record]] = defaultdict(list)
-    for record in earlier:
-        by_source[record.utterance.source].append(record)
+    for file, records_of_file in groupby(earlier, lambda record: record.utterance.source):
+        by_source[file] += records_of_file
     faulty = {record.error.file for record in by_source[None] if record.error}
+    summariser = Summariser(plan, options)
     stale: list[Source | InputError] = []
+    lending: dict[Utterance, Record] = {}
     for source in corpus.sources:
-        known = by_source.get(source) if isinstance(source, Source) and source.name not in faulty else None
-        if known and all(record.answers(plan, options) for record in known):
-            yield from known
+        known = by_source.get(source, []) if isinstance(source, Source) else []
+        if known and isinstance(source, Source) and source.name not in faulty and all(map(summariser.can_renew, known)):
+            yield from map(summariser.renewed, known)
         else:
             stale.append(source)
-    known_of = {record.utterance: record for records in by_source.values() for record in records}
-    with closing(each_utterance(partial(make_record, plan, known_of), stale, options, jobs, scheduler)) as records:
+            lending |= {record.utterance: record for record in known}
+    with closing(each_group(partial(make_records, plan, lending), stale, options, jobs, scheduler)) as records:
         yield from records

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from cnviz.lattice.model import Lattice
+from cnviz.lattice.model import LatticeArrays
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
 from cnviz.read_options import NON_WORDS, Symbols, in_text
+from cnviz.settings import Settings
 
 
-def assumptions(lattice: Lattice) -> dict[str, Any]:
+def assumptions(lattice: LatticeArrays) -> dict[str, Any]:
     assumed = lattice.assumed
     default = in_text(NON_WORDS) if assumed.from_text else NON_WORDS
     return {
@@ -27,17 +28,16 @@ def assumptions(lattice: Lattice) -> dict[str, Any]:
     }
 
 
-def record(analysis: Analysis) -> dict[str, Any]:
-    settings = analysis.settings
+def record(lattice: LatticeArrays, settings: Settings) -> dict[str, Any]:
     return {
-        "method": None if analysis.lattice.finished else settings.method,
+        "method": None if lattice.finished else settings.method,
         "prune_ratio": finite(settings.prune_ratio),
         "threshold": settings.threshold,
         "favour": settings.favour,
         "confirm_below": settings.confirm_below,
         "reject_below": settings.reject_below,
         **({"tuned": True} if settings.tuning else {}),
-        **assumptions(analysis.lattice),
+        **assumptions(lattice),
     }
 
 
@@ -47,7 +47,7 @@ def one_line(facts: Mapping[str, Any]) -> str:
 
 
 def comment(analysis: Analysis) -> str:
-    return one_line(record(analysis))
+    return one_line(record(analysis.lattice, analysis.settings))
 
 
 def as_field(text: str) -> str:
@@ -55,12 +55,12 @@ def as_field(text: str) -> str:
     return "_".join(text.split()) or "_"
 
 
-def unmistakable(word: str, lattice: Lattice) -> str:
+def unmistakable(word: str, lattice: LatticeArrays) -> str:
     """For formats with no comments. A service's word "sil" is written "Sil", which no toolkit takes for silence."""
     return word.capitalize() if lattice.assumed.from_text and word in NON_WORDS else as_field(word)
 
 
-def word_numbers(lattice: Lattice, words: Symbols | None) -> Mapping[str, int] | None:
+def word_numbers(lattice: LatticeArrays, words: Symbols | None) -> Mapping[str, int] | None:
     """The lattice's words as numbers: from the table given, or the one it was read with, or as they stand."""
     if lattice.assumed.word_numbers:
         return {label: int(label) for label in lattice.vocabulary if label.isdigit()}

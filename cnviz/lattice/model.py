@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -87,16 +87,10 @@ class Assumptions:
         return self.posteriors in _ONE_SCORE
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Lattice:
-    """An acyclic graph in which every arc lies on a path from the first node to the last.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LatticeArrays:
+    """What one lattice and a batch of them both consist of."""
 
-    The arcs are parallel arrays in the order in which the builder visits them: topological, earlier start first,
-    likelier first. ``position`` gives each one's place in the file.
-    """
-
-    id: str
-    file: str
     assumed: Assumptions
 
     vocabulary: tuple[str, ...]
@@ -106,8 +100,6 @@ class Lattice:
     node_names: Ints
     """Each node's number in the file."""
     time: Floats
-    first: int
-    last: int
 
     source: Ints
     target: Ints
@@ -121,9 +113,7 @@ class Lattice:
     posterior: Floats
     position: Ints
 
-    best_path: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
-    dropped: int = 0
-    """Arcs of the file that lie on no complete path."""
+    best_path: Ints
     confidence: Floats | None = None
     """For each arc, the share of its posterior that its word keeps in a network.
 
@@ -132,12 +122,6 @@ class Lattice:
 
     answered: bool = False
     """Whether the best path is the recogniser's first answer by decree, since another may weigh as much."""
-
-    def __len__(self) -> int:
-        return len(self.word)
-
-    def __repr__(self) -> str:
-        return f"<Lattice {self.id!r}: {len(self):,} arcs>"
 
     @property
     def timed(self) -> bool:
@@ -153,10 +137,6 @@ class Lattice:
     def measures_doubt(self) -> bool:
         """False for a lone hypothesis with no confidence. Its posteriors are 1 only because nothing else is known."""
         return self.assumed.posteriors != "unscored"
-
-    @property
-    def duration(self) -> float:
-        return float(self.time[self.last] - self.time[self.first])
 
     @cached_property
     def word_posterior(self) -> Floats:
@@ -175,21 +155,47 @@ class Lattice:
         return np.array([first.setdefault(fold(label), n) for n, label in enumerate(self.vocabulary)], np.int64)
 
     @cached_property
+    def pivot(self) -> Ints:
+        """The arcs of the best path that carry words."""
+        return self.best_path[self.carries_word[self.best_path]]
+
+    def labels(self, arcs: Ints) -> list[str]:
+        return [self.vocabulary[word] for word in self.word[arcs].tolist()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lattice(LatticeArrays):
+    """An acyclic graph in which every arc lies on a path from the first node to the last.
+
+    The arcs are parallel arrays in the order in which the builder visits them: topological, earlier start first,
+    likelier first. ``position`` gives each one's place in the file.
+    """
+
+    id: str
+    file: str
+    first: int
+    last: int
+    dropped: int = 0
+    """Arcs of the file that lie on no complete path."""
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def __repr__(self) -> str:
+        return f"<Lattice {self.id!r}: {len(self):,} arcs>"
+
+    @property
+    def duration(self) -> float:
+        return float(self.time[self.last] - self.time[self.first])
+
+    @cached_property
     def occurrences(self) -> Ints:
         """For each label that is a word, its arcs."""
         return np.bincount(self.word, minlength=len(self.vocabulary)) * self.is_word
 
     @cached_property
-    def pivot(self) -> Ints:
-        """The arcs of the best path that carry words."""
-        return self.best_path[self.carries_word[self.best_path]]
-
-    @cached_property
     def one_best(self) -> list[str]:
         return self.labels(self.pivot)
-
-    def labels(self, arcs: Ints) -> list[str]:
-        return [self.vocabulary[word] for word in self.word[arcs].tolist()]
 
     def to_networkx(self) -> networkx.MultiDiGraph:
         """The lattice with the file's node numbers. An edge's key is the arc's position in the file."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from cnviz.compiled import Flags
+from cnviz.lattice.batch import Lattices
 from cnviz.lattice.model import Lattice
 
 EMPTY = "The lattice has no arcs: the recogniser heard nothing."
@@ -33,32 +35,42 @@ NUMBERS = "The words are numbers, because no words.txt was given."
 
 def notices(lattice: Lattice) -> list[str]:
     """Plain sentences, none for a healthy lattice."""
-    if not len(lattice):
-        return [EMPTY]
-    assumed, single = lattice.assumed, len(lattice.best_path) == len(lattice)
+    return notices_of_each(Lattices.of(lattice))[0]
+
+
+def notices_of_each(lattices: Lattices) -> list[list[str]]:
+    assumed, arcs = lattices.assumed, lattices.arcs
+    single = lattices.best_paths.sizes == arcs.sizes
     lone = {"confidences": ONE_HYPOTHESIS, "unscored": NO_CONFIDENCES}.get(assumed.posteriors, SINGLE_PATH)
-    unscored = not (single or lattice.finished or lattice.score.any())
-    found = {
+    unscored = ~single & (not lattices.finished) & (arcs.count(lattices.score != 0) == 0)
+    found: dict[str, bool | Flags] = {
         NUMBERS: assumed.word_numbers,
         ASSUMED_ENCODING: assumed.encoding_assumed,
-        NO_TIMES: not lattice.timed,
+        NO_TIMES: not lattices.timed,
         GUESSED_TIMES: assumed.times_guessed,
         NOT_ALIGNED: not assumed.word_aligned,
         NO_SCORES: unscored,
-        NO_LM: assumed.posteriors == "acoustic" and not unscored,
+        NO_LM: (assumed.posteriors == "acoustic") & ~unscored,
         OWN_POSTERIORS: assumed.posteriors == "p=",
         ESTIMATED_TIMES: assumed.times == "segments",
-        f"{lone} {assumed.advice}".strip(): single and not (lattice.finished and lattice.confidence is not None),
-        SATURATED: not single and _saturated(lattice),
+        f"{lone} {assumed.advice}".strip(): single & (not (lattices.finished and lattices.confidence is not None)),
+        SATURATED: ~single & _saturated(lattices),
     }
-    return [notice for notice, applies in found.items() if applies]
+    each: list[list[str]] = [[] if size else [EMPTY] for size in arcs.sizes.tolist()]
+    heard = arcs.sizes > 0
+    for notice, applies in found.items():
+        for n in (applies & heard).nonzero()[0].tolist():
+            each[n].append(notice)
+    return each
 
 
-def _saturated(lattice: Lattice) -> bool:
+def _saturated(lattices: Lattices) -> Flags | bool:
     """Whether the best path takes nearly all the mass at the points where paths part, by an implausible margin."""
-    if not lattice.assumed.scales or lattice.assumed.one_score:
+    if not lattices.assumed.scales or lattices.assumed.one_score:
         return False
-    path = lattice.best_path
-    forks = path[np.bincount(lattice.source)[lattice.source[path]] > 1]
-    rivals = np.delete(lattice.posterior, path)
-    return bool((lattice.posterior[forks] >= 0.99).mean() >= 0.6 and np.median(rivals) < 1e-9)
+    path, best_paths, source = lattices.best_path, lattices.best_paths, lattices.through(lattices.source)
+    forks = np.bincount(source)[source[path]] > 1
+    mostly_sure = best_paths.count(forks & (lattices.posterior[path] >= 0.99)) * 5 >= best_paths.count(forks) * 3
+    negligible = lattices.posterior < 1e-9
+    negligible[path] = False
+    return mostly_sure & (2 * lattices.arcs.count(negligible) > lattices.arcs.sizes - best_paths.sizes)

@@ -1,4 +1,7 @@
-"""Sweeps over an acyclic graph. ``order`` always lists arcs so that each comes after all those that lead to it."""
+"""Sweeps over an acyclic graph, or over several side by side, each with its own first and last node.
+
+``order`` always lists arcs so that each comes after all those that lead to it.
+"""
 
 from __future__ import annotations
 
@@ -6,56 +9,60 @@ import math
 
 import numpy as np
 
-from cnviz.compiled import Floats, Ints, kernel
+from cnviz.compiled import Flags, Floats, Ints, kernel
+from cnviz.ragged import Ragged
 
 
-def topological_order(source: Ints, target: Ints, nodes: int) -> Ints:
-    """Kahn's algorithm. Arcs on or after a cycle are left out."""
-    order = np.empty(len(source), np.int64)
-    waiting = np.bincount(target, minlength=nodes)
-    found = _kahn(source, target, waiting, np.full(nodes, -1), np.empty_like(order), np.empty(nodes, np.int64), order)
-    return order[:found]
+def topological_order(source: Ints, target: Ints, nodes: Ragged) -> Ints:
+    """Kahn's algorithm, a lattice at a time. Arcs on or after a cycle are left out."""
+    order, next_out = np.empty((2, len(source)), np.int64)
+    waiting, ready = np.zeros((2, nodes.total), np.int64)
+    return order[: _kahn(source, target, nodes.offset, waiting, np.full(nodes.total, -1), next_out, ready, order)]
 
 
 @kernel
-def _kahn(source: Ints, target: Ints, waiting: Ints, first_out: Ints, next_out: Ints, ready: Ints, order: Ints) -> int:
+def _kahn(
+    source: Ints, target: Ints, nodes: Ints, waiting: Ints, first_out: Ints, next_out: Ints, ready: Ints, order: Ints
+) -> int:
     for arc in range(len(source) - 1, -1, -1):
         next_out[arc] = first_out[source[arc]]
         first_out[source[arc]] = arc
+        waiting[target[arc]] += 1
     taken = queued = found = 0
-    for node in range(len(waiting)):
-        if waiting[node] == 0:
-            ready[queued] = node
-            queued += 1
-    while taken < queued:
-        arc = first_out[ready[taken]]
-        taken += 1
-        while arc >= 0:
-            order[found] = arc
-            found += 1
-            waiting[target[arc]] -= 1
-            if waiting[target[arc]] == 0:
-                ready[queued] = target[arc]
+    for n in range(len(nodes) - 1):
+        for node in range(nodes[n], nodes[n + 1]):
+            if waiting[node] == 0:
+                ready[queued] = node
                 queued += 1
-            arc = next_out[arc]
+        while taken < queued:
+            arc = first_out[ready[taken]]
+            taken += 1
+            while arc >= 0:
+                order[found] = arc
+                found += 1
+                waiting[target[arc]] -= 1
+                if waiting[target[arc]] == 0:
+                    ready[queued] = target[arc]
+                    queued += 1
+                arc = next_out[arc]
     return found
 
 
-def only(node: int, nodes: int) -> Floats:
-    """Log weights that put all the mass on one node."""
+def only(node: int | Ints, nodes: int) -> Floats:
+    """Log weights that put all the mass on one node of each graph."""
     weights = np.full(nodes, -np.inf)
     weights[node] = 0.0
     return weights
 
 
-def forward(order: Ints, source: Ints, target: Ints, score: Floats, first: int, nodes: int) -> Floats:
+def forward(order: Ints, source: Ints, target: Ints, score: Floats, first: int | Ints, nodes: int) -> Floats:
     """For each node, the log of the summed weight of the paths from ``first`` to it."""
     peak, scaled_sum = only(first, nodes), np.ones(nodes)
     _forward(order, source, target, score, peak, scaled_sum)
     return peak + np.log(scaled_sum)
 
 
-def backward(order: Ints, source: Ints, target: Ints, score: Floats, last: int, nodes: int) -> Floats:
+def backward(order: Ints, source: Ints, target: Ints, score: Floats, last: int | Ints, nodes: int) -> Floats:
     """For each node, the log of the summed weight of the paths from it to ``last``."""
     return forward(order[::-1].copy(), target, source, score, last, nodes)
 
@@ -92,18 +99,25 @@ def _longest(order: Ints, source: Ints, target: Ints, length: Floats, best: Floa
             via[target[arc]] = arc
 
 
-def best_path(source: Ints, target: Ints, score: Floats, first: int, last: int, nodes: int) -> Ints:
-    """The arcs of the best path through a graph whose arcs are already in order."""
+def best_path(source: Ints, target: Ints, score: Floats, first: Ints, last: Ints, nodes: int) -> Ints:
+    """The arcs of each best path, where the arcs are already in order."""
     _, via = longest(np.arange(len(source)), source, target, score, only(first, nodes))
-    path = []
-    while last != first:
-        path.append(via[last])
-        last = source[via[last]]
-    return np.array(path[::-1], np.int64)
+    taken = np.zeros(len(source), np.bool_)
+    _trace_back(source, via, last, taken)
+    return taken.nonzero()[0]
+
+
+@kernel
+def _trace_back(source: Ints, via: Ints, last: Ints, taken: Flags) -> None:
+    for node in last:
+        arc = via[node]
+        while arc >= 0:
+            taken[arc] = True
+            arc = via[source[arc]]
 
 
 def relative_positions(
-    order: Ints, source: Ints, target: Ints, words: Floats, first: int, last: int, nodes: int
+    order: Ints, source: Ints, target: Ints, words: Floats, first: int | Ints, last: int | Ints, nodes: int
 ) -> Floats:
     """For a lattice with no times: a node's mean distance in words from the start, over its mean path length."""
     before = _mean_distance(order, source, target, words, first, nodes)
@@ -112,7 +126,7 @@ def relative_positions(
     return position.round(9)
 
 
-def _mean_distance(order: Ints, source: Ints, target: Ints, words: Floats, first: int, nodes: int) -> Floats:
+def _mean_distance(order: Ints, source: Ints, target: Ints, words: Floats, first: int | Ints, nodes: int) -> Floats:
     log_paths = forward(order, source, target, np.zeros(len(source)), first, nodes)
     share = np.zeros(len(source))
     share[order] = np.exp(log_paths[source[order]] - log_paths[target[order]])

@@ -15,7 +15,7 @@ from cnviz.lattice.model import Lattice
 from cnviz.learn import lessons, typed
 from cnviz.learn.lessons import Lesson
 from cnviz.locations import LESSONS
-from cnviz.readers.utterance import read_lattice
+from cnviz.readers.batch import read_lattice
 from cnviz.workspace.store import LESSON, TYPED, Store
 
 _read = lru_cache(maxsize=32)(lessons.read)

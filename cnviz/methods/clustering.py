@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cnviz.methods.method import Method, Style
+from cnviz.methods.method import Method, Style, one_by_one
 
 if TYPE_CHECKING:
-    from cnviz.lattice.model import Lattice
-    from cnviz.network.clustering import Merges
-    from cnviz.network.model import Network
+    from cnviz.lattice.batch import Lattices
+    from cnviz.network.batch import Built
 
 
-def _build(lattice: Lattice, *_: object) -> tuple[Network, Merges]:
+def _build(lattices: Lattices, *_: object) -> Built:
     from cnviz.network.clustering import cluster
 
-    return cluster(lattice)
+    return one_by_one(lattices, cluster)
 
 
 METHOD = Method(

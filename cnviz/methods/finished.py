@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 from cnviz.methods.method import Method, Style
 
 if TYPE_CHECKING:
-    from cnviz.lattice.model import Lattice
-    from cnviz.network.model import Network
+    from cnviz.lattice.batch import Lattices
+    from cnviz.network.batch import Built
 
 
-def _as_given(lattice: Lattice, *_: object) -> tuple[Network, None]:
-    from cnviz.network.model import of_slots
+def _as_given(lattices: Lattices, *_: object) -> Built:
+    from cnviz.network.batch import Built
+    from cnviz.network.gathering import of_slots
 
-    return of_slots(lattice), None
+    return Built(of_slots(lattices), lambda *_: None)
 
 
 METHOD = Method(

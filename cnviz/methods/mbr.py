@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cnviz.methods.method import Method, Style
+from cnviz.methods.method import Method, Style, one_by_one
 
 if TYPE_CHECKING:
-    from cnviz.lattice.model import Lattice
-    from cnviz.network.mbr import Iterations
-    from cnviz.network.model import Network
+    from cnviz.lattice.batch import Lattices
+    from cnviz.network.batch import Built
 
 
-def _build(lattice: Lattice, *_: object) -> tuple[Network, Iterations]:
+def _build(lattices: Lattices, *_: object) -> Built:
     from cnviz.network.mbr import decode
 
-    return decode(lattice)
+    return one_by_one(lattices, decode)
 
 
 METHOD = Method(

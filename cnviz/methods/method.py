@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from cnviz.network.steps import Step
 
 if TYPE_CHECKING:
+    from cnviz.lattice.batch import Lattices
     from cnviz.lattice.model import Lattice
+    from cnviz.network.batch import Built
     from cnviz.network.builder import Guide
     from cnviz.network.construction import Construction
     from cnviz.network.model import Network
-    from cnviz.network.trace import Trace
 
 
 class Style(NamedTuple):
@@ -24,11 +25,19 @@ class Style(NamedTuple):
     dash: str = "solid"
 
 
-def in_passes(lattice: Lattice, steps: Sequence[Step], guide: Guide | None) -> tuple[Network, Trace]:
+def in_passes(lattices: Lattices, steps: Sequence[Step], guide: Guide | None) -> Built:
     """The paper's builder. Like any builder, it imports Numba only when called, so that listing methods is quick."""
     from cnviz.network.builder import build
 
-    return build(lattice, steps, guide)
+    return build(lattices, steps, guide)
+
+
+def one_by_one(lattices: Lattices, build: Callable[[Lattice], tuple[Network, Construction]]) -> Built:
+    """For a builder that takes a lattice at a time."""
+    from cnviz.network.batch import Built, Networks
+
+    networks, constructions = zip(*map(build, lattices), strict=True)
+    return Built(Networks.of(networks), lambda n, *_: constructions[n])
 
 
 @dataclass(frozen=True)
@@ -41,8 +50,7 @@ class Method:
     uses_rules: bool = False
     """Whether the builder is given a guide."""
     steps: tuple[Step, ...] = ()
-    builder: Callable[[Lattice, Sequence[Step], Guide | None], tuple[Network, Construction | None]] = in_passes
+    builder: Callable[[Lattices, Sequence[Step], Guide | None], Built] = in_passes
 
-    def build(self, lattice: Lattice, guide: Guide | None) -> tuple[Network, Construction | None]:
-        """The network, and the builder's own record of how it came about."""
-        return self.builder(lattice, self.steps, guide if self.uses_rules else None)
+    def build(self, lattices: Lattices, guide: Guide | None) -> Built:
+        return self.builder(lattices, self.steps, guide if self.uses_rules else None)

@@ -1,29 +1,33 @@
-"""Build a confusion network from a lattice, and record each decision on the way."""
+"""Build confusion networks from a batch of lattices, and record each decision on the way."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from cnviz import limits
 from cnviz.compiled import Flags, Ints, Records
 from cnviz.errors import InputError
+from cnviz.lattice.batch import Lattices
 from cnviz.lattice.model import Lattice
 from cnviz.network import passes
-from cnviz.network.model import Network, gather
+from cnviz.network.batch import Built
+from cnviz.network.gathering import gather
+from cnviz.network.model import Network
 from cnviz.network.passes import ANY_CLASS, CLASS, DECISION, FIRST_CLASS, HEAD, TAIL, UNPLACED
 from cnviz.network.steps import Admits, Step
 from cnviz.network.trace import Trace
-from cnviz.quantities import TOLERANCE
+from cnviz.ragged import Ragged
 
 NO_CONCEPT = -2
 
 
 @dataclass(frozen=True)
 class Guide:
-    """All that the builder knows of the rules. Equal guides give equal networks.
+    """All that the builder knows of the rules, for one batch. Equal guides give equal networks.
 
     Concepts are numbers from 0, or ``NO_CONCEPT``.
     """
@@ -33,92 +37,127 @@ class Guide:
     word_concept: tuple[int, ...]
     """For each label: the concept of its one-word rule."""
     pivot_concept: tuple[int, ...]
-    """For each word of the pivot: the concept that a one-word rule gave it when the pivot was analysed."""
+    """For each word of the pivots: the concept that a one-word rule gave it when its pivot was analysed."""
 
     @classmethod
-    def without_rules(cls, lattice: Lattice) -> Guide:
-        labels = len(lattice.vocabulary)
-        return cls((True,) * labels, (NO_CONCEPT,) * labels, (NO_CONCEPT,) * len(lattice.pivot))
+    def without_rules(cls, lattices: Lattices) -> Guide:
+        labels = len(lattices.vocabulary)
+        return cls((True,) * labels, (NO_CONCEPT,) * labels, (NO_CONCEPT,) * len(lattices.pivot))
 
 
-def build(lattice: Lattice, steps: Sequence[Step], guide: Guide | None) -> tuple[Network, Trace]:
-    """The network and the trace of its construction."""
-    _check_overlaps(lattice)
-    guide = guide or Guide.without_rules(lattice)
-    home = np.full(len(lattice), UNPLACED)
-    classes, opened = _open_pivot(lattice, home)
-    decisions = [_pivot_decisions(lattice, home)]
-    proofs = {}
-    nodes = len(lattice.time)
-    for number, step in enumerate(steps, 1):
-        labels, wanted, offered = _criteria(lattice, step.admits, guide, home, opened)
-        admitted = labels[lattice.word] if labels.any() else None
-        if admitted is None or not (admitted & (home == UNPLACED)).any():
-            decisions.append(np.empty(0, DECISION))
-            continue
-        made = np.empty(len(lattice), DECISION)
-        latest_via, earliest_via = np.empty((2, nodes), np.int64)
-        opened, total = passes.run_pass(
-            step=number,
-            source=lattice.source,
-            target=lattice.target,
-            start=lattice.start,
-            end=lattice.end,
-            admitted=admitted,
-            wanted=wanted[lattice.word],
-            offered=offered,
-            home=home,
-            classes=classes,
-            opened=opened,
-            decisions=made,
-            latest=np.full(nodes, HEAD),
-            latest_via=latest_via,
-            earliest=np.full(nodes, TAIL),
-            earliest_via=earliest_via,
-        )
-        decisions.append(made[:total])
-        proofs[number] = latest_via, earliest_via
-
-    classes = classes[:opened].copy()
-    row = FIRST_CLASS + np.argsort(classes["rank"][FIRST_CLASS:])
-    place = np.full(opened + 1, UNPLACED)  # the spare last entry is where UNPLACED itself looks
-    place[row] = np.arange(len(row))
-    network = gather(lattice, place[home], classes["start"][row], classes["end"][row])
-    return network, Trace(lattice, network, steps, decisions, classes, row, home, proofs)
+class _Pass(NamedTuple):
+    decisions: Records
+    """Each lattice's begin where its arcs do."""
+    made: Ints
+    latest_via: Ints
+    earliest_via: Ints
 
 
-def _check_overlaps(lattice: Lattice) -> None:
+def build(lattices: Lattices, steps: Sequence[Step], guide: Guide | None) -> Built:
+    """The networks, and the way to the trace of each one's construction."""
+    _check_overlaps(lattices)
+    builder = _Builder(lattices, steps, guide or Guide.without_rules(lattices))
+    classes, rows = builder.classes, builder.rows
+    in_order = builder.row + rows.spread(builder.rooms.starts)
+    return Built(
+        gather(lattices, builder.place, rows, classes["start"][in_order], classes["end"][in_order]), builder.trace
+    )
+
+
+def _check_overlaps(lattices: Lattices) -> None:
     """Each arc is compared with every class that it overlaps."""
-    if len(lattice) * len(lattice.pivot) <= limits.OVERLAPS:
-        return
-    edges = np.sort(lattice.start[lattice.pivot])
-    overlaps = np.searchsorted(edges, lattice.end) - np.searchsorted(edges, lattice.start)
-    if (total := overlaps[lattice.carries_word].sum()) > limits.OVERLAPS:
-        cause = f"its arcs overlap words of the best path {total:,} times, over the limit of {limits.OVERLAPS:,}"
-        raise InputError(lattice.file, None, f"{lattice.id} has too many long arcs: {cause}")
+    for n in np.flatnonzero(lattices.arcs.sizes * lattices.pivots.sizes > limits.OVERLAPS).tolist():
+        lattice = lattices[n]
+        edges = np.sort(lattice.start[lattice.pivot])
+        overlaps = np.searchsorted(edges, lattice.end) - np.searchsorted(edges, lattice.start)
+        if (total := overlaps[lattice.carries_word].sum()) > limits.OVERLAPS:
+            cause = f"its arcs overlap words of the best path {total:,} times, over the limit of {limits.OVERLAPS:,}"
+            raise InputError(lattice.file, None, f"{lattice.id} has too many long arcs: {cause}")
 
 
-def _open_pivot(lattice: Lattice, home: Ints) -> tuple[Records, int]:
-    """A class for each word of the best path, and one with no member for each run of non-words that takes time."""
-    path = lattice.best_path
-    is_word = lattice.carries_word[path]
-    opens = is_word.copy()
-    opens[1:] |= is_word[:-1]
-    opens[:1] = True
-    edges = np.maximum.accumulate(np.append(lattice.start[path[opens]], lattice.time[lattice.last]))
-    kept = is_word[opens] | (np.diff(edges) > TOLERANCE) | (not is_word.any())
-    numbers = FIRST_CLASS + np.arange(kept.sum())
-    home[lattice.pivot] = numbers[is_word[opens][kept]]
+class _Builder:
+    def __init__(self, lattices: Lattices, steps: Sequence[Step], guide: Guide) -> None:
+        self.lattices, self.steps, self.guide = lattices, steps, guide
+        arcs = lattices.arcs
+        self.rooms = Ragged.of(FIRST_CLASS + arcs.sizes)  # no arc opens more than one class
+        self.classes, self.opened = np.empty(self.rooms.total, CLASS), np.empty(len(lattices), np.int64)
+        self.home = np.full(arcs.total, UNPLACED)
+        finish = lattices.time[lattices.last + lattices.nodes.starts]
+        best = lattices.best_path, lattices.best_paths.offset, lattices.carries_word, lattices.start, finish
+        passes.open_pivots(*best, self.rooms.offset, self.classes, self.home, self.opened)
 
-    opened = FIRST_CLASS + len(numbers)
-    classes = np.empty(opened + len(lattice), CLASS)
-    classes[:opened] = 0
-    classes["start"][numbers], classes["end"][numbers] = edges[:-1][kept], edges[1:][kept]
-    classes["parent"][:opened] = np.arange(opened)
-    chain = np.concatenate([[HEAD], numbers, [TAIL]])
-    classes["rank"][chain] = np.arange(len(chain)) << passes.BLOCK
-    classes["next"][chain[:-1]], classes["previous"][chain[1:]] = chain[1:], chain[:-1]
-    return classes, opened
+        self.passes = [self._run(number, step) for number, step in enumerate(steps, 1)]
+
+        self.rows = Ragged.of(self.opened - FIRST_CLASS)
+        self.row, self.place = np.empty(self.rows.total, np.int64), np.empty(arcs.total, np.int64)
+        offsets, scratch = (arcs.offset, self.rooms.offset, self.rows.offset), np.empty(self.rooms.total, np.int64)
+        passes.list_rows(*offsets, self.classes, self.home, scratch, self.row, self.place)
+
+    def _run(self, number: int, step: Step) -> _Pass | None:
+        """None if the step has no arc to try."""
+        lattices = self.lattices
+        admitted, wanted, offered = self._criteria(step.admits)
+        admitted &= lattices.carries_word
+        if not (admitted & (self.home == UNPLACED)).any():
+            return None
+        of_nodes = np.empty((4, len(lattices.time)), np.int64)
+        of_nodes[0], of_nodes[2] = HEAD, TAIL
+        done = _Pass(np.empty(len(admitted), DECISION), np.empty_like(self.opened), of_nodes[1], of_nodes[3])
+        passes.run_pass(
+            step=number,
+            arcs=lattices.arcs.offset,
+            nodes=lattices.nodes.offset,
+            rooms=self.rooms.offset,
+            source=lattices.source,
+            target=lattices.target,
+            start=lattices.start,
+            end=lattices.end,
+            admitted=admitted,
+            wanted=wanted,
+            offered=offered,
+            home=self.home,
+            classes=self.classes,
+            opened=self.opened,
+            decisions=done.decisions,
+            made=done.made,
+            of_nodes=of_nodes,
+        )
+        return done
+
+    def _criteria(self, admits: Admits) -> tuple[Flags, Ints, Ints]:
+        """Section 4 of the paper: which arcs a step admits, what each wants of a class, and what each class offers."""
+        lattices, guide = self.lattices, self.guide
+        word, pivot = lattices.word, lattices.pivot
+        match admits:
+            case Admits.PIVOT_WORDS:
+                wanted, admitted = lattices.same_word[word], np.empty(len(word), np.bool_)
+                seen_in = np.full(len(lattices.vocabulary), -1)
+                passes.find_pivot_words(wanted, lattices.arcs.offset, pivot, lattices.pivots.offset, seen_in, admitted)
+                return admitted, wanted, self._offering(wanted[pivot])
+            case Admits.SYNONYMS:
+                wanted = np.array(guide.word_concept, np.int64)[word]
+                return wanted != NO_CONCEPT, wanted, self._offering(guide.pivot_concept)
+            case Admits.EVERY_WORD:
+                admitted = np.ones(len(word), np.bool_)
+            case Admits.NON_EMPTY_WORDS:
+                admitted = np.array(guide.non_empty, np.bool_)[word]
+            case Admits.EMPTY_WORDS:
+                admitted = ~np.array(guide.non_empty, np.bool_)[word]
+        return admitted, np.full(len(word), ANY_CLASS), np.empty(self.rooms.total, np.int64)
+
+    def _offering(self, of_pivot_words: Sequence[int] | Ints) -> Ints:
+        offered, pivots = np.full(self.rooms.total, NO_CONCEPT), self.lattices.pivots
+        offered[self.home[self.lattices.pivot] + pivots.spread(self.rooms.starts)] = of_pivot_words
+        return offered
+
+    def trace(self, n: int, lattice: Lattice, network: Network) -> Trace:
+        arcs, nodes = self.lattices.arcs[n], self.lattices.nodes[n]
+        home, classes = self.home[arcs], self.classes[self.rooms[n]][: self.opened[n]].copy()
+        decisions = [one.decisions[arcs][: one.made[n]] if one else np.empty(0, DECISION) for one in self.passes]
+        ran = ((number, one) for number, one in enumerate(self.passes, 1) if one)
+        proofs = {number: (one.latest_via[nodes], one.earliest_via[nodes]) for number, one in ran}
+        by_step = [_pivot_decisions(lattice, home), *decisions]
+        return Trace(lattice, network, self.steps, by_step, classes, self.row[self.rows[n]], home, proofs)
 
 
 def _pivot_decisions(lattice: Lattice, home: Ints) -> Records:
@@ -127,24 +166,3 @@ def _pivot_decisions(lattice: Lattice, home: Ints) -> Records:
     decisions["home"] = decisions["candidate"] = home[lattice.pivot]
     decisions["after"], decisions["before"] = HEAD, TAIL
     return decisions
-
-
-def _criteria(lattice: Lattice, admits: Admits, guide: Guide, home: Ints, opened: int) -> tuple[Flags, Ints, Ints]:
-    """Section 4 of the paper: which labels a step admits, what each wants of a class, and what each class offers."""
-    labels = len(lattice.vocabulary)
-    wants, offered = np.full(labels, ANY_CLASS), np.full(opened, NO_CONCEPT)
-    match admits:
-        case Admits.EVERY_WORD:
-            admitted = np.ones(labels, np.bool_)
-        case Admits.PIVOT_WORDS:
-            wants, pivot_words = lattice.same_word, lattice.same_word[lattice.word[lattice.pivot]]
-            offered[home[lattice.pivot]] = pivot_words
-            admitted = np.bincount(pivot_words, minlength=labels)[wants] > 0
-        case Admits.SYNONYMS:
-            wants, offered[home[lattice.pivot]] = np.array(guide.word_concept, np.int64), guide.pivot_concept
-            admitted = wants != NO_CONCEPT
-        case Admits.NON_EMPTY_WORDS:
-            admitted = np.array(guide.non_empty, np.bool_)
-        case Admits.EMPTY_WORDS:
-            admitted = ~np.array(guide.non_empty, np.bool_)
-    return admitted & lattice.is_word, wants, offered

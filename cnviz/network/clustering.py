@@ -21,10 +21,13 @@ from cnviz import limits
 from cnviz.compiled import Floats, Ints
 from cnviz.errors import InputError
 from cnviz.lattice import paths
+from cnviz.lattice.batch import Lattices
 from cnviz.lattice.model import Lattice
 from cnviz.lattice.pieces import pieces
-from cnviz.network.model import Network, gather, tiled
+from cnviz.network.gathering import gather
+from cnviz.network.model import Network, tiled
 from cnviz.quantities import TOLERANCE
+from cnviz.ragged import Ragged
 
 FLOOR = 1e-3
 """The paper's pruning. A first cluster with less posterior is left out, and its mass goes to epsilon."""
@@ -98,7 +101,8 @@ def cluster(lattice: Lattice) -> tuple[Network, Merges]:
             place[members], placed = placed, placed + 1
     record.steps.sort(key=lambda merge: not merge.same_word)
     times = tiled(place[:-1], record.posterior, record.start, record.end)
-    return gather(lattice, place[record.arc_cluster], *times), record
+    row = Ragged.of([len(times[0])])
+    return gather(Lattices.of(lattice), place[record.arc_cluster], row, *times)[0], record
 
 
 def _first_clusters(lattice: Lattice) -> Merges:

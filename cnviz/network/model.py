@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnviz.compiled import Flags, Floats, Ints, kernel
-from cnviz.lattice.model import Lattice
+from cnviz.compiled import Flags, Floats, Ints
 from cnviz.quantities import TOLERANCE
 
 
@@ -105,25 +104,10 @@ class Network:
         total = 1 + (favour - 1) * mass
         posterior = np.minimum((self.posterior + (favour - 1) * chosen) / total[self.entry_class], 1.0)
         rescaled = replace(self, epsilon=self.epsilon / total, posterior=posterior)
-        return rescaled._with_entries(_best_first(self.entry_class, self.word, posterior))
+        return rescaled.with_entries(best_first(self.entry_class, self.word, posterior))
 
-    def reduced(self, labels: Flags) -> Network:
-        """With only these labels and, in each class, the best of the others. It has no arcs.
-
-        The mass of what is left out goes nowhere, so every remaining figure is as it was.
-        """
-        kept = labels[self.word]
-        others = np.flatnonzero(~kept)
-        kept[others[np.diff(self.entry_class[others], prepend=-1) > 0]] = True
-        used, word = np.unique(self.word[kept], return_inverse=True)
-        return replace(
-            replace(self, arc_entry=None)._with_entries(np.flatnonzero(kept)),
-            vocabulary=tuple(map(self.vocabulary.__getitem__, used.tolist())),
-            word=word,
-            offset=np.append(0, np.cumsum(kept))[self.offset],
-        )
-
-    def _with_entries(self, chosen: Ints) -> Network:
+    def with_entries(self, chosen: Ints) -> Network:
+        """With these, in this order. The classes' offsets are left as they are."""
         columns = self.word[chosen], self.posterior[chosen], self.word_start[chosen], self.word_end[chosen]
         arc_entry = self.arc_entry
         if arc_entry is not None:
@@ -146,7 +130,7 @@ class Network:
         return list(map(Word, labels, *(column[chosen].tolist() for column in columns)))
 
 
-def _best_first(place: Ints, word: Ints, posterior: Floats) -> Ints:
+def best_first(place: Ints, word: Ints, posterior: Floats) -> Ints:
     """In single precision, so that words with equal posteriors stay in alphabetical order whatever the rounding."""
     return np.lexsort((word, -posterior.astype(np.float32), place))
 
@@ -178,72 +162,4 @@ def of_entries(
         posterior=np.minimum(posterior, 1.0),
         word_start=start,
         word_end=end,
-    )._with_entries(_best_first(place, word, posterior))
-
-
-def of_slots(lattice: Lattice) -> Network:
-    """The finished network that a file holds. Its reader gave each slot a node."""
-    return gather(lattice, np.where(lattice.carries_word, lattice.source, -1), lattice.time[:-1], lattice.time[1:])
-
-
-def gather(lattice: Lattice, place: Ints, start: Floats, end: Floats) -> Network:
-    """Sum the posteriors of each word in each class, given each arc's place in the row. Unused classes are dropped.
-
-    Spellings of one word are one entry, which is spelt as its likeliest arc is.
-    """
-    arcs, labels = len(lattice), len(lattice.vocabulary)
-    best_arc, posterior, arc_entry = np.empty(arcs, np.int64), np.empty(arcs), np.full(arcs, -1)
-    scratch = np.full(len(start), -1), np.empty(arcs, np.int64), np.full(labels, -1)
-    word = lattice.same_word[lattice.word]
-    total = _sum_words(place, word, lattice.word_posterior, *scratch, best_arc, posterior, arc_entry)
-    best_arc, posterior = best_arc[:total], np.minimum(posterior[:total], 1.0)
-    depth = np.bincount(place[best_arc], minlength=len(start))
-    used = depth > 0
-    mass = np.bincount(place + 1, lattice.posterior, minlength=len(start) + 1)[1:][used]
-    if (mass > 1 + 1e-4).any():
-        raise AssertionError(f"{lattice.id}: a class sums to {mass.max()}, so two of its arcs share a path")
-    return Network(
-        vocabulary=lattice.vocabulary,
-        start=start[used],
-        end=end[used],
-        epsilon=np.where(mass < 1 - 1e-12, 1 - mass, 0.0),
-        offset=np.append(0, np.cumsum(depth[used])),
-        word=lattice.word[best_arc],
-        posterior=posterior,
-        word_start=lattice.start[best_arc],
-        word_end=lattice.end[best_arc],
-        arc_entry=arc_entry,
-    )._with_entries(_best_first(place[best_arc], lattice.word[best_arc], posterior))
-
-
-@kernel
-def _sum_words(
-    place: Ints,
-    word: Ints,
-    arc_posterior: Floats,
-    first_arc: Ints,
-    next_arc: Ints,
-    entry_of: Ints,
-    best_arc: Ints,
-    posterior: Floats,
-    arc_entry: Ints,
-) -> int:
-    for arc in range(len(place) - 1, -1, -1):
-        if place[arc] >= 0:
-            next_arc[arc] = first_arc[place[arc]]
-            first_arc[place[arc]] = arc
-    total = 0
-    for arc in first_arc:
-        class_begins = total
-        while arc >= 0:
-            entry = entry_of[word[arc]]
-            if entry < class_begins:
-                entry = entry_of[word[arc]] = total
-                best_arc[entry], posterior[entry] = arc, 0.0
-                total += 1
-            elif arc_posterior[arc] > arc_posterior[best_arc[entry]] * (1 + 1e-6):
-                best_arc[entry] = arc
-            posterior[entry] += arc_posterior[arc]
-            arc_entry[arc] = entry
-            arc = next_arc[arc]
-    return total
+    ).with_entries(best_first(place, word, posterior))

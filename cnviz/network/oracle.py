@@ -2,36 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 
 import numpy as np
 
-from cnviz.lattice.oracle import NO_WORD, fewest_errors, reference_codes
-from cnviz.network.model import Network
+from cnviz.compiled import Ints
+from cnviz.lattice.oracle import NO_WORD, Wordings, fewest_errors, reference_codes
+from cnviz.network.batch import Networks
 from cnviz.quantities import TOLERANCE
 
 
-def network_oracle(
-    network: Network,
-    reference: Sequence[str],
+def network_oracles(
+    networks: Networks,
+    wordings: Wordings,
     prune_ratios: Iterable[float],
     uncounted: Set[str] = frozenset(),
     language: str = "",
-) -> list[int]:
-    """Oracle errors against tokens, at each pruning ratio. A class can be skipped only if it has an epsilon."""
-    codes = reference_codes(network.vocabulary, reference, uncounted, language)
-    kinds = len(reference) + len(codes.several) - NO_WORD
-    skippable = np.flatnonzero(network.epsilon > TOLERANCE)
-    keys = np.unique(np.append(network.entry_class * kinds + codes.labels[network.word] - NO_WORD, skippable * kinds))
-    place, code = keys // kinds, keys % kinds + NO_WORD
-    errors: dict[int, int] = {}  # by the number of classes left, as many ratios leave the same ones
+) -> list[Ints]:
+    """At each pruning ratio, the oracle errors of each. A class can be skipped only if it has an epsilon."""
+    whole, classes = networks.whole, networks.classes
+    codes = reference_codes(whole.vocabulary, wordings, uncounted, language)
+    skippable = np.flatnonzero(whole.epsilon > TOLERANCE)
+    place = np.insert(whole.entry_class, whole.offset[skippable], skippable)
+    code = np.insert(codes.labels[whole.word], whole.offset[skippable], NO_WORD)
     found = []
     for ratio in prune_ratios:
-        kept = network.survives(ratio)
-        width = int(kept.sum())
-        if width not in errors:
-            arcs = kept[place]
-            target = np.cumsum(kept, dtype=np.int64)[place[arcs]]
-            errors[width] = fewest_errors(target - 1, target, code[arcs], 0, width, codes)
-        found.append(errors[width])
+        kept = whole.survives(ratio)
+        chosen, left = np.flatnonzero(kept[place]), classes.where(kept)
+        target = (kept.cumsum() + classes.owner)[place[chosen]]  # each network has a node more than it has classes
+        first = left.starts + np.arange(len(left))
+        arcs = classes.among(place[chosen])
+        found.append(fewest_errors(target - 1, target, code[chosen], arcs, first, first + left.sizes, codes))
     return found

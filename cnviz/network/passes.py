@@ -1,8 +1,11 @@
-"""One pass over the arcs: the inner loop of both algorithms (Minescu and Damnati, sections 1 and 4).
+"""The passes over the arcs: the inner loops of both algorithms (Minescu and Damnati, sections 1 and 4).
 
 The classes form a doubly linked row between two sentinels and tile the utterance's time. A class is known by its
 number, which never changes; ``rank`` orders them. docs/reference/algorithm.md gives each choice made where the paper is
 silent.
+
+A kernel takes a batch, with offsets as ``Ragged`` has them. ``rooms`` are those of ``classes``, in which each
+lattice has room for all that it could open. Arcs and classes are numbered within their lattice.
 """
 
 from __future__ import annotations
@@ -52,7 +55,119 @@ DECISION = np.dtype(
 
 
 @kernel
+def open_pivots(
+    path: Ints,
+    paths: Ints,
+    carries_word: Flags,
+    start: Floats,
+    finish: Floats,
+    rooms: Ints,
+    every_class: Records,
+    home: Ints,
+    opened: Ints,
+) -> None:
+    """A class for each word of the best path, and one with no member for each run of non-words that takes time."""
+    for n in range(len(opened)):
+        classes, at, end = every_class[rooms[n] : rooms[n + 1]], paths[n], paths[n + 1]
+        number, edge = FIRST_CLASS, start[path[at]] if at < end else 0.0
+        while at < end:
+            arc = path[at]
+            at += 1
+            while at < end and not (carries_word[arc] or carries_word[path[at]]):
+                at += 1
+            this = classes[number]
+            this.start = edge
+            this.end = edge = max(edge, start[path[at]] if at < end else finish[n])
+            if carries_word[arc]:
+                home[arc] = number
+            if carries_word[arc] or this.end - this.start > TOLERANCE or (at == end and arc == path[paths[n]]):
+                number += 1
+        opened[n] = number
+        _link(classes, number)
+
+
+@helper
+def _link(classes: Records, opened: int) -> None:
+    head, tail, before = classes[HEAD], classes[TAIL], HEAD
+    head.start = head.end = tail.start = tail.end = 0.0
+    head.rank = head.previous = head.parent = tail.next = HEAD
+    for place in range(1, opened):
+        number = TAIL if place == opened - 1 else place + 1
+        this = classes[number]
+        this.rank, this.parent, this.previous, classes[before].next = place << BLOCK, number, before, number
+        before = number
+
+
+@kernel
+def find_pivot_words(word: Ints, arcs: Ints, pivot: Ints, pivots: Ints, seen_in: Ints, found: Flags) -> None:
+    """For each arc, whether its own lattice's pivot has its word."""
+    for n in range(len(arcs) - 1):
+        for place in range(pivots[n], pivots[n + 1]):
+            seen_in[word[pivot[place]]] = n
+        for arc in range(arcs[n], arcs[n + 1]):
+            found[arc] = seen_in[word[arc]] == n
+
+
+@kernel
+def list_rows(
+    arcs: Ints, rooms: Ints, rows: Ints, classes: Records, home: Ints, place_of: Ints, row: Ints, place: Ints
+) -> None:
+    """``row`` receives each lattice's classes in their final order, and ``place`` where in it each arc's home is."""
+    for n in range(len(arcs) - 1):
+        room, this = rooms[n], HEAD
+        for at in range(rows[n], rows[n + 1]):
+            row[at] = this = classes[room + this].next
+            place_of[room + this] = at
+        for arc in range(arcs[n], arcs[n + 1]):
+            place[arc] = UNPLACED if home[arc] == UNPLACED else place_of[room + home[arc]]
+
+
+@kernel
 def run_pass(
+    step: int,
+    arcs: Ints,
+    nodes: Ints,
+    rooms: Ints,
+    source: Ints,
+    target: Ints,
+    start: Floats,
+    end: Floats,
+    admitted: Flags,
+    wanted: Ints,
+    offered: Ints,
+    home: Ints,
+    classes: Records,
+    opened: Ints,
+    decisions: Records,
+    made: Ints,
+    of_nodes: Ints,
+) -> None:
+    """``_pass`` over each lattice. ``of_nodes`` has a row for each of its last four arrays."""
+    for n in range(len(opened)):
+        own, room = slice(arcs[n], arcs[n + 1]), slice(rooms[n], rooms[n + 1])
+        first, last = nodes[n], nodes[n + 1]
+        opened[n], made[n] = _pass(
+            step,
+            source[own],
+            target[own],
+            start[own],
+            end[own],
+            admitted[own],
+            wanted[own],
+            offered[room],
+            home[own],
+            classes[room],
+            opened[n],
+            decisions[own],
+            of_nodes[0, first:last],
+            of_nodes[1, first:last],
+            of_nodes[2, first:last],
+            of_nodes[3, first:last],
+        )
+
+
+@helper
+def _pass(
     step: int,
     source: Ints,
     target: Ints,

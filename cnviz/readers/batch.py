@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, groupby
 from typing import TypeVar
 
 from cnviz import parallel
 from cnviz.errors import InputError
+from cnviz.lattice.batch import Lattices
 from cnviz.lattice.model import Lattice
 from cnviz.read_options import ReadOptions, Symbols
 from cnviz.readers.excerpt import Excerpt
-from cnviz.readers.formats import FORMATS
-from cnviz.readers.sources import Source
+from cnviz.readers.formats import FORMATS, parse_all
+from cnviz.readers.sources import PathLike, Source, find
 from cnviz.readers.symbols import table_for
 from cnviz.readers.utterance import Utterance, utterances
+from cnviz.text import quote
 
 _Result = TypeVar("_Result")
+_Sized = TypeVar("_Sized", Source, Utterance)
+BatchJob = Callable[[Sequence[Utterance], Lattices], Sequence[_Result]]
+"""It gives a result for each. If it raises ``InputError`` it is asked again, with fewer."""
+
 _SMALL = 2 << 20
-"""A file up to this size goes to a worker whole."""
-_SHARE, _FEW = 1 << 18, 32
-"""A larger one is shared out in runs of utterances, each of about so many bytes or so many utterances."""
+"""A file up to this size is read by the worker that it goes to. A larger one is shared out in groups of utterances."""
+_GROUP, _MOST = 1 << 19, 1000
+"""The bytes and the utterances in a group: enough to share each call's cost, and few enough to stay in the cache."""
 
 
 @dataclass
@@ -33,76 +40,122 @@ class _Share:
     """The table beside the file, for a worker that cannot see the file."""
 
     def __getstate__(self) -> dict[str, object]:
-        """A process on this machine reads its bytes from the file, which is quicker than sending them."""
+        """A process on this machine reads a large lattice from the file, which is quicker than sending it."""
         if self.remote:
             return vars(self)
         light = [
-            one.without_data() if isinstance(one.origin, Excerpt) and one.origin.stored else one
+            one.without_data() if isinstance(one.origin, Excerpt) and one.origin.stored > _GROUP // 8 else one
             for one in self.utterances
         ]
         return {**vars(self), "utterances": light}
 
 
-def each_utterance(
-    job: Callable[[Utterance, ReadOptions], _Result],
+def each_group(
+    job: Callable[[list[Utterance], ReadOptions], Iterable[_Result]],
     sources: Iterable[Source | InputError],
     options: ReadOptions,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[_Result, None, None]:
-    """The job loads the utterance, with the options that it is given, if it needs the lattice."""
+    """The job loads the utterances, with the options that it is given, if it needs their lattices."""
     parcels = _parcels(sources, options, remote=scheduler is not None)
     with closing(parallel.stream(partial(_run, job, options), parcels, jobs, scheduler)) as results:
-        for batch in results:
-            yield from batch
+        for some in results:
+            yield from some
+
+
+def each_batch(
+    job: BatchJob[_Result], sources: Iterable[Source | InputError], options: ReadOptions, jobs: int | None
+) -> Generator[_Result | InputError, None, None]:
+    return each_group(partial(in_batches, job), sources, options, jobs)
 
 
 def each_lattice(
-    job: Callable[[Utterance, Lattice], _Result],
-    sources: Iterable[Source | InputError],
-    options: ReadOptions,
-    jobs: int | None,
+    job: Callable[[Lattice], _Result], sources: Iterable[Source | InputError], options: ReadOptions, jobs: int | None
 ) -> Generator[_Result | InputError, None, None]:
-    """A bad lattice gives its fault in its turn, and the rest go on."""
+    """For a job that takes them one at a time, in the order of their files."""
 
-    def guarded(utterance: Utterance, options: ReadOptions) -> _Result | InputError:
-        try:
-            return job(utterance, utterance.load(options))
-        except InputError as error:
-            return error
+    def guarded(group: list[Utterance], options: ReadOptions) -> Iterator[_Result | InputError]:
+        for lattice in in_batches(lambda _, lattices: list(lattices), group, options):
+            try:
+                yield lattice if isinstance(lattice, InputError) else job(lattice)
+            except InputError as error:
+                yield error
 
-    return each_utterance(guarded, sources, options, jobs)
-
-
-def _parcels(sources: Iterable[Source | InputError], options: ReadOptions, remote: bool) -> Iterator[Source | _Share]:
-    for source in sources:
-        if isinstance(source, Source) and source.size <= _SMALL and not remote:
-            yield source
-            continue
-        batch: list[Utterance] = []
-        size = 0
-        for utterance in utterances(source, options):
-            batch.append(utterance)
-            size += len(utterance.origin.data) if isinstance(utterance.origin, Excerpt) else 0
-            if len(batch) == _FEW or size > _SHARE:
-                yield _share(batch, options, remote)
-                batch, size = [], 0
-        if batch:
-            yield _share(batch, options, remote)
+    return each_group(guarded, sources, options, jobs)
 
 
-def _share(batch: list[Utterance], options: ReadOptions, remote: bool) -> _Share:
-    first = batch[0].origin
+def in_batches(job: BatchJob[_Result], group: Sequence[Utterance], options: ReadOptions) -> list[_Result | InputError]:
+    """A result for each utterance, in order. A bad one is found by halving the group, and gives its fault."""
+    results: dict[int, _Result] = {}
+    try:
+        for places, lattices in parse_all([one.excerpt(options) for one in group], options):
+            results.update(zip(places, job([group[place] for place in places], lattices), strict=True))
+    except InputError as error:
+        half = len(group) // 2
+        return in_batches(job, group[:half], options) + in_batches(job, group[half:], options) if half else [error]
+    return list(map(results.__getitem__, range(len(group))))
+
+
+def read_lattices(path: PathLike, options: ReadOptions | None = None) -> Iterator[Lattice]:
+    """Each lattice of a file, folder or zip, in turn. Raises ``InputError`` at the first bad one."""
+    for found in each_lattice(lambda lattice: lattice, find([path]), options or ReadOptions(), jobs=1):
+        if isinstance(found, InputError):
+            raise found
+        yield found
+
+
+def read_lattice(path: PathLike, options: ReadOptions | None = None, id: str | None = None) -> Lattice:
+    """The first lattice of a file, or the one with this id. Raises ``InputError``."""
+    options = options or ReadOptions()
+    for utterance in _listed(find([path]), options):
+        if id in (None, utterance.id) or isinstance(utterance.origin, InputError):
+            return utterance.load(options)
+    raise InputError(str(path), None, "it holds no lattice" if id is None else f"it holds no utterance {quote(id)}")
+
+
+def _listed(sources: Iterable[Source | InputError], options: ReadOptions) -> Iterator[Utterance]:
+    return chain.from_iterable(utterances(source, options) for source in sources)
+
+
+def _grouped(items: Iterable[_Sized], room: int = _GROUP) -> Iterator[list[_Sized]]:
+    """One that fills a group stands alone."""
+    group: list[_Sized] = []
+    size = 0
+    for item in items:
+        size += (own := item.size)
+        if group and (size > room or len(group) == _MOST):
+            yield group
+            group, size = [], own
+        group.append(item)
+    if group:
+        yield group
+
+
+def _parcels(
+    sources: Iterable[Source | InputError], options: ReadOptions, remote: bool
+) -> Iterator[list[Source] | _Share]:
+    for is_small, some in groupby(sources, lambda one: isinstance(one, Source) and one.size <= _SMALL and not remote):
+        if is_small:  # packed files hold several times their size
+            yield from _grouped((one for one in some if isinstance(one, Source)), _GROUP // 4)
+        else:
+            for source in some:
+                yield from (_share(group, options, remote) for group in _grouped(utterances(source, options)))
+
+
+def _share(group: list[Utterance], options: ReadOptions, remote: bool) -> _Share:
+    first = group[0].origin
     if remote and isinstance(first, Excerpt) and FORMATS[first.format].numbered and not options.words:
         with suppress(InputError):  # the worker says what is wrong with a table that cannot be read
-            return _Share(batch, remote, table_for(first.source, options))
-    return _Share(batch, remote)
+            return _Share(group, remote, table_for(first.source, options))
+    return _Share(group, remote)
 
 
 def _run(
-    job: Callable[[Utterance, ReadOptions], _Result], options: ReadOptions, parcel: Source | _Share
+    job: Callable[[list[Utterance], ReadOptions], Iterable[_Result]],
+    options: ReadOptions,
+    parcel: list[Source] | _Share,
 ) -> list[_Result]:
-    if isinstance(parcel, Source):
-        return [job(utterance, options) for utterance in utterances(parcel, options)]
-    options = replace(options, words=parcel.words) if parcel.words else options
-    return [job(utterance, options) for utterance in parcel.utterances]
+    if isinstance(parcel, _Share):
+        return list(job(parcel.utterances, replace(options, words=parcel.words) if parcel.words else options))
+    return [result for group in _grouped(_listed(parcel, options)) for result in job(group, options)]

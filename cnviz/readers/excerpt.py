@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cnviz.compiled import Flags
 from cnviz.errors import InputError
 from cnviz.lattice.graph import Graph
 from cnviz.read_options import ReadOptions
 from cnviz.readers.sources import Source
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Excerpt:
+    """It never changes once it is listed. It is not frozen only because that makes it three times as slow to make."""
+
     source: Source
     format: str
     offset: int
@@ -32,6 +39,12 @@ class Excerpt:
     """What the service had just asked, where the file says."""
     data: bytes = field(default=b"", repr=False, compare=False)
 
+    def __reduce__(self) -> tuple[type[Excerpt], tuple[object, ...]]:
+        return Excerpt, (*_ALL_BUT_DATA(self), self.data)
+
+    def without_data(self) -> Excerpt:
+        return Excerpt(*_ALL_BUT_DATA(self))
+
     def fault(self, cause: str, line: int | None = None) -> InputError:
         """An error at a line of the file, or else at the excerpt's start."""
         if self.line is None:
@@ -44,6 +57,9 @@ class Excerpt:
     @property
     def last_line(self) -> int:
         return self.line_at(len(self.data.rstrip()))
+
+
+_ALL_BUT_DATA = attrgetter(*(one.name for one in fields(Excerpt)[:-1]))
 
 
 def to_the_end(data: bytes, at: int) -> int | None:
@@ -61,6 +77,32 @@ def file_stem(excerpt: Excerpt) -> str | None:
 def stem_and_line(excerpt: Excerpt) -> str | None:
     """For a format that names nothing, and may hold several utterances."""
     return excerpt.source.stem if excerpt.alone else f"{excerpt.source.stem}-{excerpt.line}"
+
+
+class UnlikeError(Exception):
+    """Utterances differ in something that a batch must have in common. ``flags`` parts them."""
+
+    def __init__(self, flags: Flags) -> None:
+        self.flags = flags
+
+
+def common(facts: ArrayLike) -> bool:
+    """Whether something holds, given a value for each utterance. Raises ``UnlikeError`` if it holds for only some."""
+    flags = np.asarray(facts, np.bool_)
+    if 0 < (holding := np.count_nonzero(flags)) < flags.size:
+        raise UnlikeError(flags)
+    return bool(holding)
+
+
+@dataclass(frozen=True)
+class Together:
+    """A parser that is quicker for being given many excerpts of one file at once."""
+
+    parse: Callable[[Sequence[Excerpt], ReadOptions], list[Graph]]
+    """It gives a graph for each, or one for all, which ``common`` guards. A fault is meant for one excerpt alone."""
+
+    def __call__(self, excerpt: Excerpt, options: ReadOptions) -> Graph:
+        return self.parse([excerpt], options)[0]
 
 
 class Format(NamedTuple):

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from io import BufferedReader, BytesIO
-from itertools import chain, islice
+from itertools import chain, compress, groupby, islice
 from typing import IO
 
 import numpy as np
 
 from cnviz import limits
 from cnviz.errors import ChangedError, InputError
-from cnviz.lattice.assemble import assemble
+from cnviz.lattice.assemble import assemble_batch
+from cnviz.lattice.batch import Identity, Lattices
+from cnviz.lattice.graph import Graph
 from cnviz.lattice.model import Lattice
+from cnviz.ragged import Ragged
 from cnviz.read_options import ReadOptions
 from cnviz.readers import (
     audio,
@@ -34,7 +38,7 @@ from cnviz.readers import (
     slf,
     sphinx,
 )
-from cnviz.readers.excerpt import Excerpt
+from cnviz.readers.excerpt import Excerpt, Together, UnlikeError, common
 from cnviz.readers.replies import reading as replies
 from cnviz.readers.sources import Source
 from cnviz.text import quote
@@ -72,21 +76,57 @@ _KNOWN = (
 
 
 def parse(excerpt: Excerpt, options: ReadOptions) -> Lattice:
-    if (
-        excerpt.format in _BY_FIELD
-        and len(excerpt.data) - len(excerpt.data.translate(None, b" \t\r\n\v\f,()[]")) > limits.SEPARATORS
-    ):
-        cause = f"over the limit of {limits.SEPARATORS:,} spaces, commas, brackets and line ends in one utterance"
-        raise excerpt.fault(cause)
+    [(_, lattices)] = parse_all([excerpt], options)
+    return lattices[0]
+
+
+def parse_all(excerpts: Sequence[Excerpt], options: ReadOptions) -> list[tuple[list[int], Lattices]]:
+    """A batch for each kind of lattice, with the places of its excerpts.
+
+    Raises ``InputError`` if any is bad. Its message is meant for one excerpt alone.
+    """
+    kinds: defaultdict[object, tuple[list[int], list[Graph]]] = defaultdict(lambda: ([], []))
+    named = [Identity(one.id, one.source.name, one.line, one.prompt) for one in excerpts]
     with np.errstate(all="ignore"):  # infinite scores are refused or dropped further on
-        graph = FORMATS[excerpt.format].parse(excerpt, options)
-        table = graph.assumed.words
-        if "encoding" in excerpt.source.assumed or (table and table.encoding_assumed):
-            accented = not "".join([excerpt.id, *graph.labels]).isascii()
-            graph.assumed = replace(graph.assumed, encoding_assumed=accented)
-        if excerpt.prompt:
-            graph.assumed = replace(graph.assumed, prompt=excerpt.prompt)
-        return assemble(graph, options, excerpt.id, excerpt.source.name, excerpt.line)
+        for _, of_one_file in groupby(range(len(excerpts)), lambda n: (excerpts[n].source, excerpts[n].format)):
+            for own, graph in _graphs(excerpts, list(of_one_file), options):
+                places, graphs = kinds[graph.kind]
+                places += own
+                graphs.append(graph)
+        return [
+            (places, assemble_batch(Graph.joined(graphs), options, [named[place] for place in places]))
+            for places, graphs in kinds.values()
+        ]
+
+
+def _graphs(every: Sequence[Excerpt], places: list[int], options: ReadOptions) -> list[tuple[list[int], Graph]]:
+    excerpts = [every[place] for place in places]
+    for one in excerpts if excerpts[0].format in _BY_FIELD else ():
+        if len(one.data) - len(one.data.translate(None, b" \t\r\n\v\f,()[]")) > limits.SEPARATORS:
+            cause = f"over the limit of {limits.SEPARATORS:,} spaces, commas, brackets and line ends in one utterance"
+            raise one.fault(cause)
+    parser = FORMATS[excerpts[0].format].parse
+    try:
+        if isinstance(parser, Together):
+            graphs = parser.parse(excerpts, options)
+        else:
+            graphs = [parser(one, options) for one in excerpts]
+        found = list(zip(Ragged.of([*map(len, graphs)]).split(places), graphs, strict=True))
+        for own, graph in found:
+            _note_encoding(graph, every[own[0]].source, (every[place].id for place in own))
+    except UnlikeError as unlike:
+        parts = (list(compress(places, flags)) for flags in (unlike.flags, ~unlike.flags))
+        return [one for part in parts for one in _graphs(every, part, options)]
+    return found
+
+
+def _note_encoding(graph: Graph, source: Source, ids: Iterable[str]) -> None:
+    """An encoding that had to be assumed matters only to a lattice with letters outside ASCII."""
+    table = graph.assumed.words
+    if "encoding" in source.assumed or (table and table.encoding_assumed):
+        accented = np.array([not label.isascii() for label in graph.labels], np.bool_)[graph.label]
+        matters = common(graph.arcs.count(accented) + np.array([not id.isascii() for id in ids]))
+        graph.assumed = replace(graph.assumed, encoding_assumed=matters)
 
 
 def reread(excerpt: Excerpt, options: ReadOptions) -> Excerpt:
@@ -152,50 +192,58 @@ def _split(
             raise InputError(source.name, None, cause)
         yield from _numbered(format.gather(Excerpt(source, name, 0, 1, data=data), options.format is not None))
         return
+    yield from _cut_up(source, stream, name, data, at, resume)
+
+
+def _cut_up(
+    source: Source, stream: IO[bytes], name: str, data: bytes, at: int, resume: Excerpt | None
+) -> Iterator[Excerpt]:
+    """``data`` is what has been read of the stream, and its first utterance is ``at`` there."""
+    format = FORMATS[name]
     spelled = bool(format.spelled and format.spelled.search(data, 0, _SPELLED))
-    excerpt, start = Excerpt(source, name, at, None if format.binary else 1, spelled=spelled), at
+    start, offset, line = at, at, None if format.binary else 1
     as_stored = isinstance(stream, BufferedReader) and stream.seekable()
     if resume and resume.offset > start:
         stream.seek(resume.offset)
-        excerpt, data, at = replace(excerpt, offset=resume.offset, line=resume.line), b"", 0
+        offset, line, data, at = resume.offset, resume.line, b"", 0
 
-    done = False
-    while at < len(data) or not done:
+    done, size = False, len(data)
+    while at < size or not done:
         try:
-            end = format.cut(data, at) if at < len(data) else None
+            end = format.cut(data, at) if at < size else None
         except ValueError as error:
-            raise replace(excerpt, id=format.name(replace(excerpt, data=data[at:])) or "").fault(str(error)) from None
-        if (end or len(data)) - at > limits.LATTICE_BYTES:
-            raise excerpt.fault(f"over the limit of {limits.LATTICE_BYTES >> 20} MB, unpacked, for one lattice")
-        if not done and (end is None or end == len(data)):
-            held = len(data) - at
+            rest = Excerpt(source, name, offset, line, data=data[at:])
+            raise replace(rest, id=format.name(rest) or "").fault(str(error)) from None
+        if (end or size) - at > limits.LATTICE_BYTES:
+            cause = f"over the limit of {limits.LATTICE_BYTES >> 20} MB, unpacked, for one lattice"
+            raise Excerpt(source, name, offset, line).fault(cause)
+        if not done and (end is None or end == size):
+            held = size - at
             wanted = min(held + max(_CHUNK, held), limits.LATTICE_BYTES + 1)
             if as_stored:  # reading the held bytes again is quicker than joining them to the new ones
-                stream.seek(excerpt.offset)
+                stream.seek(offset)
                 data = stream.read(wanted)
             else:
                 data = data[at:] + stream.read(wanted - held)
-            at, done = 0, len(data) == held
+            at, size, done = 0, len(data), len(data) == held
             continue
-        end = end or len(data)
-        whole = replace(
-            excerpt,
-            data=data[at:end],
-            alone=excerpt.offset == start and end == len(data),
-            stored=(end - at) * as_stored,
-        )
-        if not whole.data.isspace() and (id := format.name(whole)):
-            yield replace(whole, id=id)
-        if end < len(data):
-            lines = 0 if format.binary else int(np.count_nonzero(np.frombuffer(whole.data, np.uint8) == ord("\n")))
-            excerpt = replace(excerpt, offset=excerpt.offset + end - at, line=excerpt.line and excerpt.line + lines)
-        at = end
+        end = end or size
+        piece, alone = data[at:end], offset == start and end == size
+        excerpt = Excerpt(source, name, offset, line, "", alone, spelled, (end - at) * as_stored, "", piece)
+        if not piece.isspace() and (id := format.name(excerpt)):
+            excerpt.id = id
+            yield excerpt
+        if line and end < size:
+            line += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
+        offset, at = offset + end - at, end
 
 
 def _numbered(found: Iterator[Excerpt | InputError]) -> Iterator[Excerpt | InputError]:
     first = list(islice(found, 2))
     for place, one in enumerate(chain(first, found)):
-        yield replace(one, offset=place, alone=len(first) == 1) if isinstance(one, Excerpt) else one
+        if isinstance(one, Excerpt):
+            one.offset, one.alone = place, len(first) == 1
+        yield one
 
 
 def _needs_decoding(head: bytes) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from cnviz.compiled import Floats, Ints
 from cnviz.lattice.graph import Graph
 from cnviz.lattice.model import Assumptions
+from cnviz.ragged import Ragged
 from cnviz.read_options import ReadOptions
 from cnviz.readers import fst_cuts, k2, kaldi
 from cnviz.readers.excerpt import Excerpt, Format
@@ -94,9 +95,9 @@ def _parse_kaldi(excerpt: Excerpt, options: ReadOptions) -> Graph:
     label, written = table.words(3 if state_level else 2, arcs)
     final_weights = _kaldi_weights(table, finals, 1)
     labels = texts(written, excerpt)
-    fst = kaldi.Fst(
-        names, start, source, target, label, labels, weights, ends, final_weights, state_level, table.line[arcs]
-    )
+    sizes = Ragged.of([len(source)]), Ragged.of([len(names)]), Ragged.of([len(ends)])
+    fst = kaldi.Fst(names, start, source, target, label, labels, weights, ends, final_weights, state_level, *sizes)
+    fst.line = table.line[arcs]
     return kaldi.to_graph(fst, excerpt, options)
 
 

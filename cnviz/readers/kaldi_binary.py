@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 import struct
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from cnviz import limits
-from cnviz.compiled import kernel
+from cnviz.compiled import Bytes, Ints, helper, kernel
 from cnviz.lattice.graph import Graph
+from cnviz.ragged import Ragged
 from cnviz.read_options import ReadOptions
-from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.excerpt import Excerpt, Format, Together, common
 from cnviz.readers.fields import Offsets, distinct
 from cnviz.readers.kaldi import Fst, to_graph
 from cnviz.text import quote
@@ -23,6 +27,7 @@ NUMBERS = struct.Struct("<iiQqqq")
 
 _KEY = re.compile(rb"\s*(?:(\S{1,1000}) )?" + MAGIC)
 _TYPES = re.compile(rb"(?s).\0\0\0([a-z0-9_]+?).\0\0\0([a-z0-9_]+)(?=.\0\0\0)")
+_HEADER = re.compile(rb"(?s)%b(%b.{%d})" % (_KEY.pattern, _TYPES.pattern.removeprefix(b"(?s)"), NUMBERS.size))
 _LONGEST_HEADER = 1200
 _SHORT, _DAMAGED, _TOO_MANY = -1, -2, -3
 _NO_ROOM = np.zeros((6, 0), np.int32)
@@ -32,48 +37,50 @@ class _Header(NamedTuple):
     compact: bool
     start: int
     states: int
-    body: int
 
 
-def _header(data: bytes, at: int) -> _Header | None:
-    """None if it is not all there. Raises ``ValueError``."""
-    key = _KEY.match(data, at)
-    types = key and _TYPES.match(data, key.end())
-    if not types or len(data) < types.end() + NUMBERS.size:
-        if len(data) - at < _LONGEST_HEADER:
-            return None
-        raise ValueError("the archive is damaged: no lattice starts here")
-    if types[1] != b"vector" or types[2] not in (b"compactlattice44", b"lattice4"):
+def _header(data: bytes, at: int) -> tuple[_Header, int] | None:
+    """With where its body starts; or None if it is not all there. Raises ``ValueError``."""
+    if found := _HEADER.match(data, at):
+        return _checked(*found.group(2, 3, 4)), found.end()
+    if len(data) - at < _LONGEST_HEADER:
+        return None
+    raise ValueError("the archive is damaged: no lattice starts here")
+
+
+@lru_cache(maxsize=1024)
+def _checked(header: bytes, storage: bytes, arc_type: bytes) -> _Header:
+    """Small lattices have few different headers between them."""
+    if storage != b"vector" or arc_type not in (b"compactlattice44", b"lattice4"):
         raise ValueError(
-            f"this is an FST of type {quote(types[2].decode())}, not a lattice; fstprint turns it into text"
+            f"this is an FST of type {quote(arc_type.decode())}, not a lattice; fstprint turns it into text"
         )
-    _, flags, _, start, states, _ = NUMBERS.unpack_from(data, types.end())
+    _, flags, _, start, states, _ = NUMBERS.unpack(header[-NUMBERS.size :])
     if flags:
         raise ValueError("symbol tables inside an archive are not supported")
     if states > limits.ARCS:
         raise ValueError(f"{states:,} states is over the limit of {limits.ARCS:,} in one lattice")
     if states < 0 or (states and not -1 <= start < states):
         raise ValueError(f"the archive is damaged: start state {start} of {states}")
-    return _Header(types[2] != b"lattice4", start, states, types.end() + NUMBERS.size)
+    return _Header(arc_type != b"lattice4", start, states)
 
 
-def _body(data: bytes, header: _Header) -> Offsets:
-    return np.frombuffer(data, "<i4", (len(data) - header.body) // 4, header.body)
-
-
-def _walk_checked(data: bytes, header: _Header, finals: Offsets, arcs: Offsets) -> tuple[int, int]:
-    used, found = _walk(_body(data, header), header.states, header.compact, limits.ARCS, finals, arcs)
-    if used == _DAMAGED:
-        raise ValueError(f"the archive is damaged at arc {found:,}")
-    if used == _TOO_MANY:
-        raise ValueError(f"over the limit of {limits.ARCS:,} arcs in one lattice")
-    return used, found
+def _cause(fault: int, arcs: int) -> str:
+    if fault == _TOO_MANY:
+        return f"over the limit of {limits.ARCS:,} arcs in one lattice"
+    return (
+        f"the archive is cut off after {arcs:,} arcs" if fault == _SHORT else f"the archive is damaged at arc {arcs:,}"
+    )
 
 
 def _cut(data: bytes, at: int) -> int | None:
-    header = _header(data, at)
-    used = _walk_checked(data, header, _NO_ROOM, _NO_ROOM)[0] if header else _SHORT
-    return header.body + 4 * used if header and used != _SHORT else None
+    if (found := _header(data, at)) is None:
+        return None
+    (compact, _, states), body = found
+    used, arcs = _measure(np.frombuffer(data, np.uint8), body, states, compact, limits.ARCS, _NO_ROOM)
+    if used < _SHORT:
+        raise ValueError(_cause(used, arcs))
+    return None if used == _SHORT else body + 4 * used
 
 
 def _name(excerpt: Excerpt) -> str:
@@ -81,41 +88,50 @@ def _name(excerpt: Excerpt) -> str:
     return excerpt.source.decode(key[1]) if key and key[1] else excerpt.source.stem
 
 
-def _parse(excerpt: Excerpt, options: ReadOptions) -> Graph:
+def _parse_batch(excerpts: Sequence[Excerpt], options: ReadOptions) -> list[Graph]:
+    excerpt, pieces = excerpts[0], [one.data for one in excerpts]
     try:
-        if (header := _header(excerpt.data, 0)) is None:
+        if len(headers := list(filter(None, map(_header, pieces, repeat(0))))) < len(pieces):
             raise ValueError("the archive is cut off")
-        finals = np.empty((3, header.states), np.int32)
-        arcs = np.empty((6, len(excerpt.data) // 20), np.int32)
-        used, found = _walk_checked(excerpt.data, header, finals, arcs)
-        if used == _SHORT:
-            raise ValueError(f"the archive is cut off after {found:,} arcs")
     except ValueError as error:
         raise excerpt.fault(str(error)) from None
-    arcs = arcs[:, : found if header.start >= 0 else 0]
-    source, target, word = arcs[3].astype(np.int64), arcs[4].astype(np.int64), arcs[5]
-    if (unknown := (target < 0) | (target >= header.states)).any():
+    compact, start, counts, body = np.array([(*header, body) for header, body in headers], np.int64).T.copy()
+    data, states, lengths = b"".join(pieces), Ragged.of(counts), Ragged.of([*map(len, pieces)])
+    state_level, offset = not common(compact), np.zeros(len(pieces) + 1, np.int64)
+    finals, fields = np.empty((3, states.total), np.int32), np.empty((6, len(data) // 20), np.int32)
+    places = lengths.starts + body, lengths.offset[1:], states.offset
+    fault, found = _walk_all(
+        np.frombuffer(data, np.uint8), *places, not state_level, limits.ARCS, finals, fields, offset
+    )
+    if fault:
+        raise excerpt.fault(_cause(fault, found))
+    arcs = Ragged(offset * common(start >= 0))
+    fields = fields[:, : arcs.total]
+    source, target, word = fields[3].astype(np.int64), fields[4].astype(np.int64), fields[5]
+    if (unknown := (target < 0) | (target >= arcs.spread(counts))).any():
         raise excerpt.fault(f"arc {unknown.argmax():,} leads to unknown state {target[unknown][0]}")
     if (word < 0).any():
         raise excerpt.fault(f"arc {word.argmin():,} has the word number {word.min()}")
     spans = np.arange(0, 4 * len(word) + 4, 4, dtype=np.int32)
     label, first = distinct(np.frombuffer(word.tobytes(), np.uint8), spans[:-1], spans[1:])
-    final_weights = _weights(finals)
+    final_weights, names = _weights(finals), np.arange(states.total) - states.spread(states.starts)
     ends = np.flatnonzero(final_weights[0] != np.inf)
-    names, labels = np.arange(header.states), list(map(str, word[first].tolist()))
     fst = Fst(
-        names,
-        header.start,
-        source,
-        target,
-        label,
-        labels,
-        _weights(arcs),
-        ends,
-        final_weights[:, ends],
-        not header.compact,
+        names=names,
+        start=start,
+        source=source,
+        target=target,
+        label=label,
+        labels=list(map(str, word[first].tolist())),
+        weights=_weights(fields),
+        finals=names[ends],
+        final_weights=final_weights[:, ends],
+        state_level=state_level,
+        arcs=arcs,
+        states=states,
+        final_states=states.among(ends),
     )
-    return to_graph(fst, excerpt, options)
+    return [to_graph(fst, excerpt, options)]
 
 
 def _weights(fields: Offsets) -> np.ndarray:
@@ -126,15 +142,46 @@ def _weights(fields: Offsets) -> np.ndarray:
 
 
 @kernel
-def _walk(words: Offsets, states: int, compact: bool, most: int, finals: Offsets, arcs: Offsets) -> tuple[int, int]:
+def _measure(data: Bytes, body: int, states: int, compact: bool, most: int, no_room: Offsets) -> tuple[int, int]:
+    return _walk(data[body:], states, compact, most, no_room, 0, no_room, 0)
+
+
+@kernel
+def _walk_all(
+    data: Bytes,
+    bodies: Ints,
+    ends: Ints,
+    states: Ints,
+    compact: bool,
+    most: int,
+    finals: Offsets,
+    arcs: Offsets,
+    offset: Ints,
+) -> tuple[int, int]:
+    """Returns 0, or the first fault and the arcs met before it. ``offset`` receives whose the arcs are."""
+    for n in range(len(bodies)):
+        body, count = data[bodies[n] : ends[n]], states[n + 1] - states[n]
+        used, found = _walk(body, count, compact, most, finals, states[n], arcs, offset[n])
+        if used < 0:
+            return used, found
+        offset[n + 1] = offset[n] + found
+    return 0, 0
+
+
+@helper
+def _walk(
+    body: Bytes, states: int, compact: bool, most: int, finals: Offsets, first_state: int, arcs: Offsets, first_arc: int
+) -> tuple[int, int]:
     """Returns the words used (or a fault) and the arcs met. Given room, fills in weights, ends and words."""
+    words = body[: len(body) // 4 * 4].view(np.int32)
     at = arc = 0
     for state in range(states):
         if at + 4 + compact > len(words):
             return _SHORT, arc
         frames = words[at + 2] if compact else 0
-        if state < finals.shape[1]:
-            finals[0, state], finals[1, state], finals[2, state] = words[at], words[at + 1], frames
+        to = first_state + state
+        if to < finals.shape[1]:
+            finals[0, to], finals[1, to], finals[2, to] = words[at], words[at + 1], frames
         at += 2 + compact + frames
         if frames < 0:
             return _DAMAGED, arc
@@ -155,12 +202,13 @@ def _walk(words: Offsets, states: int, compact: bool, most: int, finals: Offsets
                 return _DAMAGED, arc
             if last >= len(words):
                 return _SHORT, arc
-            if arc < arcs.shape[1]:
-                arcs[0, arc], arcs[1, arc], arcs[2, arc] = words[at + 2], words[at + 3], frames
-                arcs[3, arc], arcs[4, arc], arcs[5, arc] = state, words[last], words[at + 1]
+            to = first_arc + arc
+            if to < arcs.shape[1]:
+                arcs[0, to], arcs[1, to], arcs[2, to] = words[at + 2], words[at + 3], frames
+                arcs[3, to], arcs[4, to], arcs[5, to] = state, words[last], words[at + 1]
             at = last + 1
             arc += 1
     return at, arc
 
 
-FORMAT = Format(_KEY.match, _parse, _cut, _name, binary=True, numbered=True)
+FORMAT = Format(_KEY.match, Together(_parse_batch), _cut, _name, binary=True, numbered=True)

@@ -21,7 +21,7 @@ def remove(graph: Graph, data: bytes) -> None:
     ends = graph.target[arcs:]
     as_written = (
         arcs > 0
-        and max(graph.first, graph.last, graph.source[:arcs].max(), ends.max()) < nodes
+        and np.hstack([graph.first, graph.last, graph.source[:arcs], ends]).max() < nodes
         and np.array_equal(graph.source[arcs:], np.arange(nodes, len(graph.node_names)))
         and {graph.labels[label] for label in np.unique(graph.label[arcs:])} == {NULL}
         and not (graph.acoustic[arcs:].any() or graph.language[arcs:].any() or graph.score is not None)

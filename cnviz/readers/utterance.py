@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cnviz.errors import InputError
 from cnviz.lattice.model import Lattice
 from cnviz.read_options import NETWORK_FORMATS, ReadOptions
 from cnviz.readers.excerpt import Excerpt
 from cnviz.readers.formats import FORMATS, excerpts, parse, reread
-from cnviz.readers.sources import PathLike, Source, find
-from cnviz.text import quote
+from cnviz.readers.sources import Source
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Utterance:
     """Two are equal if they are the same part of the same, unchanged file."""
 
@@ -22,6 +21,13 @@ class Utterance:
     """If a fault hides it, the file's name without its endings."""
     origin: Excerpt | InputError
     """Its part of a file, or the fault that was met in looking for it."""
+
+    def __hash__(self) -> int:
+        origin = self.origin
+        return hash((origin.source.name, origin.offset) if isinstance(origin, Excerpt) else origin)
+
+    def __reduce__(self) -> tuple[type[Utterance], tuple[object, ...]]:
+        return Utterance, (self.id, self.origin)
 
     @classmethod
     def of_clip(cls, clip: Source) -> Utterance:
@@ -65,13 +71,22 @@ class Utterance:
 
     def without_data(self) -> Utterance:
         """Small enough to keep. It reads its file again when it is loaded."""
-        return replace(self, origin=replace(self.origin, data=b"")) if isinstance(self.origin, Excerpt) else self
+        return Utterance(self.id, self.origin.without_data()) if isinstance(self.origin, Excerpt) else self
 
     def load(self, options: ReadOptions) -> Lattice:
         """Raises ``InputError``, which is a ``ChangedError`` if the file is no longer the one that was listed."""
+        return parse(self.excerpt(options), options)
+
+    def excerpt(self, options: ReadOptions) -> Excerpt:
+        """With its data. Raises as ``load`` does."""
         if isinstance(self.origin, InputError):
             raise type(self.origin)(*self.origin.args)
-        return parse(self.origin if self.origin.data else reread(self.origin, options), options)
+        return self.origin if self.origin.data else reread(self.origin, options)
+
+    @property
+    def size(self) -> int:
+        """The bytes that it holds."""
+        return len(self.origin.data) if isinstance(self.origin, Excerpt) else 0
 
 
 def utterances(source: Source | InputError, options: ReadOptions) -> Iterator[Utterance]:
@@ -81,19 +96,3 @@ def utterances(source: Source | InputError, options: ReadOptions) -> Iterator[Ut
         return
     for found in excerpts(source, options):
         yield Utterance(source.stem if isinstance(found, InputError) else found.id, found)
-
-
-def read_lattices(path: PathLike, options: ReadOptions | None = None) -> Iterator[Lattice]:
-    """Each lattice of a file, folder or zip, in turn. Raises ``InputError`` at the first bad one."""
-    options = options or ReadOptions()
-    for source in find([path]):
-        for utterance in utterances(source, options):
-            yield utterance.load(options)
-
-
-def read_lattice(path: PathLike, options: ReadOptions | None = None, id: str | None = None) -> Lattice:
-    """The first lattice of a file, or the one with this id. Raises ``InputError``."""
-    for lattice in read_lattices(path, options):
-        if id in (None, lattice.id):
-            return lattice
-    raise InputError(str(path), None, "it holds no lattice" if id is None else f"it holds no utterance {quote(id)}")

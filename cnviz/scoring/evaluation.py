@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cnviz.compiled import Flags, Ints
-from cnviz.corpus.records import Plan, Record
-from cnviz.decision import Evidence, NetworkEvidence, favoured
+from cnviz.corpus.records import Plan, Record, Scoring, summaries_of
+from cnviz.decision import Evidence, favoured
 from cnviz.errors import CnvizError, InputError
 from cnviz.language import is_character
 from cnviz.methods import FINISHED, method_for, methods_for
 from cnviz.methods.method import Method
-from cnviz.network.oracle import network_oracle
+from cnviz.network.oracle import network_oracles
 from cnviz.quantities import per
 from cnviz.references.model import Reference
 from cnviz.rules.model import Rules
@@ -222,10 +222,10 @@ class Evaluation:
         """At each of some pruning ratios."""
         key = method_for(self, method).name, self.settings.favour, ratios
         if key not in self._counts:
-            self._counts[key] = np.array([_counts(record, self.rules, *key) for record in self.records], np.int32)
+            self._counts[key] = _counts(self.records, self.rules, *key)
         built, total = ~self.results(ONE_BEST).rejected, self.reference_words.sum()
         found = []
-        for classes, words, oracle in self._counts[key].T:
+        for classes, words, oracle in self._counts[key]:
             if total:
                 width = per(classes[built & self.transcribed].sum(), total)
             else:
@@ -249,19 +249,18 @@ class Evaluation:
         return self.results(hypothesis, replace(settings or self.settings, threshold=0.0, confirm_below=0.0)).curve
 
 
-def _counts(record: Record, rules: Rules, method: str, favour: float, ratios: tuple[float, ...]) -> list[Ints]:
-    """Classes, words and oracle errors, at each ratio."""
-    summary = record.summary(method)
-    network = favoured(summary.network, rules, favour)
-    kept = network.survives(np.array(ratios)[:, None])
-    oracle = [0] * len(ratios)
-    if record.said is not None:
-        heard = (
-            [word.word for word in NetworkEvidence(network, rules, math.inf).consensus]
-            if record.scoring.alternations
-            else []
-        )
-        wordings = record.scoring.wordings(heard)
-        errors = (network_oracle(network, tokens, ratios, rules.markers, rules.language) for tokens in wordings)
-        oracle = list(map(min, zip(*errors, strict=True)))
-    return [kept.sum(axis=1), kept @ summary.depth, np.array(oracle)]
+def _counts(records: list[Record], rules: Rules, method: str, favour: float, ratios: tuple[float, ...]) -> Ints:
+    """For each ratio, three rows: classes, words and oracle errors."""
+    built, depth, _ = summaries_of(records, method)
+    networks = built.as_in(favoured(built.whole, rules, favour))
+
+    def wordings(n: int, scoring: Scoring) -> Sequence[Sequence[str]]:
+        heard = networks[n].consensus if scoring.alternations else []
+        return () if scoring.said is None else scoring.wordings(word.word for word in heard)
+
+    said = [wordings(n, record.scoring) for n, record in enumerate(records)]
+    oracles = network_oracles(networks, said, ratios, rules.markers, rules.language)
+    classes, kept = networks.classes, map(networks.whole.survives, ratios)
+    words = partial(np.bincount, classes.owner, minlength=len(records))
+    rows = [(classes.count(one), words(one * depth), errors) for one, errors in zip(kept, oracles, strict=True)]
+    return np.array(rows, np.int64)

@@ -26,7 +26,7 @@ class WordIndex:
         results = evaluation.results()
         for n, record in enumerate(evaluation.records):
             heard, one_best = results.decision(n).reading, record.lattice.one_best
-            held = record.summary(settings.method).network.vocabulary if self._weighed else heard.words
+            held = record.network(settings.method).vocabulary if self._weighed else heard.words
             for word in set(tokens_of((*held, *one_best), rules.language)):
                 self._holding[word].append(n)
             for reading in (

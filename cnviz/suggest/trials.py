@@ -7,16 +7,18 @@ networks that they would reshape built again, so that the figures are those that
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 from typing import NamedTuple
 
 from cnviz.corpus.records import Record
 from cnviz.errors import InputError
 from cnviz.language import tokens_of
-from cnviz.pipeline import analyse
+from cnviz.lattice.batch import Lattices
+from cnviz.pipeline import Analyses
 from cnviz.read_options import ReadOptions
-from cnviz.readers.batch import each_utterance
+from cnviz.readers.batch import each_group, in_batches
 from cnviz.readers.sources import Source
 from cnviz.readers.utterance import Utterance
 from cnviz.rules.automaton import Automaton
@@ -30,6 +32,8 @@ from cnviz.suggest.proposals import Kind, Proposal, proposals
 _SHORTLIST = 12
 _MISHEARINGS = 4
 """At most, on the shortlist."""
+_Retried = tuple[int, int, str | None]
+"""An utterance and an edit, by their places, and the interpretation that they give."""
 
 
 class Suggestion(NamedTuple):
@@ -113,20 +117,31 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
         yield [(one.proposal, found) for found in one.changes if found.record.utterance not in built]
     edits = [(one.proposal, one.proposal.applied(rules), _words(one.proposal, rules.language)) for one in shortlist]
 
-    def in_full(utterance: Utterance, options: ReadOptions) -> list[tuple[int, int, str | None]]:
+    def relevant(utterance: Utterance) -> list[int]:
+        """The edits that have a word in its lattice."""
         if (n := built.get(utterance)) is None:
             return []
         vocabulary = set(tokens_of(evaluation.records[n].lattice.vocabulary, rules.language))
-        relevant = [e for e, (edit, _, words) in enumerate(edits) if edit.phrase.pattern.braces or words & vocabulary]
-        lattice = utterance.load(options) if relevant else None
-        return [
-            (n, e, analyse(lattice, edits[e][1], settings, prompts[n]).interpretation)
-            for e in relevant
-            if lattice is not None
-        ]
+        return [e for e, (edit, _, words) in enumerate(edits) if edit.phrase.pattern.braces or words & vocabulary]
+
+    def in_full(group: list[Utterance], options: ReadOptions) -> Iterator[list[_Retried]]:
+        wanted = {utterance: some for utterance in group if (some := relevant(utterance))}
+
+        def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[list[_Retried]]:
+            analyses = cache(lambda e: Analyses(lattices, edits[e][1], settings))
+            return [
+                [(built[one], e, analyses(e).one(place, prompts[built[one]]).interpretation) for e in wanted[one]]
+                for place, one in enumerate(utterances)
+            ]
+
+        for found in in_batches(job, list(wanted), options):
+            if isinstance(found, InputError):
+                raise found
+            yield found
+        yield from ([] for _ in range(len(group) - len(wanted)))
 
     sources: Iterable[Source | InputError] = dict.fromkeys(one.source for one in built if one.source and edits)
-    with closing(each_utterance(in_full, sources, options, jobs)) as tried:
+    with closing(each_group(in_full, sources, options, jobs)) as tried:
         for found in tried:
             yield [(edits[e][0], change(n, edits[e][1], now)) for n, e, now in found]
 
