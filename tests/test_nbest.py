@@ -3,12 +3,17 @@
 import math
 import random
 from collections import Counter
+from itertools import chain
 
 import pytest
 
-from cnviz.lattice.nbest import Hypothesis, ListWord, NBest, Segment, to_lattice
+from cnviz.lattice.assemble import assemble_batch
+from cnviz.lattice.batch import Identity
+from cnviz.lattice.nbest import Hypothesis, ListWord, NBest, Segment, to_graphs, to_lattice
+from cnviz.lattice.timing import divided
 from cnviz.methods import METHODS
 from cnviz.pipeline import analyse
+from cnviz.read_options import ReadOptions
 from cnviz.settings import Settings
 
 
@@ -16,13 +21,13 @@ def lattice_of(*texts):
     return to_lattice(NBest([Segment([Hypothesis.of(text) for text in texts])]), "u")
 
 
-def sentences(lattice):
+def sentences(lattice, spell=str):
     """The probability of each word string, by walking every path."""
     found, waiting = Counter(), [(lattice.first, (), 0.0)]
     while waiting:
         node, words, score = waiting.pop()
         if node == lattice.last:
-            found[" ".join(words)] += math.exp(score)
+            found[spell(" ".join(words))] += math.exp(score)
         for arc in (lattice.source == node).nonzero()[0]:
             word = [lattice.vocabulary[lattice.word[arc]]] if lattice.carries_word[arc] else []
             waiting.append((lattice.target[arc], (*words, *word), score + lattice.score[arc]))
@@ -59,6 +64,54 @@ def test_paths_are_the_hypotheses_with_their_probabilities(seed):
     assert (lattice.time[lattice.target] >= lattice.time[lattice.source]).all()
     for method in METHODS:
         assert all(sum(one.values()) < 1.01 for one in classes(lattice, method))
+
+
+def random_list(rng):
+    """With the probability of each sentence, in lower case."""
+    segments, expected, timed = [], {"": 1.0}, rng.choice([0, 0, 0.5, 1])
+    for place in range(rng.choice([0, 1, 1, 1, 3])):
+        hypotheses, weights = [], Counter()
+        for _ in range(rng.choice([1, 2, 8])):
+            texts = rng.choices(["a", "A,", "an", "bee", "a bee", "…"], k=rng.randint(0, 4))
+            spans = [(9 * place + n, 9 * place + n + rng.choice([0.5, 1])) for n in range(len(texts))]
+            spans = spans if rng.random() < timed else [(None, None)] * len(texts)
+            words = [ListWord(text, *span, rng.choice([None, 0.5])) for text, span in zip(texts, spans, strict=True)]
+            hypotheses.append(Hypothesis(words, score := rng.choice([-1.0, rng.uniform(-3, 0)])))
+            weights[" ".join(texts).lower().replace(",", "").replace("…", "")] += math.exp(score)
+        segments.append(Segment(hypotheses, 9 * place, rng.choice([None, 9 * place + 5])))
+        grown = Counter()
+        for before, probability in expected.items():
+            for text, weight in weights.items():
+                grown[" ".join(f"{before} {text}".split())] += probability * weight / weights.total()
+        expected = dict(grown)
+    return NBest(segments), expected
+
+
+def contents(lattice):
+    columns = "source", "target", "start", "end", "score", "time", "best_path", "confidence"
+    arrays = [None if (column := getattr(lattice, name)) is None else column.tolist() for name in columns]
+    return lattice.assumed, lattice.answered, lattice.vocabulary, lattice.word.tolist(), arrays
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_list_of_a_batch_is_as_it_is_alone_and_has_its_own_sentences(seed):
+    rng = random.Random(seed)
+    lists, expected = zip(*(random_list(rng) for _ in range(80)), strict=True)
+    graphs = to_graphs(lists)
+    assert max(map(len, graphs)) > 1
+    batches = [assemble_batch(graph, ReadOptions(), [Identity("u", "")] * len(graph)) for graph in graphs]
+    for nbest, wanted, lattice in zip(lists, expected, chain(*batches), strict=True):
+        assert contents(lattice) == contents(to_lattice(nbest, "u"))
+        assert sentences(lattice, str.lower) == pytest.approx(wanted)
+
+
+def test_shared_times_are_rounded_as_python_rounds_them():
+    for end in (microseconds / 1e6 for microseconds in range(1, 4000, 2)):
+        assert divided(["ab", "cdefgh", "abcdefghijkl"], 0, end)[2] == (round(end / 2, 6), end)
+
+
+def test_hypotheses_that_make_one_path_add_up():
+    assert sentences(lattice_of("go on", "go", "go !NULL")) == pytest.approx({"go on": 6 / 11, "go": 5 / 11})
 
 
 def test_shared_words_are_one_arc():

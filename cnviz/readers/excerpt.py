@@ -99,7 +99,7 @@ class Together:
     """A parser that is quicker for being given many excerpts of one file at once."""
 
     parse: Callable[[Sequence[Excerpt], ReadOptions], list[Graph]]
-    """It gives a graph for each, or one for all, which ``common`` guards. A fault is meant for one excerpt alone."""
+    """Its graphs hold their lattices in order, and ``common`` guards a batch. A fault is meant for one excerpt."""
 
     def __call__(self, excerpt: Excerpt, options: ReadOptions) -> Graph:
         return self.parse([excerpt], options)[0]

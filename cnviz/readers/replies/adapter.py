@@ -18,14 +18,16 @@ ROUNDING = 0.01
 class JsonObject:
     """A JSON object. Keys match whatever their case and underscores. A wrong value raises ``ValueError``."""
 
+    __slots__ = ("_values", "raw")
+
     def __init__(self, value: object, name: str = "the reply") -> None:
         if not isinstance(value, dict):
             raise ValueError(f"{name} should be an object, not {_shown(value)}")
         self.raw: dict[str, Any] = value
-        self._values = {_plain(key): one for key, one in value.items()}
+        self._values = value if _are_plain(*value) else {_plain(key): one for key, one in value.items()}
 
     def __contains__(self, key: str) -> bool:
-        return self.get(key) is not None
+        return self._values.get(_plain(key)) is not None
 
     def get(self, key: str) -> Any:
         return self._values.get(_plain(key))
@@ -38,7 +40,9 @@ class JsonObject:
         return JsonObject(self.get(key) if key in self else {}, f'"{key}"')
 
     def items(self, key: str) -> list[Any]:
-        if not isinstance(found := self.get(key) if key in self else [], list):
+        if (found := self._values.get(_plain(key))) is None:
+            return []
+        if not isinstance(found, list):
             raise ValueError(f'"{key}" should be a list, not {_shown(found)}')
         check_words(len(found))
         return found
@@ -54,16 +58,15 @@ class JsonObject:
         return part.peek(*keys[1:]) if keys[1:] else part
 
     def text(self, key: str, default: str | None = None) -> str:
-        found = self.get(key) if key in self else default
-        if found is None:
+        if (found := self._values.get(_plain(key))) is None and (found := default) is None:
             raise ValueError(f'"{key}" is missing from {_shown(self.raw)}')
         return as_text(found, f'"{key}"')
 
     def number(self, key: str) -> float | None:
-        return number(self.get(key), f'"{key}"') if key in self else None
+        return None if (found := self._values.get(_plain(key))) is None else number(found, f'"{key}"')
 
     def confidence(self, key: str = "confidence") -> float | None:
-        return confidence(self.get(key), f'"{key}"') if key in self else None
+        return None if (found := self._values.get(_plain(key))) is None else confidence(found, f'"{key}"')
 
     def probability(self, key: str) -> float | None:
         """From a natural log."""
@@ -190,6 +193,11 @@ def failure(message: JsonObject) -> str:
 @lru_cache(maxsize=1024)
 def _plain(key: str) -> str:
     return key.replace("_", "").lower()
+
+
+@lru_cache(maxsize=1024)
+def _are_plain(*keys: str) -> bool:
+    return all(key == _plain(key) for key in keys)
 
 
 def _shown(value: object) -> str:

@@ -101,8 +101,8 @@ def _scored(alternatives: list[list[ListWord]]) -> list[Hypothesis]:
     if len(distinct) < 2 or any(word.confidence is None for words in distinct.values() for word in words):
         return [Hypothesis(words) for words in distinct.values()]
     first = next(iter(distinct))
-    places = {key: counterparts(key, first) for key in distinct}
-    rivals: dict[int | None, dict[str, float]] = defaultdict(dict)
+    places = dict(zip(distinct, counterparts(distinct, first), strict=True))
+    rivals: dict[int, dict[str, float]] = defaultdict(dict)
     for key, words in distinct.items():
         for place, folded, word in zip(places[key], key, words, strict=True):
             rivals[place].setdefault(folded, word.confidence or 0.0)

@@ -26,8 +26,8 @@ def _passages(line: JsonObject) -> Passages:
 
 def _answer(value: object) -> Answer:
     one = JsonObject({"text": value} if isinstance(value, str) else value, "a hypothesis")
-    words = [word.word() for word in one.children("words")]
-    return Answer(one.text("text", "" if "words" in one else None), words, score=one.number("score"))
+    words = [word.word() for word in one.children("words")] if "words" in one else None
+    return Answer(one.text("text", None if words is None else ""), words or (), None, one.number("score"))
 
 
 ADAPTER = Adapter(_recognises, _passages, 'List more than one under "hypotheses".')

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import pickle
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -14,10 +14,10 @@ import numpy as np
 from cnviz import limits
 from cnviz.errors import InputError
 from cnviz.lattice.graph import Graph
-from cnviz.lattice.nbest import NBest, Segment, to_graph
+from cnviz.lattice.nbest import NBest, Segment, to_graphs
 from cnviz.read_options import NETWORK_FORMATS, ReadOptions, in_text
 from cnviz.readers import slots
-from cnviz.readers.excerpt import Excerpt, Format
+from cnviz.readers.excerpt import Excerpt, Format, Together
 from cnviz.readers.replies import (
     assemblyai,
     aws,
@@ -54,6 +54,7 @@ ADAPTERS = {  # in the order in which they are tried
 }
 _START = r"""\s*(?:[^\s{\[][^\n]*\n\s*)??(?=(?:\[\s*)*\{\s*["'}]|\[\s*(?:[\]"]|[\d.]+\s*[,\]]))"""
 """Up to the JSON, past a title if there is one."""
+_DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,`]*")
 _WHOLE_LINE = re.compile(r"\{.+\n\s*?(?=^\{)", re.MULTILINE)
 _NEXT_LINE = re.compile(r"\n(?=\{)")
@@ -97,20 +98,22 @@ def _is_empty(value: object) -> bool:
     return isinstance(value, dict) and all(isinstance(one, str | list | dict) and not one for one in value.values())
 
 
-def _unlisted(line: int, value: object) -> list[Message]:
+def _unlisted(line: int, value: object, written: str = "") -> list[Message]:
     """A list holds messages, unless it is one result's alternatives."""
-    values = value if isinstance(value, list) and not web_speech.is_result(value) else [value]
+    if not isinstance(value, list):
+        return [Message(line, value, written)]
+    values = [value] if web_speech.is_result(value) else value
     return [Message(line, {"alternatives": one} if web_speech.is_result(one) else one) for one in values]
 
 
 def _messages(text: str, file: str) -> Iterator[Message]:
     """The values that follow one another in a text; a list gives its items. After a fault, the next line's."""
-    decoder, start = json.JSONDecoder(strict=False), re.match(_START, text)
+    start = re.match(_START, text)
     at, counted, line, faults = start.end() if start else 0, 0, 1, 0
     while (gap := _BETWEEN.match(text, at)) and (at := gap.end()) < len(text):
         line, counted = line + text.count("\n", counted, at), at
         try:
-            value, at = decoder.raw_decode(text, at)
+            value, at = _DECODER.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
             where = getattr(error, "pos", at)
             # In JSON Lines, a line that is cut off runs into the next before the decoder stops.
@@ -124,7 +127,7 @@ def _messages(text: str, file: str) -> Iterator[Message]:
             if (faults := faults + 1) == _FAULTS:
                 cause, at = f"{sentence(cause)} After {_FAULTS} such faults, the rest was not read", len(text)
             value = InputError(file, line + text.count("\n", counted, where), cause)
-        yield from _unlisted(line, value)
+        yield from _unlisted(line, value, text[counted:at])
 
 
 def _vendor(messages: list[Message], expected: bool) -> str | None:
@@ -164,38 +167,51 @@ def _excerpts(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt |
 
 def _lines(whole: Excerpt, messages: Iterable[Message]) -> Iterator[Excerpt | InputError]:
     """Only ids and prompts are read now, so that a long list opens quickly and a bad line spoils no other."""
-    for place, (line, value) in enumerate(messages, 1):
+    source = whole.source
+    for place, (line, value, written) in enumerate(messages, 1):
         if isinstance(value, InputError):
             yield value
             continue
         try:
             listed = JsonObject(value, "a line")
-            id = listed.text("id", "").strip() or f"{whole.source.stem}-{place}"
+            id = listed.text("id", "").strip() or f"{source.stem}-{place}"
             prompt = " ".join(listed.text("prompt", "").split())
-            yield replace(whole, line=line, id=id, prompt=prompt, data=json.dumps(value, default=str).encode())
+            data = (written or json.dumps(value, default=str)).encode(errors="surrogatepass")
+            yield Excerpt(source, whole.format, whole.offset, line, id, prompt=prompt, data=data)
         except ValueError as error:
             yield whole.fault(str(error), line)
 
 
-def _parse(excerpt: Excerpt, options: ReadOptions) -> Graph:
-    adapter = ADAPTERS[excerpt.format]
+def _parse(excerpts: Sequence[Excerpt], options: ReadOptions) -> list[Graph]:
+    format = excerpts[0].format
+    adapter = ADAPTERS[format]
+    if format in NETWORK_FORMATS:
+        graphs = [_network(excerpt, options) for excerpt in excerpts]
+    else:
+        graphs = to_graphs([NBest(_segments(excerpt), adapter.scores, adapter.advice) for excerpt in excerpts], format)
+    for graph in graphs:
+        graph.assumed = replace(graph.assumed, from_text=True)
+    return graphs
+
+
+def _segments(excerpt: Excerpt) -> list[Segment]:
     if excerpt.format == "nbest":
         try:
-            segments = [passage.read() for passage in adapter.passages(JsonObject(json.loads(excerpt.data)))]
+            value, _ = _DECODER.raw_decode(excerpt.data.decode(errors="surrogatepass"))
+            return [passage.read() for passage in plain.ADAPTER.passages(JsonObject(value))]
         except ValueError as error:
             raise excerpt.fault(f"utterance {excerpt.id}: {error}") from None
-    else:
-        recording: Recording = pickle.loads(excerpt.data)  # written by _excerpts, never taken from a file
-        if recording.failure:
-            raise excerpt.fault(recording.failure, recording.line)
-        segments = recording.segments
-    if excerpt.format in NETWORK_FORMATS:
-        options = replace(options, non_words=in_text(options.non_words))
-        graph = slots.to_graph([_slot(segment, excerpt) for segment in segments], excerpt, options, complete=False)
-        graph.answer = np.diff(graph.source, prepend=-1) > 0
-    else:
-        graph = to_graph(NBest(segments, adapter.scores, adapter.advice), excerpt.format)
-    graph.assumed = replace(graph.assumed, from_text=True)
+    recording: Recording = pickle.loads(excerpt.data)  # written by _excerpts, never taken from a file
+    if recording.failure:
+        raise excerpt.fault(recording.failure, recording.line)
+    return recording.segments
+
+
+def _network(excerpt: Excerpt, options: ReadOptions) -> Graph:
+    options = replace(options, non_words=in_text(options.non_words))
+    found = [_slot(segment, excerpt) for segment in _segments(excerpt)]
+    graph = slots.to_graph(found, excerpt, options, complete=False)
+    graph.answer = np.diff(graph.source, prepend=-1) > 0
     return graph
 
 
@@ -208,4 +224,4 @@ def _slot(segment: Segment, excerpt: Excerpt) -> slots.Slot:
     return slot
 
 
-FORMAT = Format(re.compile(_START.encode()).match, _parse, gather=_gather)
+FORMAT = Format(re.compile(_START.encode()).match, Together(_parse), gather=_gather)

@@ -22,6 +22,8 @@ class Message(NamedTuple):
     line: int
     value: Any
     """Parsed JSON, or an ``InputError``."""
+    written: str = ""
+    """Its JSON, if it stood by itself in a text."""
 
 
 @dataclass
@@ -87,7 +89,7 @@ class _Channel:
 def recordings(whole: Excerpt, messages: Iterable[Message], adapter: Adapter) -> Iterator[tuple[str, Recording]]:
     """With their ids. A stream's messages continue one another until their times start again."""
     files: dict[str, dict[str, _Channel]] = {}
-    for line, value in messages:
+    for line, value, _ in messages:
         if isinstance(value, InputError):
             raise value
         with _blamed(whole, line):

@@ -6,10 +6,11 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 
-from cnviz.lattice.nbest import Hypothesis, ListWord, tidied
-from cnviz.lattice.timing import filled
+from cnviz.lattice.nbest import ListWord, parted, tidied
+from cnviz.lattice.timing import divided
 from cnviz.text import fold
 
 _WORD_START = "▁"
@@ -33,14 +34,23 @@ def spelled(text: str, listed: Sequence[ListWord]) -> list[ListWord]:
     if _WORD_START in text:
         text = re.sub(r" (?!▁)", "", text) if text.lstrip().startswith(_WORD_START) else text
         text = text.replace(_WORD_START, " ")
-    written = Hypothesis.of(text).words
+    written = parted(text)
     if not listed:
-        return tidied(written)
+        return _untimed(written)
     if len(written) == len(listed) and all(
-        fold(a.text) == fold(b.text.strip()) for a, b in zip(written, listed, strict=True)
+        fold(a) == fold(b.text.strip()) for a, b in zip(written, listed, strict=True)
     ):
         return tidied(listed)
-    return tidied(_matched([word.text for word in tidied(written)], tidied(listed)))
+    return tidied(_matched([word.text for word in _untimed(written)], tidied(listed)))
+
+
+def _untimed(written: list[str]) -> list[ListWord]:
+    return [word for text in written for word in _tidy(text)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _tidy(text: str) -> tuple[ListWord, ...]:
+    return tuple(tidied([ListWord(text)]))
 
 
 def _matched(words: list[str], listed: list[ListWord]) -> list[ListWord]:
@@ -86,9 +96,7 @@ def _joined(word: str, items: list[ListWord]) -> ListWord:
 def _shared(item: ListWord, words: list[str]) -> list[ListWord]:
     if len(words) == 1 or item.start is None or item.end is None:
         return [item] * len(words)
-    return [
-        ListWord(item.text, *span, item.confidence) for span in filled(words, [None] * len(words), item.start, item.end)
-    ]
+    return [ListWord(item.text, *span, item.confidence) for span in divided(words, item.start, item.end)]
 
 
 def _edges(letters: str, items: list[str]) -> list[int]:

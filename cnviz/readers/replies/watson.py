@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cnviz.lattice.nbest import Hypothesis, ListWord, Segment
-from cnviz.lattice.timing import counterparts
+from cnviz.lattice.timing import INSERTED, counterparts
 from cnviz.readers.replies.adapter import (
     Adapter,
     Answer,
@@ -114,13 +114,13 @@ def _places(slots: list[list[ListWord]], said: Sequence[ListWord]) -> Iterator[t
     words, at = [fold(word.text) for word in said], 0
     known = set(words)
     leaders = [next((text for word in slot if (text := fold(word.text)) in known), "") for slot in slots]
-    for word, place in zip(said, counterparts(words, leaders), strict=True):
+    for word, place in zip(said, *counterparts([words], leaders), strict=True):
         if word.start is not None and word.end is not None:
             middle = (word.start + word.end) / 2
             while at < len(slots) and (slots[at][0].end or 0.0) < middle:
                 at += 1
-            place = at if at < len(slots) and (slots[at][0].start or 0.0) <= middle else None
-        if place is None or place < at:
+            place = at if at < len(slots) and (slots[at][0].start or 0.0) <= middle else INSERTED
+        if place == INSERTED or place < at:
             yield at, False
         else:
             yield place, True
