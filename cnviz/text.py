@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Iterable, Set
 from contextlib import suppress
 from functools import lru_cache
-from io import BytesIO, TextIOWrapper
 
 from cnviz.errors import CnvizError, InputError
 
@@ -34,9 +33,11 @@ def decoded(data: bytes, file: str, encoding: str | None = None) -> tuple[str, b
     """
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for name in ["utf-16"] if is_wide else ["utf-8", encoding or "cp1252"]:
-        with suppress(UnicodeError):
-            text = TextIOWrapper(BytesIO(data.removeprefix(codecs.BOM_UTF8)), name).read()
-            return text, not encoding and name == "cp1252"
+        try:
+            text = data.removeprefix(codecs.BOM_UTF8).decode(name)
+        except UnicodeError:
+            continue
+        return text.replace("\r\n", "\n").replace("\r", "\n"), not encoding and name == "cp1252"
     raise InputError(file, None, f"the text is not UTF-8, UTF-16 or {encoding or 'Windows-1252'}; save it as UTF-8")
 
 

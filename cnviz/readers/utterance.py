@@ -13,9 +13,9 @@ from cnviz.readers.formats import FORMATS, excerpts, parse, reread
 from cnviz.readers.sources import Source
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Utterance:
-    """Two are equal if they are the same part of the same, unchanged file."""
+    """Two are equal if they are the same part of the same, unchanged file. Like an ``Excerpt``, it never changes."""
 
     id: str
     """If a fault hides it, the file's name without its endings."""
