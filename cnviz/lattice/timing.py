@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -142,21 +143,20 @@ def counterparts(sentences: Iterable[Sequence[str]], first: Sequence[str]) -> It
     """For each word of each sentence, its place in the first hypothesis, or ``INSERTED``."""
     from rapidfuzz.distance import Indel, Levenshtein
 
+    unedited, likeness = list(range(len(first))), Indel.normalized_similarity
     for words in sentences:
-        found: list[int] = []
-        place = 0
-        for same in Levenshtein.editops(words, first, score_hint=1).as_matching_blocks():  # the last is empty
-            at, after = same.a, same.b
-            if ours := at - len(found):
-                if 1 < ours * (after - place) <= _CELLS:
-                    found += _by_spelling(
-                        words[len(found) : at], first[place:after], place, Indel.normalized_similarity
-                    )
-                else:
-                    found += range(place, after)[:ours]
-                    found += [INSERTED] * (at - len(found))
-            place = after + same.size
-            found += range(after, place)
+        found = unedited.copy()
+        edits: list[Any] = Levenshtein.editops(words, first, score_hint=1).as_list()  # a tag and two places each
+        while edits:  # a differing stretch at a time, from the last
+            tag, at, place = edits.pop()
+            end, after = at + (tag != "insert"), place + (tag != "delete")
+            while edits and edits[-1][1] + (edits[-1][0] != "insert") == at:
+                _, at, place = edits.pop()
+            ours, theirs = end - at, after - place
+            if 1 < ours * theirs <= _CELLS:
+                found[place:after] = _by_spelling(words[at:end], first[place:after], place, likeness)
+            elif ours != theirs:
+                found[place + min(ours, theirs) : after] = [INSERTED] * (ours - theirs)
         yield found
 
 

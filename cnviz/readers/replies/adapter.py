@@ -20,11 +20,9 @@ class JsonObject:
 
     __slots__ = ("_values", "raw")
 
-    def __init__(self, value: object, name: str = "the reply") -> None:
-        if not isinstance(value, dict):
-            raise ValueError(f"{name} should be an object, not {_shown(value)}")
+    def __init__(self, value: Any, name: str = "the reply") -> None:
+        self._values = fields(value, name)
         self.raw: dict[str, Any] = value
-        self._values = value if _are_plain(*value) else {_plain(key): one for key, one in value.items()}
 
     def __contains__(self, key: str) -> bool:
         return self._values.get(_plain(key)) is not None
@@ -113,6 +111,13 @@ class Adapter(NamedTuple):
     advice: str = ""
     scores: str = "log scores"
     """As in ``NBest``."""
+
+
+def fields(value: object, name: str) -> dict[str, Any]:
+    """An object's values, by keys in lower case and without underscores."""
+    if not isinstance(value, dict):
+        raise ValueError(f"{name} should be an object, not {_shown(value)}")
+    return value if _are_plain(*value) else {_plain(key): one for key, one in value.items()}
 
 
 def as_text(value: object, name: str) -> str:

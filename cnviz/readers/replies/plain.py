@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from cnviz.readers.replies.adapter import Adapter, Answer, JsonObject, Passage, Passages, segment
+from cnviz.readers.replies.adapter import (
+    Adapter,
+    Answer,
+    JsonObject,
+    Passage,
+    Passages,
+    as_text,
+    fields,
+    number,
+    segment,
+)
 
 EXAMPLE = (
     '{"id": "u1", "hypotheses": [{"text": "pay my bill", "score": -0.4}, {"text": "play my bill", "score": -1.6}]}'
@@ -25,9 +35,13 @@ def _passages(line: JsonObject) -> Passages:
 
 
 def _answer(value: object) -> Answer:
-    one = JsonObject({"text": value} if isinstance(value, str) else value, "a hypothesis")
-    words = [word.word() for word in one.children("words")] if "words" in one else None
-    return Answer(one.text("text", None if words is None else ""), words or (), None, one.number("score"))
+    one = {"text": value} if isinstance(value, str) else fields(value, "a hypothesis")
+    text, score, words = one.get("text"), one.get("score"), []
+    if text is None or "words" in one:
+        listed = JsonObject(value)
+        words = [word.word() for word in listed.children("words")]
+        text = listed.text("text", "" if "words" in listed else None)
+    return Answer(as_text(text, '"text"'), words, None, None if score is None else number(score, '"score"'))
 
 
 ADAPTER = Adapter(_recognises, _passages, 'List more than one under "hypotheses".')

@@ -45,12 +45,12 @@ def spelled(text: str, listed: Sequence[ListWord]) -> list[ListWord]:
 
 
 def _untimed(written: list[str]) -> list[ListWord]:
-    return [word for text in written for word in _tidy(text)]
+    return list(filter(None, map(_tidy, written)))
 
 
 @lru_cache(maxsize=1 << 14)
-def _tidy(text: str) -> tuple[ListWord, ...]:
-    return tuple(tidied([ListWord(text)]))
+def _tidy(text: str) -> ListWord | None:
+    return next(iter(tidied([ListWord(text)])), None)
 
 
 def _matched(words: list[str], listed: list[ListWord]) -> list[ListWord]:
