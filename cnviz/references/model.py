@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from cnviz.errors import InputError
@@ -113,10 +114,10 @@ class References:
 
     def find(self, *names: str) -> Reference | None:
         """The row for the first of these names that has one. Case counts only where the table needs it to."""
-        exact = (self.rows.get(name) for name in names)
-        return next(filter(None, exact), None) or next(
-            filter(None, (self._loose.get(_plain(name)) for name in names)), None
-        )
+        for name in names:
+            if row := self.rows.get(name):
+                return row
+        return next(filter(None, (self._loose.get(_plain(name)) for name in names)), None) if self.rows else None
 
     def prompt_of(self, utterance: Utterance, given: str | None = None) -> str:
         """What the service had just asked: as the user gives it, or else the table, or else the utterance's file."""
@@ -209,7 +210,8 @@ def _gathered(source: Source, entries: Iterable[_Entry]) -> References:
     spellings: dict[str, str] = {}
     blank_fields = {}
     for line, row, blanks in entries:
-        row = row._replace(category=spellings.setdefault(fold(row.category), row.category))
+        if (category := spellings.setdefault(fold(row.category), row.category)) != row.category:
+            row = row._replace(category=category)
         if rows.setdefault(row.id, row) != row:
             raise InputError(source.name, line, f"the id {quote(row.id)} comes twice, with different contents")
         if blanks:
@@ -249,8 +251,8 @@ def as_table(references: Iterable[Reference], aside: Set[str] = frozenset()) -> 
 
 def _with_alternations(row: Reference) -> Reference:
     """In a table, only a brace that stands alone opens alternatives. Other braces and parentheses are text."""
-    with suppress(ValueError):
-        if row.words and "{" in row.words:
+    if row.words and "{" in row.words:
+        with suppress(ValueError):
             return row.saying(alternations.parse(" ".join(row.words), parentheses=False))
     return row
 
@@ -260,26 +262,36 @@ def _table(header: Header, lines: list[Row], file: str) -> tuple[Layout, list[_E
     columns = {role: header.headings.index(heading) for role, heading in layout.taken}
     if (at := columns.get("split")) is not None and not any("".join(cells[at : at + 1]).strip() for _, cells in lines):
         del columns["split"]  # an empty column marks nobody
+    written = {
+        role: [" ".join(cells[at].split()) if at < len(cells) else "" for _, cells in lines]
+        for role, at in columns.items()
+    }
+    empty = Reference("", "", None, None, inferable=not layout.doubtful)
+    fields: dict[str, Iterable[Any]] = {name: repeat(value) for name, value in empty._asdict().items()}
+    fields["id"] = ("" if cell == UNKNOWN else spreadsheet.text(cell) for cell in written["id"])
+    optional = {}
+    for role in filter(_FIELDS.__contains__, written):
+        name, read = _FIELDS[role]
+        fields[name] = map(cache(partial(_value, read, getattr(empty, name))), written[role])
+        if getattr(empty, name) is None:
+            optional[role] = name
+
     heading, entries = header.headings[columns["id"]].lower(), []
-    for line, cells in lines:
-        written = {role: " ".join(cells[at].split()) if at < len(cells) else "" for role, at in columns.items()}
-        for role, cell in written.items():
-            if fault := UNREADABLE.get(cell):
-                raise InputError(file, line, f"the cell under {quote(header.headings[columns[role]])} {fault}")
-        row = {role: spreadsheet.text(cell) for role, cell in written.items() if cell != UNKNOWN}
-        id = row.pop("id", "")
-        if id and id.lower() != heading:
-            entries.append(_entry(line, Reference(id, "", None, None, inferable=not layout.doubtful), row))
-        elif not id and any(row.values()):
+    rows = map(Reference._make, zip(*fields.values(), strict=False))
+    for (line, _), row, cells in zip(lines, rows, zip(*written.values(), strict=True), strict=True):
+        if not UNREADABLE.keys().isdisjoint(cells):
+            at, cell = next(pair for pair in zip(columns.values(), cells, strict=True) if pair[1] in UNREADABLE)
+            raise InputError(file, line, f"the cell under {quote(header.headings[at])} {UNREADABLE[cell]}")
+        if row.id and row.id.lower() != heading:
+            blank = (role for role, cell in zip(written, cells, strict=True) if not cell) if "" in cells else ()
+            entries.append(
+                _Entry(line, _with_alternations(row), [optional[role] for role in blank if role in optional])
+            )
+        elif not row.id and {*cells} - {"", UNKNOWN}:
             raise InputError(file, line, "this row has no id")
     return layout, entries
 
 
-def _entry(line: int, empty: Reference, cells: dict[str, str]) -> _Entry:
-    values, blanks = {}, []
-    for role, cell in cells.items():
-        name, read = _FIELDS[role]
-        values[name] = read("" if cell == NOTHING else cell)
-        if not cell and getattr(empty, name) is None:
-            blanks.append(name)
-    return _Entry(line, _with_alternations(empty._replace(**values)), blanks)
+def _value(read: Callable[[str], object], unknown: object, cell: str) -> object:
+    text = spreadsheet.text(cell)
+    return unknown if cell == UNKNOWN else read("" if text == NOTHING else text)
