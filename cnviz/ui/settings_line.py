@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import math
-
 import streamlit as st
 
+from cnviz.figures.changed_settings import changed_settings
 from cnviz.figures.markup import join, muted, term
-from cnviz.methods import METHODS
 from cnviz.settings import Settings
-from cnviz.text import percent
 from cnviz.ui import keeping, state
 from cnviz.ui.view import View
 
 
 def show(view: View, read_options: bool = True) -> None:
     keeping.outdated_notice(view)
-    now, kept, usual = view.settings, state.kept().settings, Settings()
-    wordings = {
-        "method": term("method") + f" {METHODS[now.method].title}",
-        "prune_ratio": term("pruning ratio") + (" off" if math.isinf(now.prune_ratio) else f" {now.prune_ratio:g}"),
-        "threshold": term("threshold") + f" {now.threshold:g}",
-        "favour": term("favour") + f" {now.favour:g}×",
-        "confirm_below": term("confirm") + f" below {percent(now.confirm_below)}",
-        "reject_below": term("reject") + f" below {percent(now.reject_below)}",
-        "first_pass": term("first pass") + (" on" if now.first_pass else " off"),
-    }
-    if all(one.finished for one in view.contents.utterances.values()):
-        del wordings["method"]
-    departed = {name: getattr(kept, name) for name in wordings if getattr(now, name) != getattr(kept, name)}
-    changed: list[str] = [
-        wording for name, wording in wordings.items() if name in departed or getattr(now, name) != getattr(usual, name)
-    ]
+    now, kept = view.settings, state.kept().settings
+    finished = all(one.finished for one in view.contents.utterances.values())
+    departed = {name: getattr(kept, name) for name in changed_settings(now, finished, kept)}
+    worded = changed_settings(now, finished, kept, Settings()).values()
+    changed: list[str] = [term(name) + f" {value}" for name, value in worded]
     title = "Kept settings: " if changed and not departed else "Changed settings: "
     if read_options and state.changed_read_options():
         changed.append("files read as set on the Lattice page")
