@@ -1,26 +1,29 @@
-"""What the service does with an utterance. Every page, command and corpus figure asks ``decide``.
+"""What the service does with an utterance. Every page, command and corpus figure asks ``Decisions``.
 
 network → favour → pruning → consensus → threshold → interpretation → probability → accept, confirm or reject
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from cnviz.features import VIEWS, Context, features
-from cnviz.network.model import Network, Word
+from cnviz.compiled import Flags, Floats, Ints
+from cnviz.evidence import Context, Evidence, NetworkEvidence
+from cnviz.features import Features, features
+from cnviz.network.model import Word
 from cnviz.quantities import TOLERANCE
-from cnviz.rules.alternatives import Alternatives, Posteriors, alternatives
+from cnviz.rules.alternatives import Alternatives
 from cnviz.rules.interpretation import canonical, interpreted, named
 from cnviz.rules.model import Reading, Rules
+from cnviz.rules.sentences import Readings, Sentences
 from cnviz.settings import Settings
-from cnviz.tuning import Tuning, Weights
 
 _WORTH_ASKING = 0.1
 """The least probability of a rival that the confirming question names."""
@@ -33,127 +36,167 @@ class Action(StrEnum):
     REJECT = "reject"
 
 
-class Evidence(Protocol):
-    """What a decision rests on."""
-
-    @property
-    def rules(self) -> Rules: ...
-    @property
-    def consensus(self) -> Sequence[Word]: ...
-    @property
-    def alternatives(self) -> Alternatives: ...
-    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float: ...
-
-
-@dataclass(frozen=True, eq=False)
-class NetworkEvidence:
-    """A network, already favoured, under a pruning ratio. It serves any threshold and any levels."""
-
-    network: Network
-    rules: Rules
-    prune_ratio: float
-    built: Network | None = None
-    """The network before any favour, if it has had one."""
-    context: Context = field(default_factory=Context)
-
-    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float:
-        """Untuned, it is the share of the pruned network's readings that mean what the kept words do."""
-        if tuning is None:
-            return self.alternatives.probability(reading.interpretation)
-        return tuning.probability(self.features(kept, reading), self.context.key)
-
-    def features(self, kept: Sequence[Word], reading: Reading) -> Weights:
-        return features(self.rules, self.context, self._built.consensus, self._views, kept, reading)
-
-    @property
-    def _built(self) -> Network:
-        return self.network if self.built is None else self.built
-
-    @cached_property
-    def _views(self) -> list[Alternatives]:
-        views = [(favoured(self._built, self.rules, favour), ratio) for favour, ratio in VIEWS]
-        own = self.network, self.prune_ratio
-        return [(self if view == own else NetworkEvidence(view[0], self.rules, view[1])).alternatives for view in views]
-
-    @property
-    def consensus(self) -> list[Word]:
-        return self.network.consensus
-
-    @cached_property
-    def alternatives(self) -> Alternatives:
-        return alternatives(self._row() if self.rules else (), self.rules)
-
-    def _row(self) -> list[Posteriors]:
-        """The classes that survive pruning and can bear on a reading. Choices that the matcher sees alike are one."""
-        network, matcher = self.network, self.rules.matcher
-        seen, survives = list(map(matcher.seen, network.vocabulary)), network.survives(self.prune_ratio).tolist()
-        unlisted = matcher.empty  # as are the rivals that a record leaves out, or that the recogniser did not name
-        row: dict[int, dict[tuple[str, ...], float]] = {}
-        if unlisted:
-            row = {place: {(): epsilon} for place, epsilon in enumerate(network.epsilon.tolist()) if survives[place]}
-        for place, word, posterior in zip(
-            network.entry_class.tolist(), network.word.tolist(), network.posterior.tolist(), strict=True
-        ):
-            if survives[place] and (choice := seen[word]) != unlisted:
-                posteriors = row.setdefault(place, {})
-                posteriors[choice] = posteriors.get(choice, 0.0) + posterior
-        for posteriors in row.values():
-            if (rest := 1 - sum(posteriors.values())) > TOLERANCE:
-                posteriors[unlisted] = rest
-            if not posteriors.get((), 1):
-                del posteriors[()]
-        return list(row.values())
-
-
-@dataclass(frozen=True, eq=False)
-class Sentence:
-    """Words with no confidences, such as a 1-best. No threshold touches them, and they leave no doubt."""
-
-    words: Sequence[str]
-    rules: Rules
-
-    @property
-    def consensus(self) -> list[Word]:
-        return [Word(word, 1.0, 0.0, 0.0, place) for place, word in enumerate(self.words)]
-
-    @property
-    def alternatives(self) -> Alternatives:
-        return Alternatives({self.rules.read(self.words).meaning: 1.0})
-
-    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float:
-        """What was learnt of networks does not hold for it."""
-        return self.alternatives.probability(reading.interpretation)
-
-
-@dataclass(frozen=True, eq=False)
-class Decision:
-    """The probability is worked out only when something needs it."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Decisions:
+    """Lists and arrays here have an entry for each decision. Each is worked out only when something needs it."""
 
     evidence: Evidence
+    first_pass: Sequence[str | None]
+    """For each utterance of the evidence, the verdict of ``Rules.first_pass`` on its 1-best."""
     settings: Settings
-    kept: list[Word]
-    """The consensus after the threshold."""
-    reading: Reading
-    """The rules' reading of those words, even if it is rejected."""
-    rejected: str | None
-    """Why the first pass rejects the utterance, if it does and the settings use it."""
+    of: Ints
+    """The utterance that each is on."""
+    thresholds: Floats
+
+    @classmethod
+    def on(cls, evidence: Evidence, first_pass: Sequence[str | None], settings: Settings) -> Decisions:
+        """One for each utterance, at the threshold of the settings."""
+        return cls(
+            evidence, first_pass, settings, np.arange(len(evidence)), np.zeros(len(evidence)) + settings.threshold
+        )
+
+    def __getitem__(self, row: int) -> Decision:
+        return Decision(self, row)
+
+    @cached_property
+    def kept(self) -> Sentences:
+        """The consensus after the threshold."""
+        return self._confident(self.evidence.consensus)
+
+    def _confident(self, sentences: Sentences) -> Sentences:
+        own = sentences.taken(self.of)
+        return own.only(~is_below(own.confidence, own.words.spread(self.thresholds)))
+
+    @cached_property
+    def readings(self) -> Readings:
+        """Of the kept words, even where they are rejected."""
+        rules = map(self.evidence.context.rules.__getitem__, self.of.tolist())
+        return Readings.of(self._confident(self.evidence.seen), rules)
+
+    @cached_property
+    def rejected(self) -> Flags:
+        """By the first pass."""
+        verdicts = map(self.first_pass.__getitem__, self.of.tolist())
+        return np.fromiter(verdicts, np.bool_, len(self.of)) & self.settings.first_pass
+
+    @cached_property
+    def _meant(self) -> np.ndarray:
+        return self.readings.each(lambda meaning: meaning.interpretation)
+
+    @cached_property
+    def _understood(self) -> Flags:
+        return self._meant.astype(np.bool_) & ~self.rejected
+
+    def features(self, rows: Ints) -> Features:
+        return features(self.evidence, self.of[rows], self.readings.taken(rows))
+
+    def reading_probabilities(self, rows: Ints) -> Floats:
+        """Those of what the kept words mean, even if it is rejected. What was learnt holds only for networks."""
+        evidence, tuning, of = self.evidence, self.settings.tuning, self.of[rows]
+        if tuning and isinstance(evidence, NetworkEvidence):
+            return self.features(rows).probabilities(tuning, list(map(evidence.context.keys.__getitem__, of.tolist())))
+        return evidence.shares(of, self._meant[rows].tolist())
+
+    @cached_property
+    def before_levels(self) -> Floats:
+        """The probabilities before any level rejects one. NaN where there is no interpretation to weigh."""
+        found = np.zeros(len(self.of)) + np.nan
+        if len(rows := self._understood.nonzero()[0]):
+            found[rows] = self.reading_probabilities(rows)
+        return found
+
+    @cached_property
+    def is_interpreted(self) -> Flags:
+        """Whether nothing rejects it."""
+        level = self.settings.reject_below
+        return self._understood & ~is_below(self.before_levels, level) if level else self._understood
+
+    @cached_property
+    def interpretations(self) -> list[str | None]:
+        """None for any rejection."""
+        return np.where(self.is_interpreted, self._meant, np.array(None)).tolist()
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """NaN for any rejection."""
+        return np.where(self.is_interpreted, self.before_levels, np.nan)
+
+    @cached_property
+    def own_levels(self) -> Floats:
+        """Below which to confirm; NaN unless the rule that holds has its own."""
+        return self.readings.each(lambda meaning: meaning.rule and meaning.rule.confirm, np.float64)
+
+    @cached_property
+    def confirmed(self) -> Flags:
+        return is_confirmed(self.probabilities, self.own_levels, self.settings.confirm_below)
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        return list(map(_ACTIONS.__getitem__, np.where(self.is_interpreted, self.confirmed, -1).tolist()))
+
+
+_ACTIONS = Action.ACCEPT, Action.CONFIRM, Action.REJECT
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decision:
+    """One of some decisions, with all that explains it."""
+
+    among: Decisions
+    row: int
+
+    @property
+    def _utterance(self) -> int:
+        return int(self.among.of[self.row])
+
+    @property
+    def settings(self) -> Settings:
+        return self.among.settings
+
+    @property
+    def rules(self) -> Rules:
+        return self.among.evidence.context.rules[self._utterance]
+
+    @property
+    def alternatives(self) -> Alternatives:
+        return self.among.evidence.alternatives(self._utterance)
+
+    def at(self, threshold: float) -> Decision:
+        among = self.among
+        return Decisions(among.evidence, among.first_pass, among.settings, among.of[[self.row]], np.array([threshold]))[
+            0
+        ]
+
+    @cached_property
+    def kept(self) -> list[Word]:
+        """The consensus after the threshold."""
+        threshold = float(self.among.thresholds[self.row])
+        return [word for word in self.among.evidence.words(self._utterance) if not is_below(word.posterior, threshold)]
 
     @property
     def words(self) -> Sequence[str]:
-        return self.reading.words
+        return self.among.kept[self.row]
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The rules' reading of those words, even if it is rejected."""
+        return self.rules.read(self.words)
+
+    @property
+    def rejected(self) -> str | None:
+        """Why the first pass rejects the utterance, if it does and the settings use it."""
+        return self.among.first_pass[self._utterance] if self.among.rejected[self.row] else None
 
     @cached_property
     def reading_probability(self) -> float:
         """That of what the kept words mean, even if it is rejected."""
-        return self.evidence.probability(self.kept, self.reading, self.settings.tuning)
+        found = float(self.among.before_levels[self.row])
+        return float(self.among.reading_probabilities(np.array([self.row]))[0]) if math.isnan(found) else found
 
     @property
     def interpretation(self) -> str | None:
         """None for any rejection."""
-        if self.rejected or self.reading.interpretation is None:
-            return None
-        level = self.settings.reject_below
-        return None if level and is_below(self.reading_probability, level) else self.reading.interpretation
+        return self.among.interpretations[self.row]
 
     @property
     def intent(self) -> str | None:
@@ -180,7 +223,7 @@ class Decision:
 
     @property
     def action(self) -> Action:
-        return action_at(self.probability, self.own_level, self.settings)
+        return self.among.actions[self.row]
 
     @property
     def question(self) -> str:
@@ -188,47 +231,35 @@ class Decision:
 
         Where the doubt lies in one value, it names only that.
         """
-        meaning, own = self.reading.meaning, (None, canonical(self.reading.interpretation))
-        likely = (one for one in self.evidence.alternatives.ranked if one.probability >= _WORTH_ASKING)
+        meaning, found = self.reading.meaning, self.alternatives
+        own = None, canonical(meaning.interpretation)
+        likely = (one for one in found.ranked if one.probability >= _WORTH_ASKING)
         rival = next((one for one in likely if canonical(one.interpretation) not in own), None)
         if rival is None or rival.wording == meaning.wording:
             return f"Did you mean {meaning.wording}?"
-        either = self.reading_probability + rival.probability
-        rest_is_sure = action_at(either, self.own_level, self.settings) is Action.ACCEPT
-        choice = meaning.or_else(self.evidence.alternatives.likeliest(rival.interpretation)) if rest_is_sure else None
+        # The rival has the same share of the doubt, whether or not tuning has changed how much doubt there is.
+        share = rival.probability / (1 - found.probability(meaning.interpretation))
+        either = self.reading_probability + share * (1 - self.reading_probability)
+        rest_is_sure = not is_confirmed(either, self.among.own_levels[self.row], self.settings.confirm_below)
+        choice = meaning.or_else(found.likeliest(rival.interpretation)) if rest_is_sure else None
         return f"Did you mean {choice or f'{meaning.wording}, or {rival.wording}'}?"
 
 
-def favoured(network: Network, rules: Rules, favour: float) -> Network:
-    """A caller is likelier to say a word that the service knows."""
-    if favour == 1:
-        return network
-    non_empty = np.array(list(map(rules.is_non_empty, network.vocabulary)), np.bool_) if rules else None
-    return network.favoured(non_empty, favour)
+class Sentence(Evidence):
+    """That of some words alone."""
+
+    def __init__(self, words: Sequence[str], rules: Rules) -> None:
+        super().__init__(Context.of_one(rules, words))
 
 
-def decide(evidence: Evidence, first_pass: str | None, settings: Settings, threshold: float | None = None) -> Decision:
-    """``first_pass`` is the verdict of ``Rules.first_pass`` on the 1-best. A sweep may give its own ``threshold``."""
-    kept = confident(evidence, settings.threshold if threshold is None else threshold)
-    reading = evidence.rules.read([word.word for word in kept])
-    return Decision(evidence, settings, kept, reading, rejection(first_pass, settings))
+def decide(evidence: Evidence, first_pass: str | None, settings: Settings) -> Decision:
+    """Given the evidence of one utterance."""
+    return Decisions.on(evidence, [first_pass], settings)[0]
 
 
-def confident(evidence: Evidence, threshold: float) -> list[Word]:
-    least = threshold - TOLERANCE  # as ``is_below`` has it
-    return [word for word in evidence.consensus if word.posterior >= least]
-
-
-def rejection(first_pass: str | None, settings: Settings) -> str | None:
-    return first_pass if settings.first_pass else None
-
-
-def action_at(probability: float | None, own_level: float | None, settings: Settings) -> Action:
-    """Given the interpretation's probability, or None where there is no interpretation."""
-    if probability is None:
-        return Action.REJECT
-    level = settings.confirm_below if own_level is None else own_level
-    return Action.CONFIRM if is_below(probability, level) else Action.ACCEPT
+def is_confirmed(probability: Any, own_level: Any, level: Any) -> Any:
+    """For numbers or arrays. A rule's own level outranks the other, unless it is NaN."""
+    return is_below(probability, np.where(np.isnan(own_level), level, own_level))
 
 
 def is_below(probability: Any, level: Any) -> Any:

@@ -1,82 +1,106 @@
-"""The facts about a decision from which tuning tells how likely it is to be right.
+"""The facts about decisions from which tuning tells how likely each is to be right.
 
 Stored weights go by these names, so a feature must keep its meaning.
 """
 
 from __future__ import annotations
 
-import math
-import zlib
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from cnviz.network.model import Word
-from cnviz.rules.alternatives import Alternatives
-from cnviz.rules.interpretation import canonical, interpreted
-from cnviz.rules.model import Reading, Rules
-from cnviz.text import fold
-from cnviz.tuning import START
+import numpy as np
 
-VIEWS = (1.0, 10.0), (5.0, 100.0)
-"""The favours and pruning ratios under which it looks at a network, whatever the settings are."""
+from cnviz.compiled import Floats, Ints
+from cnviz.evidence import Evidence
+from cnviz.rules.interpretation import canonical, interpreted
+from cnviz.rules.model import Match, Meaning, Rules
+from cnviz.rules.sentences import Readings, Sentences, coded
+from cnviz.text import fold
+from cnviz.tuning import START, Tuning
+
 _SUREST = 0.995
 _COMMON = 40
 """Words, and concepts, that are looked at."""
 
 
-class Context(NamedTuple):
-    """What is known of an utterance besides its network."""
+class Features(NamedTuple):
+    """Of some decisions."""
 
-    one_best: Sequence[str] = ()
-    prompt: str = ""
-    id: str = ""
-    """Only in a corpus, whose figures must not rest on having learnt from it."""
+    measures: dict[str, Floats]
+    """Those that every decision has."""
+    marks: list[str]
+    """Those that are 1 where they apply. Each has a colon in its name, and is one of many of its kind."""
+    row: Ints
+    mark: Ints
+    """For each time that one applies: the decision, and its place in ``marks``."""
 
-    @property
-    def key(self) -> str:
-        """Another corpus may use the same ids, but hardly with the same words."""
-        return f"{zlib.crc32(' '.join([self.id, *self.one_best]).encode(errors='replace')):08x}" if self.id else ""
+    def probabilities(self, tuning: Tuning, keys: Sequence[str]) -> Floats:
+        """Cross-validated, where a decision's key is that of an utterance that the tuning learnt from."""
+        folds, fold_of = coded(map(tuning.fold_of.get, keys))
+        learnt = [tuning.weights if number is None else tuning.without_fold[number] for number in folds]
+        names, measures = [*self.measures, *self.marks], len(self.measures)
+        weights = np.array([[some.get(name, 0.0) for name in names] for some in learnt]).reshape(-1, len(names))
+        log_odds = self.measures[START] + (weights[fold_of, :measures].T * list(self.measures.values())).sum(axis=0)
+        log_odds += np.bincount(self.row, weights[fold_of[self.row], measures + self.mark], len(keys))
+        return (1 + np.tanh(log_odds / 2)) / 2
 
 
-def _log_odds(probability: float) -> float:
-    bounded = min(max(probability, 1 - _SUREST), _SUREST)
-    return math.log(bounded / (1 - bounded))
+def _log_odds(probability: Floats) -> Floats:
+    bounded = np.minimum(np.maximum(probability, 1 - _SUREST), _SUREST)
+    return np.log(bounded / (1 - bounded))
 
 
-def features(
-    rules: Rules,
-    context: Context,
-    consensus: Sequence[Word],
-    views: Sequence[Alternatives],
-    kept: Sequence[Word],
-    reading: Reading,
-) -> dict[str, float]:
-    """A name with a colon is one of many of its kind. ``views`` is empty for a sentence with no network."""
-    given, prompt = reading.interpretation, fold(context.prompt.strip())
-    own, favoured = [view.probability(given) for view in views] or (1.0, 1.0)
-    sure = [word.posterior for word in consensus] or [1.0]
-    telling = [kept[at].posterior for match in reading.matches for at in match.positions] or [1.0]
-    empty = [fold(word.word) for word in consensus if not rules.is_non_empty(word.word)]
-    found = {
-        START: _log_odds(own),
-        "constant": 1.0,
+def _key(meaning: Meaning) -> str | None:
+    return canonical(meaning.interpretation)
+
+
+def features(evidence: Evidence, of: Ints, readings: Readings) -> Features:
+    """Given the readings of the kept words of some of the evidence's utterances."""
+    context, rules = evidence.context, evidence.context.rules[0]
+    given = readings.each(lambda meaning: meaning.interpretation).tolist()
+    own, favoured = (view.shares(of, given) for view in evidence.views)
+    consensus = evidence.unfavoured.taken(of)
+    words, empty = consensus.words.sizes, consensus.only(~consensus.test(cache(rules.is_non_empty)))
+    sure = np.bincount(consensus.words.owner, consensus.confidence, len(of))
+    own_odds, favoured_odds = _log_odds(own), _log_odds(favoured)
+    measures = {
+        START: own_odds,
+        "constant": np.ones(len(of)),
         "probability": own,
         "probability with favour": favoured,
-        "log odds with favour": _log_odds(favoured),
-        "log odds against": min(_log_odds(own), 0.0),
-        "log odds against, with favour": min(_log_odds(favoured), 0.0),
-        "the 1-best differs": float(canonical(rules.read(context.one_best).interpretation) != canonical(given)),
-        "mean confidence": sum(sure) / len(sure),
-        "least confidence": min(sure),
-        "least confidence in a phrase": min(telling),
-        "words": math.log1p(len(consensus)),
-        "empty words": math.log1p(len(empty)),
-        "concepts": math.log1p(len(reading.matches)),
-        f"head: {fold(interpreted(given).head)}": 1.0,
-        f"prompt: {prompt}": 1.0,
+        "log odds with favour": favoured_odds,
+        "log odds against": np.minimum(own_odds, 0.0),
+        "log odds against, with favour": np.minimum(favoured_odds, 0.0),
+        "the 1-best differs": 1.0 * (context.readings.each(_key)[of] != readings.each(_key)),
+        "mean confidence": np.where(words, sure / np.maximum(words, 1), 1.0),
+        "least confidence": consensus.least(),
+        "least confidence in a phrase": readings.matched.least(),
+        "words": np.log1p(words),
+        "empty words": np.log1p(empty.words.sizes),
+        "concepts": np.log1p([len(matches) for matches, _ in readings.distinct])[readings.number],
     }
-    for phrase, _ in reading.matches[:_COMMON]:
-        found[f"concept: {phrase.concept}"] = found[f"after a prompt: {prompt} {phrase.concept}"] = 1.0
+    cases, case = coded(zip(readings.number.tolist(), map(context.prompts.__getitem__, of.tolist()), strict=True))
+    of_meaning = Sentences.of([_marks(rules, readings.distinct[number], prompt) for number, prompt in cases]).taken(
+        case
+    )
+    is_early = np.arange(len(empty.word)) - empty.words.spread(empty.words.starts) < _COMMON
+    of_words = empty.only(is_early).parted(cache(_word_marks))
+    marks, mark = coded([*of_meaning.word.tolist(), *of_words.word.tolist()])
+    cells = np.sort(np.concatenate([of_meaning.words.owner, of_words.words.owner]) * len(marks) + mark)
+    once = cells[np.diff(cells, prepend=-1) > 0]
+    return Features(measures, marks, *np.divmod(once, len(marks)))
+
+
+def _marks(rules: Rules, understood: tuple[list[Match], Meaning], prompt: str) -> list[str]:
+    (matches, meaning), prompt = understood, fold(prompt.strip())
+    found = [f"head: {fold(interpreted(meaning.interpretation).head)}", f"prompt: {prompt}"]
+    for phrase, _ in matches[:_COMMON]:
+        found += f"concept: {phrase.concept}", f"after a prompt: {prompt} {phrase.concept}"
         if phrase.value is not None and rules.borrowed.get(phrase.concept, ()) is not None:
-            found[f"value: {phrase.label}"] = 1.0
-    return found | {f"word: {word}": 1.0 for word in empty[:_COMMON] if not any(map(str.isdigit, word))}
+            found.append(f"value: {phrase.label}")
+    return found
+
+
+def _word_marks(word: str) -> list[str]:
+    return [] if any(map(str.isdigit, fold(word))) else [f"word: {fold(word)}"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain
@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cnviz.decision import Action, Decision, NetworkEvidence, Sentence, decide, favoured
-from cnviz.features import Context
+from cnviz.decision import Action, Decision, Decisions, Sentence, decide
+from cnviz.evidence import Context, NetworkEvidence, favoured
 from cnviz.lattice.batch import Lattices, OneBests
 from cnviz.lattice.model import Lattice
 from cnviz.methods import method_for
@@ -21,6 +21,7 @@ from cnviz.network.builder import NO_CONCEPT, Guide
 from cnviz.network.construction import Construction
 from cnviz.network.model import Network, Word, WordClass
 from cnviz.network.trace import Trace
+from cnviz.ragged import Ragged
 from cnviz.rules.alternatives import Alternative
 from cnviz.rules.model import NO_RULES, Phrase, Reading, Rules
 from cnviz.settings import Settings
@@ -47,7 +48,10 @@ class Analysis:
     prompt: str = ""
     """What the service had just asked, whether or not the rules name it."""
     _made: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
-    """Shared with the analyses made from this one, so that each favour and ratio is worked out once."""
+    """Shared with the analyses made from this one, so that each favour and ratio is worked out once.
+
+    Under its settings, it has any decision that was made with those of a batch.
+    """
 
     def under(self, settings: Settings) -> Analysis:
         """The same network, filtered by other settings."""
@@ -63,8 +67,9 @@ class Analysis:
 
     @property
     def evidence(self) -> NetworkEvidence:
-        context = Context(tuple(self.lattice.one_best), self.prompt)
-        return self._shared(NetworkEvidence, self.network, self.rules, self.settings.prune_ratio, self.built, context)
+        return self._shared(
+            _evidence, self.lattice, self.rules, self.prompt, self.network, self.settings.prune_ratio, self.built
+        )
 
     def _shared(self, make: Callable[..., _Value], *arguments: object) -> _Value:
         if (make, arguments) not in self._made:
@@ -92,7 +97,7 @@ class Analysis:
 
     @cached_property
     def decision(self) -> Decision:
-        return decide(self.evidence, self.first_pass, self.settings)
+        return self._made.get(self.settings) or decide(self.evidence, self.first_pass, self.settings)
 
     @cached_property
     def one_best_decision(self) -> Decision:
@@ -126,7 +131,7 @@ class Analysis:
     @property
     def alternatives(self) -> list[Alternative]:
         """The interpretations of the pruned network, likeliest first."""
-        return self.evidence.alternatives.ranked if self.rules else []
+        return self.decision.alternatives.ranked if self.rules else []
 
 
 class Analyses:
@@ -149,6 +154,31 @@ class Analyses:
         prompt = self.rules.prompt or lattice.assumed.prompt if prompt is None else prompt
         construction = self._built.construction(n, lattice, network)
         return Analysis(lattice, network, construction, self.rules.after(prompt), self.settings, prompt)
+
+    def decisions(self, prompts: Sequence[str]) -> Decisions:
+        """Given each one's prompt."""
+        lattices, built = self.lattices, self._built.networks
+        one_bests = lattices.pivots.split(lattices.labels(lattices.pivot))
+        labels = lattices.best_paths.split(lattices.labels(lattices.best_path))
+        context = Context(list(map(self.rules.after, prompts)), one_bests, prompts, [""] * len(prompts))
+        first_pass = list(map(Rules.first_pass, context.rules, labels, one_bests))
+        evidence = NetworkEvidence(context, built.classes, self.networks.whole, self.settings.prune_ratio, built.whole)
+        return Decisions.on(evidence, first_pass, self.settings)
+
+    def each(self, prompts: Sequence[str]) -> Iterator[Analysis]:
+        """As ``one`` gives them, but their decisions are made together."""
+        decisions = self.decisions(prompts)
+        for n, prompt in enumerate(prompts):
+            analysis = self.one(n, prompt)
+            analysis._made[self.settings] = decisions[n]
+            yield analysis
+
+
+def _evidence(
+    lattice: Lattice, rules: Rules, prompt: str, network: Network, prune_ratio: float, built: Network
+) -> NetworkEvidence:
+    context = Context.of_one(rules, lattice.one_best, prompt)
+    return NetworkEvidence(context, Ragged.of([len(network)]), network, prune_ratio, built)
 
 
 def analyse(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +23,7 @@ class Tuning:
     weights: Weights
     without_fold: Sequence[Weights]
     fold_of: Mapping[str, int]
-    """For each utterance that it learnt from, by ``Context.key``."""
+    """For each utterance that it learnt from, by ``Context.keys``."""
     turns: int
     rules: str
     """The ``Rules.digest`` of those that it learnt under."""
@@ -43,9 +42,3 @@ class Tuning:
 
     def is_outdated(self, rules: Rules) -> bool:
         return rules.digest != self.rules
-
-    def probability(self, features: Weights, key: str = "") -> float:
-        """Cross-validated, given the key of an utterance that it learnt from."""
-        weights = self.without_fold[self.fold_of[key]] if key in self.fold_of else self.weights
-        log_odds = features[START] + sum([weights.get(name, 0.0) * value for name, value in features.items()])
-        return (1 + math.tanh(log_odds / 2)) / 2

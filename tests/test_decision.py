@@ -17,6 +17,7 @@ from cnviz.figures.strip import has_frames
 from cnviz.rules import lint
 from cnviz.rules.alternatives import alternatives
 from cnviz.rules.interpretation import canonical
+from cnviz.tuning import Tuning
 from tests.helpers import RULES, RULES_TEXT, analysed, random_lattice, readings, row
 
 ORDERS = cnviz.parse_rules("""
@@ -177,13 +178,15 @@ def test_such_a_network_is_not_worked_out_at_every_position_of_the_sliders():
 
 
 @pytest.mark.parametrize(
-    ("account", "asked"),
+    ("account", "shift", "asked"),
     [
-        ({"savings": 1}, "15 pounds, or 50"),
-        ({"savings": 0.6, "dog": 0.4}, "move 15 pounds to savings, or move 15 pounds"),
+        ({"savings": 1}, 0, "15 pounds, or 50"),
+        ({"savings": 0.6, "dog": 0.4}, 0, "move 15 pounds to savings, or move 15 pounds"),
+        ({"savings": 1}, -1, "15 pounds, or 50"),  # tuned to 46%; all the rest is still the rival's
+        ({"savings": 0.6, "dog": 0.4}, 0.6, "move 15 pounds to savings, or move 15 pounds"),  # 57%, and 48% of the rest
     ],
 )
-def test_the_question_names_only_the_value_in_doubt_if_the_rest_is_sure(account, asked):
+def test_the_question_names_only_the_value_in_doubt_if_the_rest_is_sure(account, shift, asked):
     rules = cnviz.parse_rules("""
     language: en
     concepts: {Sum: ["{money}"], To: {savings: [savings]}}
@@ -191,6 +194,7 @@ def test_the_question_names_only_the_value_in_doubt_if_the_rest_is_sure(account,
       - {when: Sum, then: "Move({Sum}, to={To})", say: "move {Sum} pounds [to {To}]"}
     """)
     analysis = sausage({"fifteen": 0.7, "fifty": 0.3}, {"pounds": 1}, account, rules=rules)
+    analysis = analysis.but(tuning=Tuning({"constant": shift}, [], {}, 0, "") if shift else None)
     assert analysis.decision.question == f"Did you mean {asked}?"
 
 

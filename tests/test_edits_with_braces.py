@@ -12,7 +12,6 @@ from cnviz.rules.automaton import Automaton
 from cnviz.rules.editing import add_phrase, remove_phrase
 from cnviz.rules.model import Phrase
 from cnviz.rules.phrases import parse_phrase
-from cnviz.scoring.results import interpretation_of
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.coverage import coverage
 from cnviz.suggest.proposals import Kind, Proposal, proposals
@@ -145,7 +144,7 @@ def test_the_screening_misses_nothing(tmp_path):
     for edit in edits:
         edited = edit.applied(rules)
         found = {
-            n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings, "") != given[n]
+            n for n, now in enumerate(evaluation.interpretations_under(edited, range(len(given)))) if now != given[n]
         }
         assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern], "en").words, edited)), edit
         changed += len(found)

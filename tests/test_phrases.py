@@ -186,4 +186,4 @@ def test_ten_noisy_digits_take_bounded_work():
     analysis = sausage(*[{"five": 0.9, "nine": 0.06, "four": 0.03, "fine": 0.01}] * 10, rules=rules)
     assert analysis.interpretation == "N(5555555555)"
     assert analysis.probability == pytest.approx(0.9**10, abs=0.005)
-    assert analysis.evidence.alternatives.steps < 100_000
+    assert analysis.decision.alternatives.steps < 100_000

@@ -220,6 +220,15 @@ def test_a_rules_own_level_outranks_the_setting(tmp_path, confirm, asked, questi
         assert f"cn-{actions[1]}" in str(frame)
 
 
+@pytest.mark.parametrize(
+    ("posteriors", "cost"),
+    [((1, 1), "100 confirmations, which the rules"), ((1, 1, 1, 0.3), "100 confirmations, against 75 that the rules")],
+)
+def test_the_headline_tells_the_confirmations_that_the_rules_ask_for_anyway(tmp_path, posteriors, cost):
+    evaluation = paying(tmp_path, [(p, "Pay(Bill)") for p in posteriors], "always")
+    assert f"It costs {cost} ask for anyway, and" in service.summary(evaluation)
+
+
 def test_choosing_pays_for_what_a_rule_always_confirms(tmp_path):
     choice = cnviz.choose(paying(tmp_path, [(0.995, "Pay(Bill)")] * 20, "always"))
     assert choice.price == choice.one_best_price == (0, 20, 0)
@@ -229,8 +238,8 @@ def test_choosing_pays_for_what_a_rule_always_confirms(tmp_path):
 def test_choosing_holds_out_whole_dialogues(tmp_path):
     """One call is wrong throughout. Its own turns would teach the lesson, and the other calls cannot."""
     calls = [(0.7, "Info(Bill)")] * 40 + [(0.995, "Pay(Bill)")] * 360
-    by_turn = choosing.trials(paying(tmp_path, calls, 0.01))
-    by_call = choosing.trials(paying(tmp_path, calls, 0.01, dialogue=[f"d{n // 40}" for n in range(400)]))
+    by_turn = choosing.learn(paying(tmp_path, calls, 0.01))
+    by_call = choosing.learn(paying(tmp_path, calls, 0.01, dialogue=[f"d{n // 40}" for n in range(400)]))
     assert np.bincount(by_call.dialogue).tolist() == [40] * 10
     assert [choosing.cheapest(trials, Costs()).price.wrong for trials in (by_turn, by_call)] == [0, 40]
     assert cnviz.choose(paying(tmp_path, calls, 0.01, dialogue=["one"] * 400)) is None

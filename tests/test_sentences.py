@@ -43,7 +43,7 @@ def test_the_settings_in_use_are_named(tmp_path):
     assert in_use(evaluation) == "The service is set to confirm when under 80% sure."
     assert in_use(evaluation.but(reject_below=0.9, favour=5, threshold=0.3, prune_ratio=2, first_pass=False)) == (
         "The service is set to skip confirming, ask for a repeat when under 90% sure, favour known words 5× and drop "
-        "words that are under 30% sure. The pruning ratio is 2. First-pass rejection is off."
+        "words that are under 30% sure. Other settings: pruning ratio 2, first pass off."
     )
 
 

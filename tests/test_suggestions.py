@@ -17,7 +17,6 @@ from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase
 from cnviz.rules.phrases import Pattern
 from cnviz.scoring.changes import changes
-from cnviz.scoring.results import interpretation_of
 from cnviz.scoring.split import split
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal
@@ -145,7 +144,7 @@ def test_an_edit_changes_no_utterance_beyond_those_said_to_be_at_stake(tmp_path,
     for edit in *edits, *(Proposal(Kind.HARMFUL, phrase) for phrase in rules.phrases):
         edited = edit.applied(rules)
         found = {
-            n for n, one in enumerate(evaluation.records) if interpretation_of(one, edited, settings, "") != given[n]
+            n for n, now in enumerate(evaluation.interpretations_under(edited, range(len(given)))) if now != given[n]
         }
         assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern]).words, edited)), edit.described()
         changed += len(found)

@@ -9,8 +9,10 @@ import pytest
 
 import cnviz
 from cnviz import settings_file
-from cnviz.decision import action_at
+from cnviz.decision import is_confirmed
 from cnviz.errors import InputError
+from cnviz.features import Features
+from cnviz.report import tables
 from cnviz.scoring import choosing
 from cnviz.scoring.fitting import fit
 from cnviz.scoring.rivals import calibration_error, wrong_actions
@@ -18,6 +20,7 @@ from cnviz.settings import Costs, Settings
 from cnviz.settings_file import Saved
 from cnviz.tuning import START
 from tests.helpers import RULES, RULES_TEXT
+from tests.test_decision import sausage
 from tests.test_service import INFO, PAY, corpus
 
 FLATTERED = [(0.995, PAY)] * 480 + [(0.995, INFO)] * 120 + [(0.7, PAY)] * 60 + [(0.7, INFO)] * 140
@@ -52,7 +55,7 @@ def test_figures_for_what_it_learnt_from_are_cross_validated(tuned):
     _, evaluation, choice = tuned
     again = evaluation.under(choice.tuned).but(reject_below=0)
     assert choosing.learnt_from(again) == 800
-    assert again.results().probabilities == pytest.approx(choosing.trials(evaluation).probability)
+    assert again.results().probabilities == pytest.approx(choosing.learn(evaluation).probability)
     assert len(set(again.results().probabilities[:600].round(6))) == 10
 
 
@@ -62,16 +65,55 @@ def test_with_few_references_it_stays_near_the_untuned_figure(tmp_path):
     assert 0.7 < analysis.probability < 0.8
 
 
-def test_the_fit_finds_the_weight_that_drew_the_data():
-    rng = random.Random(0)
-    rows = [{START: rng.uniform(-2, 2), "x": rng.uniform(-1, 1)} for _ in range(4000)]
-    right = np.array([rng.random() < 1 / (1 + math.exp(-row[START] - 1.5 * row["x"])) for row in rows])
-    weights, others = fit(rows, right, np.arange(4000) % 2, 2)
-    assert (weights["x"], weights.get(START, 0), len(others)) == (
-        pytest.approx(1.5, abs=0.2),
-        pytest.approx(0, abs=0.1),
-        2,
+def drawn(rows):
+    """Each is right with the odds of its START, plus 1.5 x, less 1 if it is marked. Two rows have a rare mark too."""
+    rng = np.random.default_rng(0)
+    start, x, marked = rng.uniform(-2, 2, rows), rng.uniform(-1, 1, rows), rng.random(rows) < 0.5
+    right = rng.random(rows) < 1 / (1 + np.exp(-start - 1.5 * x + marked))
+    row, mark = np.append(np.flatnonzero(marked), [0, 1]), np.append(np.ones(marked.sum(), int), [0, 0])
+    return Features({START: start, "x": x}, ["head: rare", "head: marked"], row, mark), marked, right
+
+
+def test_the_fit_finds_the_weights_that_drew_the_data():
+    features, _, right = drawn(4000)
+    weights, _ = fit(features, right, np.arange(4000) % 2, 2)
+    assert {START: 0, **weights} == pytest.approx({START: 0, "x": 1.5, "head: marked": -1}, abs=0.15)
+
+
+def test_a_folds_weights_are_the_best_for_the_other_rows_alone():
+    features, marked, right = drawn(300)
+    fold = np.arange(300) % 3
+    for number, weights in enumerate(fit(features, right, fold, 3)[1]):
+        table = np.column_stack([*features.measures.values(), marked])[fold != number]
+        stiffness, best = np.diag((1 + (120 / 200) ** 3) / np.array([1.5, 1.5, 0.7]) ** 2), np.zeros(3)
+        for _ in range(20):  # Newton's method, from nothing
+            p = 1 / (1 + np.exp(-table[:, 0] - table @ best))
+            slope = table.T @ (p - right[fold != number]) + stiffness @ best
+            best -= np.linalg.solve(table.T * p * (1 - p) @ table + stiffness, slope)
+        assert [weights.get(name, 0) for name in (START, "x", "head: marked")] == pytest.approx(best, abs=6e-4)
+
+
+def test_the_features_by_hand():
+    analysis = sausage(
+        {"uh": 0.6, "um": 0.4}, {"uh": 0.9, "5th": 0.1}, {"pay": 0.8, "say": 0.2}, {"bill": 1}, {"5th": 1}
     )
+    found = analysis.decision.among.features(np.array([0]))
+    favoured = 5 * 0.8 / (5 * 0.8 + 0.2)
+    assert {name: value for name, (value,) in found.measures.items()} == pytest.approx({
+        START: math.log(4), "constant": 1, "probability": 0.8, "probability with favour": favoured,
+        "log odds with favour": math.log(20), "log odds against": 0, "log odds against, with favour": 0,
+        "the 1-best differs": 0, "mean confidence": 4.3 / 5, "least confidence": 0.6,
+        "least confidence in a phrase": 0.8,
+        "words": math.log(6), "empty words": math.log(4), "concepts": math.log(3),
+    })  # fmt: skip
+    concepts = [f"{kind} {name}" for kind in ("concept:", "after a prompt: ") for name in ("Pay", "Bill")]
+    assert sorted(found.marks[mark] for mark in found.mark) == sorted(["head: pay", "prompt: ", "word: uh", *concepts])
+
+
+def test_the_calibration_table_says_which_probability_it_shows(tuned):
+    _, evaluation, choice = tuned
+    notes = [tables.table(evaluation.under(settings), "calibration").note for settings in (Settings(), choice.tuned)]
+    assert [("own doubt" in note, "is tuned" in note) for note in notes] == [(True, False), (False, True)]
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -84,7 +126,8 @@ def test_the_levels_give_the_cheapest_action(seed):
             "confirm": costs.confirm + costs.repeat * (1 - p),
             "reject": costs.repeat,
         }
-        action = action_at(None if p < settings.reject_below else p, None, settings)
+        asks = is_confirmed(p, math.nan, settings.confirm_below)
+        action = "reject" if p < settings.reject_below else "confirm" if asks else "accept"
         assert paid[action] <= min(paid.values()) + 0.005 * costs.wrong + 1e-9
 
 

@@ -64,7 +64,7 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
             if record.word_numbers(lattices, read_options.words) is None:
                 shared.append("The words are written in place; Kaldi needs their numbers, from --words.")
         else:
-            each = (analyses.one(n, prompt_of(utterance)) for n, utterance in enumerate(utterances))
+            each = analyses.each(list(map(prompt_of, utterances)))
             texts = [writing.body(analysis, format, read_options.words, trace) for analysis in each]
         return [(one.id, text.encode(), own + shared) for one, text, own in zip(utterances, texts, notes, strict=True)]
 

@@ -91,11 +91,6 @@ class LatticeSummary(NamedTuple):
         return self.counts.occurrences[self.counts.vocabularies.labels[self.place]]
 
 
-class NetworkSummary(NamedTuple):
-    network: Network
-    seconds: float
-
-
 class NetworkSummaries(NamedTuple):
     networks: Networks
     """Reduced to the entries that can bear on an interpretation, a consensus or an oracle."""
@@ -150,13 +145,6 @@ class Record:
 
     def network(self, method: str) -> Network:
         return _summaries(self.batch, method).networks[self.lattice.place]
-
-    @property
-    def guide(self) -> int:
-        return self.batch.guide if self.batch else 0
-
-    def summary(self, method: str) -> NetworkSummary:
-        return NetworkSummary(self.network(method), _summaries(self.batch, method).seconds[self.lattice.place])
 
 
 def _summaries(batch: RecordBatch | None, method: str) -> NetworkSummaries:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from cnviz.decision import Decision, Evidence, decide, is_below
-from cnviz.network.model import Word
-from cnviz.quantities import TOLERANCE
-from cnviz.rules.alternatives import Alternatives
-from cnviz.rules.model import Reading, Rules
-from cnviz.settings import THRESHOLDS, Settings
-from cnviz.tuning import Tuning
+import numpy as np
 
+from cnviz.compiled import Floats, Ints
+from cnviz.decision import Decisions, is_below
+from cnviz.evidence import Evidence
+from cnviz.settings import THRESHOLDS, Settings
+
+_AT_ONCE = 1 << 20
+"""Tokens that are read at a time. This bounds the memory."""
 _EXACT = 200
-"""With more non-empty words than this, only the slider's values and the chosen threshold are tried."""
+"""With more confidences than this, only the slider's values and the chosen threshold are tried."""
 
 
 class Band(NamedTuple):
@@ -33,41 +33,37 @@ class Band(NamedTuple):
         return next(inside, None)
 
 
-@dataclass(frozen=True)
-class _Telling:
-    """Evidence without the words that no interpretation depends on."""
-
-    whole: Evidence
-    consensus: list[Word]
-
-    @property
-    def rules(self) -> Rules:
-        return self.whole.rules
-
-    @property
-    def alternatives(self) -> Alternatives:
-        return self.whole.alternatives
-
-    def probability(self, kept: Sequence[Word], reading: Reading, tuning: Tuning | None) -> float:
-        return self.whole.probability(kept, reading, tuning)
+def decisions_along(evidence: Evidence, first_pass: Sequence[str | None], settings: Settings) -> Iterator[Decisions]:
+    """Each decision that some threshold gives, at the highest that does: by utterance, and from the lowest up."""
+    seen, every = evidence.seen, np.arange(len(evidence))
+    doubtful = seen.only(is_below(seen.confidence, 1))
+    of, high = _in_order([doubtful.words.owner, every], [doubtful.confidence, np.ones(len(every))])
+    if (is_long := np.bincount(of) > _EXACT).any():
+        stops, exact = [*THRESHOLDS, settings.threshold], ~is_long[of]
+        of, high = _in_order(
+            [of[exact], every[is_long].repeat(len(stops))], [high[exact], np.tile(stops, is_long.sum())]
+        )
+    cuts = np.diff(seen.words.sizes[of].cumsum() // _AT_ONCE).nonzero()[0] + 1
+    for some, thresholds in zip(np.split(of, cuts), np.split(high, cuts), strict=True):
+        yield Decisions(evidence, first_pass, settings, some, thresholds)
 
 
-def decisions_along(evidence: Evidence, first_pass: str | None, settings: Settings) -> Iterator[tuple[float, Decision]]:
-    """Each decision that some threshold gives, with the highest that does, from the lowest up."""
-    rules = evidence.rules
-    words = [word for word in evidence.consensus if rules.bears(word.word)]
-    edges = {word.posterior for word in words if word.posterior < 1 - TOLERANCE} | {1.0}
-    evidence = _Telling(evidence, words)
-    for high in sorted(edges if len(edges) <= _EXACT else {*THRESHOLDS, settings.threshold}):
-        yield high, decide(evidence, first_pass, settings, threshold=high)
+def _in_order(utterances: list[Ints], thresholds: list[Floats]) -> tuple[Ints, Floats]:
+    """Each pair of the two, once."""
+    of, high = np.concatenate(utterances), np.concatenate(thresholds)
+    order = np.lexsort((high, of))
+    of, high = of[order], high[order]
+    is_new = np.append(True, (of[1:] != of[:-1]) | (high[1:] != high[:-1]))
+    return of[is_new], high[is_new]
 
 
 def bands(evidence: Evidence, first_pass: str | None, settings: Settings) -> list[Band]:
+    """Given the evidence of one utterance."""
     found: list[Band] = []
-    for high, decision in decisions_along(evidence, first_pass, settings):
-        meaning = decision.interpretation
-        if found and found[-1].interpretation == meaning:
-            found[-1] = found[-1]._replace(high=high)
-        else:
-            found.append(Band(found[-1].high if found else 0.0, high, meaning))
+    for some in decisions_along(evidence, [first_pass], settings):
+        for high, meaning in zip(some.thresholds.tolist(), some.interpretations, strict=True):
+            if found and found[-1].interpretation == meaning:
+                found[-1] = found[-1]._replace(high=high)
+            else:
+                found.append(Band(found[-1].high if found else 0.0, high, meaning))
     return found

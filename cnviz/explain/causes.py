@@ -9,7 +9,7 @@ from itertools import compress
 from typing import Protocol
 
 from cnviz.compiled import Ints
-from cnviz.decision import Decision, decide
+from cnviz.decision import Decision
 from cnviz.explain.losses import Absent, LeftOut, Loss, Uncovered, uncovered, where_lost
 from cnviz.explain.nearest import NearRule, nearest_rules
 from cnviz.explain.why import Need
@@ -57,7 +57,7 @@ class WhyNot:
     def of(
         cls, decision: Decision, network: Network, lattice: Labelled, wanted: str | None, said: Sequence[str] | None
     ) -> WhyNot:
-        rules = decision.evidence.rules
+        rules = decision.rules
         return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), network, lattice)
 
     @cached_property
@@ -67,12 +67,11 @@ class WhyNot:
     @cached_property
     def losses(self) -> dict[Need, Loss]:
         """For each concept that the nearest rule needs and that the words lack."""
-        return {
-            need: self._loss(need, near)
-            for near in self.nearest[:1]
-            for need in near.missing
-            if not need.found_in(self.heard)
-        }
+        return {need: self._loss(need, self.nearest[0]) for need in self._lacking}
+
+    @property
+    def _lacking(self) -> list[Need]:
+        return [need for near in self.nearest[:1] for need in near.missing if not need.found_in(self.heard)]
 
     @property
     def gap(self) -> Need | None:
@@ -80,7 +79,7 @@ class WhyNot:
         gaps = (need for need, loss in self.losses.items() if isinstance(loss, Uncovered))
         return next(gaps, next(iter(self.losses), None))
 
-    def _loss(self, need: Need, near: NearRule) -> Loss:
+    def _loss(self, need: Need, near: NearRule, mend: bool = True) -> Loss:
         if self.said and not need.found_in(self.said):
             return uncovered(self.rules, need, self.heard, self.said)
         if self.network is None or self._has_no_phrase(need):
@@ -93,7 +92,7 @@ class WhyNot:
             if one.label in named or (one.concept in named and all(one.concept != it.concept for it in near.needed))
             if not any(it.covers(one) for it in near.unwanted) and (not self.said or one.found_in(self.said))
         ]
-        loss = where_lost(self.network, self.rules, need, [*near.needed, *tested])
+        loss = where_lost(self.network, self.rules, need, [*near.needed, *tested], mend)
         if isinstance(loss, Absent) and self.lattice is not None:
             return self._in_lattice(need, loss, self.network, self.lattice)
         return loss
@@ -116,7 +115,7 @@ class WhyNot:
         return not known or (need.value is not None and known.isdisjoint([None, canonical(need.value)]))
 
     def _is_beyond_the_rules(self) -> bool:
-        return not self.nearest or self.nearest[0].after is not None or any(map(self._has_no_phrase, self.losses))
+        return not self.nearest or self.nearest[0].after is not None or any(map(self._has_no_phrase, self._lacking))
 
     def cause(self, decision: Decision, is_right: Callable[[str | None], bool]) -> str:
         """For a wrong decision on these words, the first of ``CAUSES`` that applies."""
@@ -128,6 +127,7 @@ class WhyNot:
             return "first-pass"
         if is_right(decision.reading.interpretation):
             return "unsure"
-        if is_right(decide(decision.evidence, None, decision.settings, threshold=0.0).reading.interpretation):
+        if decision.settings.threshold and is_right(decision.at(0.0).reading.interpretation):
             return "threshold"
-        return "lattice" if any(isinstance(loss, Absent) for loss in self.losses.values()) else "network"
+        losses = (self._loss(need, self.nearest[0], mend=False) for need in self._lacking)
+        return "lattice" if any(isinstance(loss, Absent) for loss in losses) else "network"

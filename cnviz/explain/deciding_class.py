@@ -11,6 +11,7 @@ from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Meaning
 
 _NOTICEABLE = 0.02
+_ENTRIES = 40
 _TRIED = 20
 """Classes, those with most doubt first. This bounds the time on a long recording."""
 
@@ -22,10 +23,10 @@ class Option(NamedTuple):
     meaning: Meaning
 
 
-def options(analysis: Analysis, place: int, least: float = 0.0, most: int = 40) -> list[Option]:
+def options(analysis: Analysis, place: int, least: float = 0.0) -> list[Option]:
     """A class's entries, likeliest first, each among the kept words of the other classes."""
     network, rules = analysis.network, analysis.rules
-    entries = network.entries(np.arange(network.offset[place], network.offset[place + 1])[:most])
+    entries = network.entries(np.arange(network.offset[place], network.offset[place + 1])[:_ENTRIES])
     choices = [*((entry.word, entry.posterior) for entry in entries), (None, float(network.epsilon[place]))]
     others = [word for word in analysis.kept if rules.bears(word.word)]
     before, after = [w.word for w in others if w.place < place], [w.word for w in others if w.place > place]

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from cnviz.explain.why import Need, roles
 from cnviz.language import tokens_of
@@ -24,6 +25,8 @@ _TINY = 1e-30
 
 _Spelling = tuple[tuple[str, ...], ...]
 """Words, as the matcher sees them."""
+
+_vocabularies: WeakKeyDictionary[Rules, dict[str, set[str] | None]] = WeakKeyDictionary()
 
 
 class Defeat(NamedTuple):
@@ -106,8 +109,11 @@ def _a_wording(pattern: Pattern) -> Iterator[str]:
         yield from _a_wording(item) if isinstance(item, Pattern) else [str(item)]
 
 
-def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need] = ()) -> Loss:
-    """For a concept that the kept words lack. ``spared`` are the others that are wanted, and must not pay for it."""
+def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need] = (), mend: bool = True) -> Loss:
+    """For a concept that the kept words lack. ``spared`` are the others that are wanted, and must not pay for it.
+
+    Unless it is to ``mend`` the consensus, it tells only which kind of loss it is.
+    """
     consensus = {word.place: word for word in network.consensus}
     words, reading = _read(consensus, rules)
     if match := need.found_in(reading):
@@ -118,10 +124,10 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
         return UnderThreshold(weakest)
 
     kept = {other: match for other in spared if (match := other.found_in(reading))}
-    classes = network.classes()
+    classes = network.classes() if _may_give(network, rules, need) else []
     taken = {words[i].place for match in kept.values() for i in match.positions}
     phrases, is_complete = _phrases(classes, rules, need, taken)
-    for phrase in phrases[:_TRIED]:
+    for phrase in phrases[:_TRIED] if mend else ():
         if mended := _mended(consensus, phrase, rules, need):
             changed, after = mended
             if all(other.found_in(after) for other in kept):
@@ -131,6 +137,11 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
     if taken:
         phrases, is_complete = _phrases(classes, rules, need, set())
     return Absent(only_instead=bool(phrases)) if phrases or is_complete else Beaten()
+
+
+def _may_give(network: Network, rules: Rules, need: Need) -> bool:
+    spelt = _vocabulary(rules, need.concept)
+    return spelt is None or not all(map(spelt.isdisjoint, map(rules.matcher.seen, network.vocabulary)))
 
 
 def _read(row: Mapping[int, Word], rules: Rules) -> tuple[list[Word], Reading]:
@@ -146,8 +157,8 @@ def _phrases(
     None jumps a class that is ``taken``, or uses it but for a word of several tokens, which may hold two phrases.
     The second result says whether the search left nothing out.
     """
-    seen, spelt = rules.matcher.seen, _vocabulary(rules, need.concept) if rules.matcher.finder else None
-    beam = _BEAM_OF_NUMBERS if rules.matcher.finder and spelt is None else _BEAM
+    seen, spelt = rules.matcher.seen, _vocabulary(rules, need.concept)
+    beam = _BEAM_OF_NUMBERS if spelt is None else _BEAM
 
     @cache
     def verdict(spelling: _Spelling) -> tuple[bool, bool]:
@@ -185,6 +196,11 @@ def _phrases(
 
 def _vocabulary(rules: Rules, concept: str) -> set[str] | None:
     """All that its phrases can hold, or None if they hold a built-in."""
+    known = _vocabularies.setdefault(rules, {})
+    return known[concept] if concept in known else known.setdefault(concept, _spelt(rules, concept))
+
+
+def _spelt(rules: Rules, concept: str) -> set[str] | None:
     names, words = [concept], []
     for name in names:
         for leaf in (leaf for phrase in phrases_of(rules, name) for leaf in phrase.pattern.leaves()):

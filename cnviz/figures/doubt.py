@@ -32,7 +32,7 @@ def alternative_frames(analysis: Analysis, ratios: Sequence[float]) -> list[Fram
 
 
 def _alternatives(analysis: Analysis) -> Markup:
-    found, margin = analysis.alternatives, analysis.evidence.alternatives.margin
+    found, margin = analysis.alternatives, analysis.decision.alternatives.margin
     if found and not analysis.lattice.measures_doubt:
         only = _worded(found[0].wording, found[0].interpretation)
         return only + markup.note("The recogniser gave no measure of doubt, so nothing is known of other meanings.")
@@ -49,7 +49,7 @@ def _alternatives(analysis: Analysis) -> Markup:
 
 def concepts(analysis: Analysis) -> Markup:
     rules, rows = analysis.rules, []
-    for (name, value), probability in analysis.evidence.alternatives.concepts[: _ROWS + 2]:
+    for (name, value), probability in analysis.decision.alternatives.concepts[: _ROWS + 2]:
         chip = markup.concept(Need(name, None if value == name else value), rules)
         sure = [markup.bar(probability, concept_colours(rules)[name]), percent(probability, 1)]
         rows.append([chip, *sure] if analysis.lattice.measures_doubt else [chip])

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from markupsafe import Markup, escape
 
-from cnviz.decision import decide
 from cnviz.explain.bands import bands
 from cnviz.figures import markup
 from cnviz.figures.colours import concept_colours
@@ -46,9 +45,7 @@ def ribbon(analysis: Analysis) -> tuple[Markup, list[Frame]]:
     for (band, start), end in zip(found, [*(start for _, start in found[1:]), 1.0], strict=True):
         colour = palette[meanings.index(band.interpretation) % len(palette)] if band.interpretation else ""
         classes = "cn-band" if band.interpretation else "cn-band cn-none"
-        wording = (
-            band.interpretation and decide(analysis.evidence, None, analysis.settings, start).reading.meaning.wording
-        )
+        wording = band.interpretation and analysis.decision.at(start).reading.meaning.wording
         label = wording if wording and wording != band.interpretation else _change(before, band.interpretation)
         title = f"From a threshold of {start:g}: {wording or 'rejected'}"
         button = span(span(label), classes, title, colour, repr(start))

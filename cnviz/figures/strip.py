@@ -48,7 +48,7 @@ def before_building(analysis: Analysis, reference: Reference | None) -> Markup:
 def has_frames(analysis: Analysis) -> bool:
     """Whether every position of the sliders can be worked out ahead. Too many words or meanings prevent that."""
     unpruned = analysis.but(prune_ratio=math.inf)
-    return len(analysis.built.consensus) <= _WORDS and unpruned.evidence.alternatives.steps <= _STEPS
+    return len(analysis.built.consensus) <= _WORDS and unpruned.decision.alternatives.steps <= _STEPS
 
 
 def threshold_frames(analysis: Analysis, reference: Reference | None) -> list[Frame]:

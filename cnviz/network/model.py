@@ -90,9 +90,14 @@ class Network:
         return self.ratio <= prune_ratio * (1 + TOLERANCE)
 
     @cached_property
+    def wins(self) -> Flags:
+        """Whether each class's best word beats epsilon. It wins a tie, so no ratio of 1 or more prunes one."""
+        return self.survives(1.0)
+
+    @cached_property
     def consensus(self) -> list[Word]:
-        """The best entry of each class, epsilons dropped. A word wins a tie, so no ratio of 1 or more prunes one."""
-        return self.entries(self.offset[:-1][self.survives(1.0)])
+        """The best entry of each class, epsilons dropped."""
+        return self.entries(self.offset[:-1][self.wins])
 
     def favoured(self, labels: Flags | None, favour: float) -> Network:
         """With the posteriors of some labels, or of every word, multiplied, and each class rescaled to 1."""

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from cnviz.compiled import Flags
 from cnviz.quantities import per
+from cnviz.rules.sentences import coded
 from cnviz.scoring import errors, service
-from cnviz.scoring.concepts import FATES, by_concept
+from cnviz.scoring.concepts import MISTAKES, by_concept
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
 from cnviz.scoring.results import ONE_BEST
@@ -74,8 +76,8 @@ def _count(which: Flags | Iterable[int]) -> Count:
 
 
 def _categories(evaluation: Evaluation) -> dict[str, Flags]:
-    names = np.array([(reference and reference.category) or "(none)" for reference in evaluation.references])
-    return {} if set(names) == {"(none)"} else {str(name): names == name for name in sorted(set(names))}
+    names, number = coded((reference and reference.category) or "(none)" for reference in evaluation.references)
+    return {} if names == ["(none)"] else {name: number == n for name, n in sorted(zip(names, count()))}
 
 
 def tables(evaluation: Evaluation) -> dict[str, Table]:
@@ -131,8 +133,11 @@ def _calibration(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = [
         [level.name, _count(level.utterances), level.claimed, level.right] for level in service.calibration(evaluation)
     ]
-    note = "The probability is the recogniser's own doubt. It knows nothing of words that were never proposed, or of "
-    note += "gaps in the rules, and favour inflates it. So set the levels by how often it is right."
+    if evaluation.settings.tuning:
+        note = "The probability is tuned, so the last two columns should be close."
+    else:
+        note = "The probability is the recogniser's own doubt. It knows nothing of words that were never proposed, or "
+        note += "of gaps in the rules, and favour inflates it. So set the levels by how often it is right."
     columns = ["Probability", "Utterances", "Mean probability %", "Right %"]
     return Table("calibration", "How often each level of probability is right", columns, rows, note)
 
@@ -151,12 +156,12 @@ def _concepts(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = [
         [
             *(one.name, _count(one.wrong), _count(one.outcomes)),
-            *(_count(one.having(outcome)) for outcome in FATES),
+            *(_count(one.having(outcome)) for outcome in MISTAKES),
             *(one.precision, one.recall),
         ]
         for one in by_concept(evaluation)
     ]
-    columns = ["Concept", "Wrong", "Utterances", *FATES.values(), "Precision %", "Recall %"]
+    columns = ["Concept", "Wrong", "Utterances", *MISTAKES.values(), "Precision %", "Recall %"]
     note = "A concept's utterances are those that want it or are given it. Mistaken: given with another value. "
     note += "Precision: how often it is right when given. Recall: how often it is given rightly when wanted."
     return Table("concepts", "Errors by concept", columns, rows, note)
@@ -249,7 +254,7 @@ def _sizes(evaluation: Evaluation) -> Table:
     if not evaluation.finished:
         columns.append("Build, ms each")
         for row, method in zip(rows, evaluation.plan.methods, strict=True):
-            row.append(1000 * float(np.mean([record.summary(method).seconds for record in evaluation.records])))
+            row.append(1000 * float(evaluation.summaries(method).seconds.mean()))
     base = f"reference {evaluation.unit}" if evaluation.reference_words.any() else "word of the 1-best"
     note = f"Width: classes per {base}. Depth: words per class. Pruned at ratio {evaluation.settings.prune_ratio:g}."
     if evaluation.results(ONE_BEST).rejected.any():

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from cnviz.compiled import Flags, Ints
+from cnviz.figures.changed_settings import changed_settings
 from cnviz.figures.strip import OUTDATED, tuned_on
 from cnviz.locations import ENGLISH_SAMPLE, SAMPLE
 from cnviz.methods import METHODS
 from cnviz.references.model import Reference
 from cnviz.scoring.choosing import learnt_from
 from cnviz.scoring.errors import disagreements
-from cnviz.scoring.evaluation import Evaluation
+from cnviz.scoring.evaluation import Evaluation, ier
 from cnviz.scoring.results import ONE_BEST
 from cnviz.scoring.service import policy
-from cnviz.scoring.significance import numbered, paired_bootstrap
+from cnviz.scoring.significance import dialogues, paired_bootstrap
 from cnviz.settings import Settings
 from cnviz.text import count, listing, sentence
 
@@ -31,22 +30,23 @@ def verdict(evaluation: Evaluation) -> str:
     total = count(len(evaluation.records), "utterance")
     chances: Flags | Ints
     if evaluation.in_domain.any():
-        rate, what, scored, chances = "ier", "a meaning", evaluation.judged, evaluation.in_domain
+        what, scored, chances = "a meaning", evaluation.judged, evaluation.in_domain
+        before, after = (ier(results.wrong.sum(), evaluation.in_domain) or 0.0 for results in (theirs, ours))
         extra = ours.wrong.astype(np.int64) - theirs.wrong
     elif evaluation.reference_words.any():
-        rate, what, scored, chances = "wer", f"a {evaluation.unit}", evaluation.transcribed, evaluation.reference_words
+        what, scored, chances = f"a {evaluation.unit}", evaluation.transcribed, evaluation.reference_words
+        before, after = theirs.wer or 0.0, ours.wer or 0.0
         extra = ours.word_errors - theirs.word_errors
     else:
         networks = "confusion networks" if evaluation.finished else "methods"
         return f"The {networks} and the first guess disagree on {len(disagreements(evaluation)):,} of {total}."
-    before, after = (getattr(evaluation.score(name), rate) for name in (ONE_BEST, evaluation.chosen))
     utterances = int(scored.sum())
     name = "the confusion network" if evaluation.finished else f"the method “{METHODS[evaluation.chosen].title}”"
     among = total if scored.all() else f"the {utterances:,} scored of {total}"
     opening = f"On {among}, {name} has {what} error rate of {after:.1f}% against {before:.1f}% for the first guess"
     if not extra.any():
         return f"{opening}. They make the same number of errors on every utterance."
-    dialogue = numbered(row.dialogue if row else "" for row in compress(evaluation.references, scored))
+    dialogue = dialogues(evaluation.references, scored)
     draws, difference = int(dialogue.max()) + 1, paired_bootstrap(extra[scored], chances[scored], dialogue)
     unit = "utterances" if draws == utterances else "dialogues"
     return f"{opening}. That is {difference.judged(draws, before, after, unit)}."
@@ -54,16 +54,11 @@ def verdict(evaluation: Evaluation) -> str:
 
 def in_use(evaluation: Evaluation) -> str:
     """The settings behind the figures. The method, pruning and first pass are named only if they were changed."""
-    settings, usual, changed = evaluation.settings, Settings(), []
-    if settings.method != usual.method and not evaluation.finished:
-        changed.append(f"The method is {METHODS[settings.method].title}.")
-    if settings.prune_ratio != usual.prune_ratio:
-        ratio = settings.prune_ratio
-        changed.append("Pruning is off." if math.isinf(ratio) else f"The pruning ratio is {ratio:g}.")
-    if not settings.first_pass:
-        changed.append("First-pass rejection is off.")
+    settings = evaluation.settings
     has_own_levels = any(rule.confirm is not None for rule in evaluation.rules.interpretations)
-    return " ".join([f"The service is set to {policy(settings, has_own_levels)}.", *changed])
+    changed = changed_settings(settings, evaluation.finished, Settings())
+    others = ", ".join(" ".join(changed[name]) for name in ("method", "prune_ratio", "first_pass") if name in changed)
+    return f"The service is set to {policy(settings, has_own_levels)}.{others and f' Other settings: {others}.'}"
 
 
 def tuned(evaluation: Evaluation) -> str:
@@ -128,12 +123,13 @@ def remarks(evaluation: Evaluation, columns: bool = True) -> list[str]:
     return found
 
 
-def accepted_guesses(rows: Iterable[Reference | None], which: str = "the references") -> str:
+def accepted_guesses(rows: Iterable[Reference | None]) -> str:
     """How many of the references only repeat what the app offered; empty if none does."""
     uses = Counter(name for row in rows if row for name in row.guessed or ())
     kinds = [count(uses[name], noun) for name, noun in (("meaning", "meaning"), ("words", "transcript")) if uses[name]]
     verb = "is cnviz's own guess" if uses.total() == 1 else "are cnviz's own guesses"
-    return f"Among {which}, {' and '.join(kinds)} {verb}, accepted unchanged, which can flatter a score." * bool(kinds)
+    said = f"Among the references, {' and '.join(kinds)} {verb}, accepted unchanged, which can flatter a score."
+    return said if kinds else ""
 
 
 def unmatched(evaluation: Evaluation) -> tuple[list[str], list[str]]:

@@ -73,9 +73,9 @@ class Alternatives:
         """Of the sets of concepts that give it."""
         return max(self._giving(interpretation), key=self.meanings.__getitem__)
 
-    def _giving(self, interpretation: str | None) -> Iterator[Meaning]:
+    def _giving(self, interpretation: str | None) -> list[Meaning]:
         key = canonical(interpretation)
-        return (meaning for meaning in self.meanings if canonical(meaning.interpretation) == key)
+        return [meaning for meaning in self.meanings if canonical(meaning.interpretation) == key]
 
     def _total(self, group: Iterable[Meaning]) -> float:
         return min(sum(sorted(map(self.meanings.__getitem__, group), reverse=True), 0.0), 1.0)
@@ -102,8 +102,12 @@ class _Prefix:
 
 
 class _Prefixes(dict[object, _Prefix]):
-    steps = 0
-    """Those that the prefixes hold. Ever new words may lead to the same few prefixes."""
+    def __init__(self) -> None:
+        self.steps = 0
+        """Those that the prefixes hold. Ever new words may lead to the same few prefixes."""
+        self.start = self[frozenset(), ()] = _Prefix({}, ())
+        self.meanings: dict[object, Meaning] = {}
+        """One for each set of facts, though rules that have forgotten a meaning make it again."""
 
 
 _prefixes: WeakKeyDictionary[Rules, _Prefixes] = WeakKeyDictionary()
@@ -113,21 +117,24 @@ def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
     known = _prefixes.get(rules)
     if known is None or known.steps > _REMEMBERED:
         known = _prefixes[rules] = _Prefixes()  # another thread may still be using the old ones
-    weights, dice = {_advance(known, rules, {}, ()): 1.0}, random.Random(0)
+    weights = {known.start: 1.0}
     steps, samples, variance, rationed = 0, 0, 0.0, False
+    dice: random.Random | None = None
     for place, posteriors in enumerate(row):
-        if not samples and (len(weights) > _EXACT or len(weights) * len(posteriors) > _SAMPLES):
-            samples, variance = _SAMPLES, 0.25 / _SAMPLES
-        ration = max(_WORK // (len(row) - place), _FEWEST_SAMPLES)
-        if steps > _WORK and not rationed and len(weights) > ration:
-            samples, variance, rationed = ration, variance + 0.25 / ration, True
+        if steps > _WORK or len(weights) * len(posteriors) > _EXACT or samples:
+            if not samples and (len(weights) > _EXACT or len(weights) * len(posteriors) > _SAMPLES):
+                samples, variance = _SAMPLES, 0.25 / _SAMPLES
+            ration = max(_WORK // (len(row) - place), _FEWEST_SAMPLES)
+            if steps > _WORK and not rationed and len(weights) > ration:
+                samples, variance, rationed = ration, variance + 0.25 / ration, True
         if samples:
             waiting.check()
+            dice = dice or random.Random(0)
             words, bounds = list(posteriors), list(accumulate(posteriors.values()))
         following: dict[_Prefix, float] = {}
         reached: _Prefix | None
         for prefix, weight in weights.items():
-            for word, share in _sampled(words, bounds, weight * samples, dice) if samples else posteriors.items():
+            for word, share in _sampled(words, bounds, weight * samples, dice) if dice else posteriors.items():
                 steps += 1
                 if not word:
                     reached = prefix
@@ -139,11 +146,10 @@ def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
 
     meanings: dict[Meaning, float] = {}
     total = sum(weights.values())
-    alike: dict[object, Meaning] = {}  # rules that have forgotten a meaning make it again
     for prefix, weight in weights.items():
-        if prefix.meaning is None:
-            prefix.meaning = rules.meaning(rules.values_after(prefix.values, rules.match(prefix.pending)[0]))
-        meaning = alike.setdefault(frozenset(prefix.meaning.facts.items()), prefix.meaning)
+        if (meaning := prefix.meaning) is None:
+            meaning = rules.meaning(rules.values_after(prefix.values, rules.match(prefix.pending)[0]))
+            meaning = prefix.meaning = known.meanings.setdefault(frozenset(meaning.facts.items()), meaning)
         meanings[meaning] = meanings.get(meaning, 0.0) + weight / total
     return Alternatives(meanings, 1.96 * math.sqrt(variance), steps)
 

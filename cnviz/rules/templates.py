@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Set
+from functools import lru_cache
 from itertools import islice, permutations
 
 from cnviz.rules.interpretation import SEVERAL, canonical, elements
@@ -46,10 +47,8 @@ def could_give(
     ``known`` has each concept's values, as ``canonical`` spells them. They are tried first. A concept without values
     gives only its name; any other may also take a value that it does not have yet. ``picks`` is ``Rules.picks``.
     """
-    holes = {name: f"\0{number}\0" for number, name in enumerate(dict.fromkeys(placeholders(template)))}
-    target = canonical(wanted) or ""
-    values: dict[str, str | None] = dict.fromkeys(holes)
-    pieces = [element.text for element in elements(canonical(fill(template, holes)))]
+    target, pieces = canonical(wanted) or "", list(_pieces(template))
+    values: dict[str, str | None] = dict.fromkeys(placeholders(template))
     unclaimed = [element.text for element in elements(target)]
 
     def fits(name: str, value: str, novel: bool) -> bool:
@@ -60,10 +59,9 @@ def could_give(
         return novel and own != {canonical(concept)} and (which == "all" or not SEVERAL.match(value))
 
     for novel in False, True:
-        for piece in list(pieces):
-            pattern = re.compile("(.+)".join(map(re.escape, piece.split("\0")[::2])))
-            names = [list(holes)[int(number)] for number in piece.split("\0")[1::2]]
-            spellings = ((one, order) for one in unclaimed for order in (_orders(one) if "+" in piece else [one]))
+        for piece in list(pieces) if unclaimed else ():
+            pattern, names, has_several = piece
+            spellings = ((one, order) for one in unclaimed for order in (_orders(one) if has_several else [one]))
             for claimed, spelling in spellings:
                 if found := pattern.fullmatch(spelling):
                     taken = dict(zip(names, found.groups(), strict=True))
@@ -74,6 +72,19 @@ def could_give(
                         break
     given = {name: value for name, value in values.items() if value is not None}
     return values if canonical(fill(template, given)) == target else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _pieces(template: Call) -> list[tuple[re.Pattern[str], list[str], bool]]:
+    """For each element: a pattern of what it can become, the placeholder of each group, and whether it has a plus."""
+    names = list(dict.fromkeys(placeholders(template)))
+    holes = {name: f"\0{number}\0" for number, name in enumerate(names)}
+    found = []
+    for element in elements(canonical(fill(template, holes))):
+        parts = element.text.split("\0")
+        pattern = re.compile("(.+)".join(map(re.escape, parts[::2])))
+        found.append((pattern, [names[int(number)] for number in parts[1::2]], "+" in element.text))
+    return found
 
 
 def _orders(argument: str) -> list[str]:

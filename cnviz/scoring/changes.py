@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from cnviz.corpus.records import Record
-from cnviz.references.model import References
+from cnviz.references.model import Reference, References
 from cnviz.rules.interpretation import canonical, differing
 from cnviz.rules.model import Rules
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import Wanted, wanted_of
 
 Kind = Literal["fixed", "broken", "changed"]
+_Item = TypeVar("_Item")
 
 
 class Change(NamedTuple):
@@ -28,23 +29,22 @@ class Change(NamedTuple):
         return (self.kind == "fixed") - (self.kind == "broken") - self.worse
 
 
-class Pair(NamedTuple):
-    """One utterance in both runs."""
+class Pairs(NamedTuple):
+    """The utterances that two runs both have. Each list has an entry for each."""
 
-    id: str
-    before: Record
-    after: Record
-    wanted: Wanted | None
-    was: str | None
-    change: Change | None
-    prompt: str = ""
-    """In the later run."""
-    dialogue: str = ""
+    before: list[int]
+    after: list[int]
+    """Their places in the two evaluations."""
+    wanted: list[Wanted | None]
+    was: list[str | None]
+    references: list[Reference | None]
+    changes: dict[int, Change]
+    """By their places here."""
 
 
 def changes(before: Evaluation, after: Evaluation) -> list[Change]:
     """The utterances whose interpretation differs."""
-    return list(filter(None, (pair.change for pair in pairs(before, after))))
+    return list(pairs(before, after).changes.values())
 
 
 def _shared_references(before: Evaluation, after: Evaluation) -> References:
@@ -53,22 +53,35 @@ def _shared_references(before: Evaluation, after: Evaluation) -> References:
     return new if old is new or not old.rows else old.updated(new)
 
 
-def pairs(before: Evaluation, after: Evaluation) -> Iterator[Pair]:
-    """The utterances that both runs have: those with one row of the references or, failing that, one id."""
+def _judged_by(references: References, evaluation: Evaluation) -> tuple[list[Reference | None], list[Wanted | None]]:
+    if references is evaluation.plan.references:
+        return evaluation.references, evaluation.wanted
+    rows = [references.find(*record.utterance.names) for record in evaluation.records]
+    return rows, list(map(wanted_of, rows, evaluation.context.rules))
+
+
+def pairs(before: Evaluation, after: Evaluation) -> Pairs:
+    """Those with one row of the references or, failing that, one id."""
     references = _shared_references(before, after)
-    old, new = (one.results().interpretations for one in (before, after))
+    (old_rows, old_wanted), (rows, new_wanted) = (_judged_by(references, one) for one in (before, after))
+    earlier, later = (
+        {(row or record).id: n for n, (row, record) in enumerate(zip(own, one.records, strict=True))}
+        for own, one in ((old_rows, before), (rows, after))
+    )
+    shared = list(filter(earlier.__contains__, later))
+    old, new = _at(earlier, shared), _at(later, shared)
+    was, now = _at(before.results().interpretations, old), _at(after.results().interpretations, new)
+    wanted, wanted_now = _at(old_wanted, old), _at(new_wanted, new)
+    found = {
+        n: _change(after.records[new[n]], was[n], now[n], wanted[n], wanted_now[n])
+        for n, is_same in enumerate(map(_same, was, now))
+        if not is_same
+    }
+    return Pairs(old, new, list(map(_judge, wanted, wanted_now)), was, _at(rows, new), found)
 
-    def places(evaluation: Evaluation) -> dict[str, int]:
-        return {(references.find(*one.utterance.names) or one).id: n for n, one in enumerate(evaluation.records)}
 
-    earlier = places(before)
-    for id, m in places(after).items():
-        if (n := earlier.get(id)) is not None:
-            reference, was, now = references.rows.get(id), old[n], new[m]
-            wanted = wanted_of(reference, before.rules_for(n)), wanted_of(reference, after.rules_for(m))
-            change = None if _same(was, now) else _change(after.records[m], was, now, *wanted)
-            context = after.prompts[m], reference.dialogue if reference else ""
-            yield Pair(id, before.records[n], after.records[m], _judge(*wanted), was, change, *context)
+def _at(items: Mapping[Any, _Item] | Sequence[_Item], places: Iterable[Any]) -> list[_Item]:
+    return list(map(items.__getitem__, places))
 
 
 def change_of(before: Evaluation, n: int, was: str | None, now: str | None, rules_now: Rules) -> Change | None:

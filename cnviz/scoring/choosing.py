@@ -7,23 +7,21 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
-from cnviz.decision import NetworkEvidence, is_below
-from cnviz.features import features
+from cnviz.decision import is_below, is_confirmed
 from cnviz.quantities import TOLERANCE
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.fitting import fit
-from cnviz.scoring.results import ONE_BEST, Results, context_of
+from cnviz.scoring.results import ONE_BEST, Results
 from cnviz.scoring.rivals import Rivalry, rivalry
 from cnviz.scoring.service import policy
-from cnviz.scoring.significance import Difference, numbered, paired_bootstrap, printed_gap
+from cnviz.scoring.significance import Difference, dialogues, paired_bootstrap, printed_gap
 from cnviz.settings import Costs, Settings
-from cnviz.tuning import Tuning, Weights
+from cnviz.tuning import Tuning
 
 FEWEST = 20
 """Utterances with a reference interpretation. With fewer, nothing is chosen."""
@@ -102,8 +100,8 @@ class Choice(NamedTuple):
         )
 
 
-class Trials(NamedTuple):
-    """An entry for each judged utterance."""
+class Learnt(NamedTuple):
+    """What tuning finds, whatever the costs. Arrays have an entry for each judged utterance."""
 
     settings: Settings
     """With the tuning."""
@@ -123,11 +121,8 @@ def lack(evaluation: Evaluation) -> str:
     """What a choice needs and the corpus does not have, if anything."""
     if evaluation.judged.sum() < FEWEST:
         return f"the meanings of {FEWEST} or more turns"
-    return f"turns from {_FOLDS} or more dialogues" if _dialogues(evaluation).max() + 1 < _FOLDS else ""
-
-
-def _dialogues(evaluation: Evaluation) -> Ints:
-    return numbered(row.dialogue if row else "" for row in compress(evaluation.references, evaluation.judged))
+    calls = dialogues(evaluation.references, evaluation.judged).max() + 1
+    return f"turns from {_FOLDS} or more dialogues" if calls < _FOLDS else ""
 
 
 def choose(
@@ -136,31 +131,31 @@ def choose(
     """The levels and any tuning of the settings are replaced. None where too few interpretations are known."""
     if lack(evaluation):
         return None
-    return cheapest(trials(evaluation.under(settings), source), (costs or Costs()).checked())
+    return cheapest(learn(evaluation.under(settings), source), (costs or Costs()).checked())
 
 
 def learnt_from(evaluation: Evaluation) -> int:
     """How many of its utterances its tuning learnt from. Their figures are cross-validated."""
     known = evaluation.settings.tuning.fold_of if evaluation.settings.tuning else {}
-    return sum(context_of(record, "").key in known for record in evaluation.records)
+    return sum(map(known.__contains__, evaluation.context.keys))
 
 
-def trials(evaluation: Evaluation, source: str = "") -> Trials:
+def learn(evaluation: Evaluation, source: str = "") -> Learnt:
     evaluation, judged = evaluation.but(reject_below=0.0, tuning=None), evaluation.judged
-    dialogue = _dialogues(evaluation)
+    dialogue = dialogues(evaluation.references, evaluation.judged)
     fold = np.full(len(judged), -1)
     fold[judged] = np.random.default_rng(0).permutation(dialogue.max() + 1)[dialogue] % _FOLDS
     network, one_best = evaluation.results(), evaluation.results(ONE_BEST)
     (tuning, ours), (_, theirs) = (_tuned(evaluation, results, fold) for results in (network, one_best))
     wrong, one_best_wrong = network.wrong[judged], one_best.wrong[judged]
-    return Trials(
+    return Learnt(
         replace(evaluation.settings, tuning=replace(tuning, source=source)),
         ours,
         wrong,
-        network.own_levels[judged],
+        network.decided.own_levels[judged],
         np.isnan(theirs),
         one_best_wrong,
-        one_best.own_levels[judged],
+        one_best.decided.own_levels[judged],
         dialogue,
         rivalry(theirs, one_best_wrong, network.probabilities[judged], ours, wrong),
     )
@@ -168,38 +163,33 @@ def trials(evaluation: Evaluation, source: str = "") -> Trials:
 
 def _tuned(evaluation: Evaluation, results: Results, fold: Ints) -> tuple[Tuning, Floats]:
     """Also the cross-validated probability of each judged utterance."""
-    contexts = list(map(context_of, evaluation.records, evaluation.prompts))
-
-    def facts(n: int) -> Weights:
-        decision = results.decision(n)
-        if isinstance(evidence := decision.evidence, NetworkEvidence):
-            return evidence.features(decision.kept, decision.reading)
-        return features(evidence.rules, contexts[n], evidence.consensus, (), decision.kept, decision.reading)
-
-    judged = np.flatnonzero(evaluation.judged).tolist()
-    rows = {n: facts(n) for n in judged if results.interpretations[n]}
-    weights, without_fold = fit(list(rows.values()), ~results.wrong[list(rows)], fold[list(rows)], _FOLDS)
-    fold_of = {contexts[n].key: int(fold[n]) for n in judged}
-    tuning = Tuning(weights, without_fold, fold_of, len(judged), evaluation.rules.digest)
-    return tuning, np.array([tuning.probability(rows[n], contexts[n].key) if n in rows else np.nan for n in judged])
+    judged, keys = evaluation.judged, np.array(evaluation.context.keys, object)
+    rows = np.flatnonzero(judged & results.decided.is_interpreted)
+    features = results.decided.features(rows)
+    weights, without_fold = fit(features, ~results.wrong[rows], fold[rows], _FOLDS)
+    fold_of = dict(zip(keys[judged].tolist(), fold[judged].tolist(), strict=True))
+    tuning = Tuning(weights, without_fold, fold_of, int(judged.sum()), evaluation.rules.digest)
+    probability = np.full(len(judged), np.nan)
+    probability[rows] = features.probabilities(tuning, keys[rows].tolist())
+    return tuning, probability[judged]
 
 
-def cheapest(trials: Trials, costs: Costs) -> Choice:
-    settings = replace(trials.settings, confirm_below=costs.levels[0], reject_below=costs.levels[1])
-    has_own = ~np.isnan(trials.own_levels)
-    confirmed = is_below(trials.probability, np.where(has_own, trials.own_levels, settings.confirm_below))
-    rejected = np.isnan(trials.probability) | is_below(trials.probability, settings.reject_below)
-    events = _events(trials.wrong, confirmed, rejected)
+def cheapest(learnt: Learnt, costs: Costs) -> Choice:
+    settings = replace(learnt.settings, confirm_below=costs.levels[0], reject_below=costs.levels[1])
+    has_own = ~np.isnan(learnt.own_levels)
+    confirmed = is_confirmed(learnt.probability, learnt.own_levels, settings.confirm_below)
+    rejected = np.isnan(learnt.probability) | is_below(learnt.probability, settings.reject_below)
+    events = _events(learnt.wrong, confirmed, rejected)
 
-    asked = np.isinf(trials.one_best_levels), trials.one_best_levels != 0  # "always" and "never" bind the rival too
-    their_events = [_events(trials.one_best_wrong, some, trials.one_best_rejected) for some in asked]
+    asked = np.isinf(learnt.one_best_levels), learnt.one_best_levels != 0  # "always" and "never" bind the rival too
+    their_events = [_events(learnt.one_best_wrong, some, learnt.one_best_rejected) for some in asked]
     paid, *rivals = (some @ np.array(costs, np.float64) for some in (events, *their_events))
     confirms = bool(rivals[1].sum() < rivals[0].sum())
-    gain = paired_bootstrap(rivals[confirms] - paid, np.ones(len(paid), np.int64), trials.dialogue)
+    gain = paired_bootstrap(rivals[confirms] - paid, np.ones(len(paid), np.int64), learnt.dialogue)
     ours, theirs = 100 * float(paid.mean()), 100 * float(rivals[confirms].mean())
     price, their_price = (Price(*some.sum(axis=0).tolist()) for some in (events, their_events[confirms]))
     return Choice(
-        costs, settings, ours, theirs, confirms, gain, len(paid), price, their_price, bool(has_own.any()), trials.rivals
+        costs, settings, ours, theirs, confirms, gain, len(paid), price, their_price, bool(has_own.any()), learnt.rivals
     )
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from cnviz.compiled import Flags
 from cnviz.errors import CnvizError
-from cnviz.scoring.changes import Change, Pair, pairs
+from cnviz.scoring.changes import Change, Pairs, pairs
 from cnviz.scoring.evaluation import Evaluation, ier
-from cnviz.scoring.reshaping import Reshaping, reshaping
-from cnviz.scoring.significance import Difference, numbered, paired_bootstrap
-from cnviz.scoring.split import split
+from cnviz.scoring.outcomes import outcomes
+from cnviz.scoring.reshaping import Reshaping, reshapings
+from cnviz.scoring.significance import Difference, dialogues, paired_bootstrap
+from cnviz.scoring.split import is_aside
 from cnviz.settings import Settings
 from cnviz.text import count, listing
 
@@ -123,47 +125,46 @@ def compare(
 ) -> Comparison:
     """What is fixed and broken in going from one to the other. References that name a part to set aside are obeyed."""
     settings = settings or after.settings
-    matched = list(pairs(before.under(settings), after.under(settings)))
-    if not matched:
+    before, after = before.under(settings), after.under(settings)
+    matched = pairs(before, after)
+    if not matched.after:
         first, second = (listing([record.id for record in one.records]) for one in (before, after))
         raise CnvizError(f"the two have no utterance in common: the first has {first}; the second has {second}")
-    part = split(after if after.plan.references.rows else before, set_aside).aside
-    hidden = set(part.records if part else ())
-    aside = [pair for pair in matched if pair.before in hidden or pair.after in hidden]
-    working = [pair for pair in matched if pair.before not in hidden and pair.after not in hidden]
-    found = sorted((pair.change for pair in working if pair.change), key=lambda change: _ORDER.index(change.kind))
-    reshaped = {
-        pair.after.id: one
-        for pair in working
-        if (one := reshaping(pair, before.rules, after.rules.after(pair.prompt), settings, pair.prompt))
-    }
-    old, new = {pair.before for pair in matched}, {pair.after for pair in matched}
+    judge, places = (after, matched.after) if after.plan.references.rows else (before, matched.before)
+    aside = is_aside(judge, set_aside)[places]
+    shown = {n: change for n, change in matched.changes.items() if not aside[n]}
     return Comparison(
-        _tally(working),
-        _tally(aside) if aside else None,
-        found,
-        reshaped,
-        only_before=[record.id for record in before.records if record not in old],
-        only_after=[record.id for record in after.records if record not in new],
-        both=_tally(matched) if aside else None,
+        _tally(matched, ~aside),
+        _tally(matched, aside) if aside.any() else None,
+        sorted(shown.values(), key=lambda change: _ORDER.index(change.kind)),
+        reshapings(before, after, [(matched.before[n], matched.after[n]) for n in shown]),
+        only_before=_others(before, matched.before),
+        only_after=_others(after, matched.after),
+        both=_tally(matched, aside | True) if aside.any() else None,
     )
 
 
-def _tally(some: Sequence[Pair]) -> Tally:
-    kinds = [pair.change.kind for pair in some if pair.change]
-    scored = [(pair, pair.wanted) for pair in some if pair.wanted]
-    wrong = sum(not wanted.is_met_by(pair.was) for pair, wanted in scored)
-    extra = np.array([_EXTRA_ERRORS[pair.change.kind] if pair.change else 0 for pair, _ in scored], np.int64)
-    in_domain = np.array([bool(wanted.interpretation) for _, wanted in scored], np.bool_)
-    dialogue = numbered(pair.dialogue for pair, _ in scored)
+def _others(evaluation: Evaluation, places: list[int]) -> list[str]:
+    return [evaluation.records[n].id for n in np.delete(np.arange(len(evaluation.records)), places).tolist()]
+
+
+def _tally(matched: Pairs, chosen: Flags) -> Tally:
+    kinds = [change.kind for n, change in matched.changes.items() if chosen[n]]
+    extra = np.zeros(len(chosen), np.int64)
+    extra[list(matched.changes)] = [_EXTRA_ERRORS[change.kind] for change in matched.changes.values()]
+    scored = chosen & np.fromiter(map(bool, matched.wanted), np.bool_)
+    counted = scored.tolist()
+    known, dialogue = list(compress(matched.wanted, counted)), dialogues(matched.references, scored)
+    wrong, extra = int(np.count_nonzero(outcomes(known, compress(matched.was, counted)))), extra[scored]
+    in_domain = np.array([bool(one and one.interpretation) for one in known], np.bool_)
     return Tally(
-        utterances=len(some),
-        scored=len(scored),
+        utterances=int(chosen.sum()),
+        scored=len(known),
         fixed=kinds.count("fixed"),
         broken=kinds.count("broken"),
         changed=kinds.count("changed"),
         ier_before=ier(wrong, in_domain),
         ier_after=ier(wrong + extra.sum(), in_domain),
         difference=paired_bootstrap(extra, in_domain, dialogue) if in_domain.any() else None,
-        dialogues=len(np.unique(dialogue)),
+        dialogues=int(dialogue.max(initial=-1)) + 1,
     )

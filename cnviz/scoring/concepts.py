@@ -6,14 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import compress
+from weakref import WeakKeyDictionary
 
 from cnviz.quantities import per
+from cnviz.references.cells import NOTHING
 from cnviz.rules.interpretation import Element, differing, elements
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
+from cnviz.scoring.results import Results
 
-NOTHING = "(nothing)"
-FATES = {Outcome.FALSE_REJECTION: "Missed", Outcome.SUBSTITUTION: "Mistaken", Outcome.FALSE_ACCEPTANCE: "Not wanted"}
+MISTAKES = {Outcome.FALSE_REJECTION: "Missed", Outcome.SUBSTITUTION: "Mistaken", Outcome.FALSE_ACCEPTANCE: "Not wanted"}
 """A concept goes wrong in the same three ways as a whole interpretation."""
 
 Confusion = tuple[str, str]
@@ -31,7 +34,7 @@ class Concept:
     """The commonest first."""
 
     def having(self, *outcomes: Outcome) -> list[int]:
-        return [n for n, outcome in self.outcomes.items() if outcome in outcomes]
+        return list(compress(self.outcomes, map(outcomes.__contains__, self.outcomes.values())))
 
     @property
     def wrong(self) -> list[int]:
@@ -49,11 +52,18 @@ class Concept:
         return per(len(self.having(Outcome.RIGHT)), len(self.having(Outcome.RIGHT, Outcome.SUBSTITUTION, error)), 100)
 
 
+_concepts: WeakKeyDictionary[Results, list[Concept]] = WeakKeyDictionary()
+
+
 def by_concept(evaluation: Evaluation) -> list[Concept]:
     """The one with most errors first. A head that all interpretations share, such as ``Order``, tells nothing."""
+    results = evaluation.results()
+    return _concepts[results] if results in _concepts else _concepts.setdefault(results, _by_concept(results))
+
+
+def _by_concept(results: Results) -> list[Concept]:
     pairs: defaultdict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-    interpretations = evaluation.results().interpretations
-    for n, (wanted, given) in enumerate(zip(evaluation.wanted, interpretations, strict=True)):
+    for n, (wanted, given) in enumerate(zip(results.truth.wanted, results.interpretations, strict=True)):
         if wanted:
             pairs[wanted.interpretation, given].append(n)
     found: dict[str, Concept] = {}

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cnviz.decision import NetworkEvidence
+from cnviz.evidence import favoured
 from cnviz.explain.alignment import align
 from cnviz.explain.causes import CAUSES as CAUSES
 from cnviz.explain.causes import WhyNot
 from cnviz.language import tokens
+from cnviz.references.cells import NOTHING
 from cnviz.rules.interpretation import canonical
-from cnviz.scoring.concepts import NOTHING
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.results import Results
+from cnviz.scoring.results import ONE_BEST, Results
 
 REJECTED = "(rejected)"
 
@@ -29,22 +31,21 @@ def causes(evaluation: Evaluation, hypothesis: str | None = None) -> dict[str, l
     """Each wrong interpretation under the first cause that applies."""
     results = evaluation.results(hypothesis)
     if results not in _causes:
+        # The 1-best is judged by what its lattice offered.
+        method = hypothesis if hypothesis and hypothesis != ONE_BEST else evaluation.settings.method
         found: dict[str, list[int]] = {name: [] for name in CAUSES}
         for n in np.flatnonzero(results.wrong).tolist():
-            found[_cause(evaluation, results, n)].append(n)
+            found[_cause(evaluation, results, method, n)].append(n)
         _causes[results] = found
     return _causes[results]
 
 
-def _cause(evaluation: Evaluation, results: Results, n: int) -> str:
-    record, wanted, settings = evaluation.records[n], evaluation.wanted[n], evaluation.settings
+def _cause(evaluation: Evaluation, results: Results, method: str, n: int) -> str:
+    record, wanted = evaluation.records[n], evaluation.wanted[n]
     if record.error or wanted is None:
         return "file"
     decision = results.decision(n)
-    if isinstance(decision.evidence, NetworkEvidence):
-        network = decision.evidence.network
-    else:  # the 1-best is judged by what its lattice offered
-        network = record.summary(settings.method).network
+    network = favoured(record.network(method), decision.rules, decision.settings.favour)
     found = WhyNot.of(decision, network, record.lattice, wanted.interpretation, record.said)
     return found.cause(decision, wanted.is_met_by)
 
@@ -63,10 +64,10 @@ def meaning_confusions(evaluation: Evaluation) -> Groups:
     groups: Groups = defaultdict(list)
     spelling: dict[str | None, str] = {None: REJECTED}
     results = evaluation.results()
-    for n, (wanted, given) in enumerate(zip(evaluation.wanted, results.interpretations, strict=True)):
-        if wanted and not wanted.is_met_by(given):
-            pair = wanted.interpretation, given
-            groups[tuple(spelling.setdefault(canonical(text), text or "") for text in pair)].append(n)
+    spelt = cache(lambda text: spelling.setdefault(canonical(text), text or ""))
+    for n in np.flatnonzero(results.wrong).tolist():
+        if wanted := evaluation.wanted[n]:
+            groups[spelt(wanted.interpretation), spelt(results.interpretations[n])].append(n)
     return largest_first(groups)
 
 
@@ -74,7 +75,7 @@ def word_confusions(evaluation: Evaluation) -> Groups:
     groups: Groups = defaultdict(list)
     results = evaluation.results()
     for n in np.flatnonzero((results.word_errors > 0) & ~results.rejected).tolist():
-        said, heard = results.said(n), results.heard(n)
+        said, heard = results.said[n], results.heard[n]
         for i, j in align(said, heard):
             pair = NOTHING if i is None else said[i], NOTHING if j is None else heard[j]
             if pair[0] != pair[1]:
@@ -85,10 +86,10 @@ def word_confusions(evaluation: Evaluation) -> Groups:
 def disagreements(evaluation: Evaluation) -> list[int]:
     """Where the 1-best and the methods do not all give one interpretation or, with no rules, the same words."""
 
-    def result(results: Results, n: int) -> object:
+    def each(results: Results) -> Iterable[object]:
         if evaluation.rules:
-            return canonical(results.interpretations[n])
-        return tuple(token for word in results.decision(n).words for token in tokens(word, evaluation.rules.language))
+            return map(canonical, results.interpretations)
+        return results.decided.kept.parted(partial(tokens, language=evaluation.rules.language)).tuples()
 
-    every = [evaluation.results(name) for name in evaluation.hypotheses]
-    return [n for n in range(len(evaluation.records)) if len({result(results, n) for results in every}) > 1]
+    every = zip(*(each(evaluation.results(name)) for name in evaluation.hypotheses), strict=True)
+    return [n for n, kinds in enumerate(map(set, every)) if len(kinds) > 1]

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
-from itertools import compress
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cnviz.compiled import Flags, Ints
-from cnviz.corpus.records import Plan, Record, Scoring, summaries_of
-from cnviz.decision import Evidence, favoured
+from cnviz.corpus.records import NetworkSummaries, Plan, Record, Scoring, summaries_of
+from cnviz.decision import Decisions
 from cnviz.errors import CnvizError, InputError
+from cnviz.evidence import Context, Evidence, favoured
 from cnviz.language import is_character
 from cnviz.methods import FINISHED, method_for, methods_for
 from cnviz.methods.method import Method
@@ -23,7 +25,7 @@ from cnviz.quantities import per
 from cnviz.references.model import Reference
 from cnviz.rules.model import Rules
 from cnviz.scoring.outcomes import Wanted, wanted_of
-from cnviz.scoring.results import ONE_BEST, Results, evidence_of
+from cnviz.scoring.results import ONE_BEST, Results, Truth, context_of, evidence_of, first_passes
 from cnviz.settings import Settings
 
 
@@ -80,9 +82,13 @@ class Evaluation:
         """What the service had just asked; empty where that is not known."""
         return [self.plan.references.prompt_of(record.utterance, self.plan.prompt) for record in self.records]
 
+    @cached_property
+    def context(self) -> Context:
+        return context_of(self.records, self.rules, self.prompts)
+
     def rules_for(self, n: int) -> Rules:
         """As they stand after an utterance's prompt."""
-        return self.rules.after(self.prompts[n])
+        return self.context.rules[n]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Evaluation) and self.records is other.records and self.settings == other.settings
@@ -127,11 +133,15 @@ class Evaluation:
 
     @cached_property
     def wanted(self) -> list[Wanted | None]:
-        return [wanted_of(reference, self.rules_for(n)) for n, reference in enumerate(self.references)]
+        return list(map(wanted_of, self.references, self.context.rules))
 
     @cached_property
+    def _truth(self) -> Truth:
+        return Truth(self.records, self.wanted)
+
+    @property
     def transcribed(self) -> Flags:
-        return np.array([record.said is not None for record in self.records], np.bool_)
+        return self._truth.transcribed
 
     @cached_property
     def judged(self) -> Flags:
@@ -151,9 +161,9 @@ class Evaluation:
     @cached_property
     def unit(self) -> str:
         """What most of the references' tokens are: "word" or "character"."""
-        tokens = [token for record in self.records for token in record.scoring.tokens]
-        characters = sum(is_character(token) for token in tokens if not token.isascii())
-        return "character" if 2 * characters > len(tokens) else "word"
+        uses = Counter(chain.from_iterable(self._truth.tokens))
+        characters = sum(times for token, times in uses.items() if is_character(token))
+        return "character" if 2 * characters > uses.total() else "word"
 
     @property
     def rate_name(self) -> str:
@@ -166,10 +176,7 @@ class Evaluation:
     @cached_property
     def first_pass(self) -> list[str | None]:
         """Its verdicts, whether or not the settings use them."""
-        return [
-            None if record.error else self.rules_for(n).first_pass(record.lattice.best_labels, record.lattice.one_best)
-            for n, record in enumerate(self.records)
-        ]
+        return first_passes(self.records, self.context)
 
     @property
     def failures(self) -> list[InputError]:
@@ -192,21 +199,39 @@ class Evaluation:
             raise CnvizError(f"this evaluation did not run {hypothesis}; it has {', '.join(self.hypotheses)}")
         return self._results(hypothesis, replace(settings, method=Settings.method))
 
+    def interpretations_under(
+        self, rules: Rules, places: Sequence[int], prompts: Sequence[str] = ()
+    ) -> list[str | None]:
+        """What other rules make of some utterances, from their networks as they stand, after any other prompts."""
+        if not places:
+            return []
+        settings, records = self.settings, [self.records[n] for n in places]
+        context = context_of(records, rules, prompts or [self.prompts[n] for n in places])
+        built = self.summaries(self.chosen).networks.taken(np.array(places))
+        evidence = evidence_of(built, context, settings.favour, settings.prune_ratio)
+        return Decisions.on(evidence, first_passes(records, context), settings).interpretations
+
+    @cached_property
+    def summaries(self) -> Callable[[str], NetworkSummaries]:
+        """By method."""
+        return cache(partial(summaries_of, self.records))
+
     @cached_property
     def _results(self) -> Callable[[str, Settings], Results]:
         """The last few results, and the evidence that they share. Nothing here refers back to the evaluation."""
-        records, wanted, first_pass, prompts = self.records, self.wanted, self.first_pass, self.prompts
-        rules = list(map(self.rules_for, range(len(records))))
+        truth, first_pass, context = self._truth, self.first_pass, self.context
+        summaries = self.summaries
 
         @lru_cache(maxsize=len(self.hypotheses) + 1)
-        def evidence(hypothesis: str, favour: float, prune_ratio: float) -> list[Evidence]:
-            turns = zip(records, rules, prompts, strict=True)
-            return [evidence_of(record, own, hypothesis, favour, prune_ratio, prompt) for record, own, prompt in turns]
+        def evidence(hypothesis: str, favour: float, prune_ratio: float) -> Evidence:
+            if hypothesis == ONE_BEST:
+                return Evidence(context)
+            return evidence_of(summaries(hypothesis).networks, context, favour, prune_ratio)
 
         @lru_cache(maxsize=3 * len(self.hypotheses))
         def results(hypothesis: str, settings: Settings) -> Results:
             found = evidence(hypothesis, settings.favour, settings.prune_ratio)
-            return Results(records, wanted, found, first_pass, settings)
+            return Results(truth, Decisions.on(found, first_pass, settings))
 
         return results
 
@@ -222,7 +247,7 @@ class Evaluation:
         """At each of some pruning ratios."""
         key = method_for(self, method).name, self.settings.favour, ratios
         if key not in self._counts:
-            self._counts[key] = _counts(self.records, self.rules, *key)
+            self._counts[key] = _counts(self.records, self.summaries(key[0]), self.rules, *key[1:])
         built, total = ~self.results(ONE_BEST).rejected, self.reference_words.sum()
         found = []
         for classes, words, oracle in self._counts[key]:
@@ -237,21 +262,22 @@ class Evaluation:
     def score(self, hypothesis: str, settings: Settings | None = None) -> Score:
         """The figures of ``"one-best"`` or of a method."""
         results = self.results(hypothesis, settings)
-        wer = per(results.word_errors.sum(), results.reference_words.sum(), 100)
         width, depth, _ = (None, None, None) if hypothesis == ONE_BEST else self.size(hypothesis, settings)
         if not self.judged.any():
-            return Score(wer, None, width, depth, None, None, None)
+            return Score(results.wer, None, width, depth, None, None, None)
         fa, sub, fr = results.error_counts
-        return Score(wer, ier(fa + sub + fr, self.in_domain), width, depth, fa, sub, fr)
+        return Score(results.wer, ier(fa + sub + fr, self.in_domain), width, depth, fa, sub, fr)
 
     def curve(self, hypothesis: str, settings: Settings | None = None) -> Ints:
         """Rows of FA, Sub and FR, with a column for each of ``THRESHOLDS``."""
         return self.results(hypothesis, replace(settings or self.settings, threshold=0.0, confirm_below=0.0)).curve
 
 
-def _counts(records: list[Record], rules: Rules, method: str, favour: float, ratios: tuple[float, ...]) -> Ints:
+def _counts(
+    records: list[Record], summaries: NetworkSummaries, rules: Rules, favour: float, ratios: tuple[float, ...]
+) -> Ints:
     """For each ratio, three rows: classes, words and oracle errors."""
-    built, depth, _ = summaries_of(records, method)
+    built, depth, _ = summaries
     networks = built.as_in(favoured(built.whole, rules, favour))
 
     def wordings(n: int, scoring: Scoring) -> Sequence[Sequence[str]]:

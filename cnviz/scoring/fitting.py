@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
+from cnviz.features import Features
 from cnviz.tuning import START, Weights
 
 _SPREADS = {"": 1.5, "word": 0.4}
@@ -15,41 +13,66 @@ _SPREAD = 0.7
 """How far a weight is expected to lie from 0, by the kind of its feature, and for any other kind."""
 _FEW = 120
 """With fewer examples than this, weights are held ever nearer to 0, where the probability is the untuned one."""
-_MOST = 3000
-"""Features, the commonest first."""
+_MOST, _RARE = 3000, 2
+"""Features, the commonest first; and the uses that are too few to learn from."""
+_FLAT = 1e-4
+"""The search ends where no weight is further from the best than about this many of its own standard errors."""
 
 
-def fit(rows: Sequence[Weights], right: Flags, fold: Ints, folds: int) -> tuple[Weights, list[Weights]]:
+def fit(features: Features, right: Flags, fold: Ints, folds: int) -> tuple[Weights, list[Weights]]:
     """A logistic regression on all the rows, and one without each fold. Each starts from the recogniser's odds."""
-    from scipy import optimize, sparse, special
+    from scipy import linalg, optimize, sparse
 
-    uses = Counter(name for row in rows for name in row)
-    names = sorted(name for name, times in uses.most_common(_MOST) if times > 2)
-    column = {name: place for place, name in enumerate(names)}
-    cells = [(n, column[name], value) for n, row in enumerate(rows) for name, value in row.items() if name in column]
-    if not cells:
+    if len(right) <= _RARE:
         return {}, [{}] * folds
-    at, columns, values = zip(*cells, strict=True)
+    common = _common(features)
+    names = [*features.measures, *(features.marks[mark] for mark in common.tolist())]
     spread = np.array([_SPREADS.get(name.partition(":")[0] if ":" in name else "", _SPREAD) for name in names])
-    table = sparse.csr_array((values, (at, columns)), shape=(len(rows), len(names)))
-    start = np.array([row[START] for row in rows])
+    measures, start = np.array(list(features.measures.values())), features.measures[START]
+    cells = np.ones(len(features.row)), (features.mark, features.row)
+    marks = sparse.csr_array(cells, shape=(len(features.marks), len(right)))[common]
+    by_row = marks.T.tocsr()
 
-    def fitted(chosen: Flags, guess: Floats) -> Floats:
-        some, offset, truth = table[chosen], start[chosen], right[chosen]
-        across = some.T.tocsr()
-        stiffness = (1 + (_FEW / max(len(truth), 1)) ** 3) / spread**2
-        scale = 1 / np.sqrt(across.power(2).sum(axis=1) / 4 + stiffness)  # so that the search is quick
+    def odds_of(weights: Floats) -> Floats:
+        return start + weights[: len(measures)] @ measures + by_row @ weights[len(measures) :]
 
-        def loss(scaled: Floats) -> tuple[float, Floats]:
-            weights = scaled * scale
-            odds = offset + some @ weights
-            slope = across @ (special.expit(odds) - truth) + stiffness * weights
-            return float((np.logaddexp(0, odds) - truth * odds).sum() + stiffness @ weights**2 / 2), slope * scale
+    def stiffness_for(chosen: Flags) -> Floats:
+        return (1 + (_FEW / max(chosen.sum(), 1)) ** 3) / spread**2
 
-        return optimize.minimize(loss, guess / scale, jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x * scale
+    def curvature(weights: Floats) -> Floats:
+        """The loss's, on all the rows, as a Cholesky factor. A search that allows for it takes only a few steps."""
+        doubt = (1 - np.tanh(odds_of(weights) / 2) ** 2) / 4
+        across = marks @ (weighed := measures * doubt).T
+        hessian = np.block([[weighed @ measures.T, across.T], [across, ((marks * doubt) @ by_row).toarray()]])
+        return linalg.cholesky(hessian + np.diag(stiffness_for(fold >= 0)), overwrite_a=True, check_finite=False)
+
+    def fitted(chosen: Flags, guess: Floats, factor: Floats) -> Floats:
+        stiffness, counted = stiffness_for(chosen), 1.0 * chosen
+
+        def weights_at(step: Floats) -> Floats:
+            return guess + linalg.solve_triangular(factor, step, check_finite=False)
+
+        def loss(step: Floats) -> tuple[float, Floats]:
+            odds = odds_of(weights := weights_at(step))
+            likelier = 1 / (1 + np.exp(-np.abs(odds)))
+            errors = counted * (np.where(odds > 0, likelier, 1 - likelier) - right)
+            slope = np.append(measures @ errors, marks @ errors) + stiffness * weights
+            total = counted @ (np.maximum(odds, 0) - np.log(likelier) - right * odds) + stiffness @ weights**2 / 2
+            return float(total), linalg.solve_triangular(factor, slope, "T", check_finite=False)
+
+        options = {"ftol": 0, "gtol": _FLAT}
+        return weights_at(optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options=options).x)
 
     def named(weights: Floats) -> Weights:
-        return {name: weight for name, weight in zip(names, weights.round(3).tolist(), strict=True) if weight}
+        return {name: weight for name, weight in sorted(zip(names, weights.round(3).tolist(), strict=True)) if weight}
 
     zero = np.zeros(len(names))
-    return named(fitted(fold >= 0, zero)), [named(fitted(fold != number, zero)) for number in range(folds)]
+    best = fitted(fold >= 0, zero, curvature(zero))
+    factor = curvature(best)  # each fold has one best fit, so where its search starts tells it nothing
+    return named(best), [named(fitted(fold != number, best, factor)) for number in range(folds)]
+
+
+def _common(features: Features) -> Ints:
+    """The marks that are worth a weight. Of those that are equally common, the first to be met come first."""
+    marks, first, uses = np.unique(features.mark, return_index=True, return_counts=True)
+    return marks[np.lexsort((first, -uses))[: min(_MOST - len(features.measures), (uses > _RARE).sum())]]

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
+from cnviz.compiled import Ints
 from cnviz.references.model import Reference
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Rules
@@ -42,6 +47,12 @@ class Wanted(NamedTuple):
 
     def is_met_by(self, given: str | None) -> bool:
         return self.outcome(given) is Outcome.RIGHT
+
+
+def outcomes(wanted: Iterable[Wanted | None], given: Iterable[str | None]) -> Ints:
+    """An utterance with no reference interpretation counts as right."""
+    judged = cache(lambda one, interpretation: int(one.outcome(interpretation) if one else Outcome.RIGHT))
+    return np.fromiter(map(judged, wanted, given), np.int64)
 
 
 def wanted_of(reference: Reference | None, rules: Rules) -> Wanted | None:

@@ -14,9 +14,10 @@ def reliability(evaluation: Evaluation, method: str) -> list[tuple[float, float,
     """For each tenth of confidence that has words: their mean confidence, the share that is right, and their number."""
     confidence: list[float] = []
     right: list[bool] = []
-    for record, evidence in zip(evaluation.records, evaluation.results(method).evidence, strict=True):
+    evidence = evaluation.results(method).decided.evidence
+    for n, record in enumerate(evaluation.records):
         if record.said is not None:
-            words = [word for word in evidence.consensus if is_spoken(word.word, evaluation.rules.markers)]
+            words = [word for word in evidence.words(n) if is_spoken(word.word, evaluation.rules.markers)]
             heard = [tokens(word.word, evaluation.rules.language) for word in words]
             said, _ = record.scoring.closest([token for word in heard for token in word])
             _, wrong = mismatched([(token,) for token in said], heard)

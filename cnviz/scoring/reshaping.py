@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cnviz.decision import favoured
+from cnviz.evidence import favoured
 from cnviz.explain.alignment import align
 from cnviz.network.model import Network, Word, WordClass
+from cnviz.references.cells import NOTHING
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.model import Rules
-from cnviz.scoring.changes import Pair
-from cnviz.scoring.results import interpretation_of
-from cnviz.settings import Settings
+from cnviz.scoring.evaluation import Evaluation
 from cnviz.text import fold
 
 
@@ -24,19 +23,32 @@ class Reshaping(NamedTuple):
 
     def entries(self, side: WordClass) -> list[tuple[str, float]]:
         """The word and its chief rivals in one of the classes, best first."""
-        named = [*((word.word, word.posterior) for word in side.words), ("(nothing)", side.epsilon)]
+        named = [*((word.word, word.posterior) for word in side.words), (NOTHING, side.epsilon)]
         ranked = enumerate(sorted(named, key=lambda entry: -entry[1]))
         return [(word, share) for n, (word, share) in ranked if word == self.word or (n < 4 and share >= 0.005)]
 
 
-def reshaping(pair: Pair, old: Rules, new: Rules, settings: Settings, prompt: str) -> Reshaping | None:
-    """None if the new rules would have given the same result on the old network."""
-    if not pair.change or pair.before.utterance != pair.after.utterance or pair.before.guide == pair.after.guide:
-        return None
-    if canonical(interpretation_of(pair.before, new, settings, prompt)) == canonical(pair.change.after):
-        return None
-    before = favoured(pair.before.summary(settings.method).network, old, settings.favour)
-    after = favoured(pair.after.summary(settings.method).network, new, settings.favour)
+def reshapings(before: Evaluation, after: Evaluation, changed: Iterable[tuple[int, int]]) -> dict[str, Reshaping]:
+    """By id, given the places in both of some utterances whose interpretation changed.
+
+    One is left out if the new rules would have given the same result on the old network.
+    """
+    settings, given, found = after.settings, after.results().interpretations, {}
+    pairs = ((n, m, before.records[n], after.records[m]) for n, m in changed)
+    rebuilt = {n: m for n, m, old, new in pairs if old is not new and old.utterance == new.utterance}
+    unbuilt = before.interpretations_under(after.rules, list(rebuilt), [after.prompts[m] for m in rebuilt.values()])
+    for (n, m), interpretation in zip(rebuilt.items(), unbuilt, strict=True):
+        if canonical(interpretation) != canonical(given[m]):
+            networks = (
+                favoured(one.records[place].network(settings.method), one.rules, settings.favour)
+                for one, place in ((before, n), (after, m))
+            )
+            if one := _reshaping(after.rules_for(m), *networks):
+                found[after.records[m].id] = one
+    return found
+
+
+def _reshaping(new: Rules, before: Network, after: Network) -> Reshaping | None:
     was, now = _heard(before, new), _heard(after, new)
     lost, gained = _unshared(was, now), _unshared(now, was)
     # A word of a concept that came or went explains more than one that merely moved.

@@ -2,111 +2,114 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from math import isnan
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
 from cnviz.corpus.records import Record
-from cnviz.decision import (
-    Action,
-    Decision,
-    Evidence,
-    NetworkEvidence,
-    Sentence,
-    action_at,
-    confident,
-    decide,
-    favoured,
-    rejection,
-)
+from cnviz.decision import Action, Decision, Decisions
+from cnviz.evidence import Context, Evidence, NetworkEvidence, favoured
 from cnviz.explain.alignment import errors
-from cnviz.explain.bands import bands
-from cnviz.features import Context
-from cnviz.quantities import TOLERANCE
+from cnviz.explain.bands import decisions_along
+from cnviz.network.batch import Networks
+from cnviz.quantities import TOLERANCE, per
 from cnviz.rules.model import Rules
-from cnviz.scoring.outcomes import ERRORS, Outcome, Wanted
-from cnviz.settings import THRESHOLDS, Settings
+from cnviz.rules.sentences import Sentences, coded
+from cnviz.scoring.outcomes import ERRORS, Outcome, Wanted, outcomes
+from cnviz.settings import THRESHOLDS
 
 ONE_BEST = "one-best"
 """A hypothesis is this, or a method's name."""
 
 
-def evidence_of(
-    record: Record, rules: Rules, hypothesis: str, favour: float, prune_ratio: float, prompt: str
-) -> Evidence:
-    if hypothesis == ONE_BEST:
-        return Sentence(record.lattice.one_best, rules)
-    built = record.summary(hypothesis).network
-    return NetworkEvidence(favoured(built, rules, favour), rules, prune_ratio, built, context_of(record, prompt))
+def context_of(records: Sequence[Record], rules: Rules, prompts: Sequence[str]) -> Context:
+    one_best, ids = [record.lattice.one_best for record in records], [record.utterance.id for record in records]
+    return Context(list(map(cache(rules.after), prompts)), one_best, prompts, ids)
 
 
-def context_of(record: Record, prompt: str) -> Context:
-    return Context(record.lattice.one_best, prompt, record.id)
+def first_passes(records: Sequence[Record], context: Context) -> list[str | None]:
+    """The verdicts, whether or not the settings use them."""
+    return [
+        None if record.error else rules.first_pass(record.lattice.best_labels, record.lattice.one_best)
+        for record, rules in zip(records, context.rules, strict=True)
+    ]
 
 
-def interpretation_of(record: Record, rules: Rules, settings: Settings, prompt: str) -> str | None:
-    """Under any rules, from its network as it stands."""
-    evidence = evidence_of(record, rules, settings.method, settings.favour, settings.prune_ratio, prompt)
-    verdict = rules.first_pass(record.lattice.best_labels, record.lattice.one_best)
-    return decide(evidence, verdict, settings).interpretation
+def evidence_of(built: Networks, context: Context, favour: float, prune_ratio: float) -> Evidence:
+    network = favoured(built.whole, context.rules[0], favour)
+    return NetworkEvidence(context, built.classes, network, prune_ratio, built.whole)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Truth:
+    """What the references say of each utterance. All the results of an evaluation share it."""
+
+    records: list[Record]
+    wanted: list[Wanted | None]
+
+    @cached_property
+    def tokens(self) -> list[Sequence[str]]:
+        return [record.scoring.tokens for record in self.records]
+
+    @cached_property
+    def transcribed(self) -> Flags:
+        return np.array([record.scoring.said is not None for record in self.records], np.bool_)
+
+    @cached_property
+    def alternating(self) -> list[int]:
+        """Those whose words may go several ways."""
+        return [n for n, record in enumerate(self.records) if record.scoring.alternations]
+
+    @cached_property
+    def _kinds(self) -> tuple[list[Wanted | None], Ints]:
+        return coded(self.wanted)
+
+    def outcomes(self, decided: Decisions) -> Ints:
+        """An utterance with no reference interpretation counts as right."""
+        (kinds, kind), (texts, text) = self._kinds, coded(decided.interpretations)
+        pairs, pair = np.unique(kind[decided.of] * len(texts) + text, return_inverse=True)
+        wanted, given = (some.tolist() for some in np.divmod(pairs, len(texts)))
+        return outcomes(map(kinds.__getitem__, wanted), map(texts.__getitem__, given))[pair]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
-    """It keeps what each decision comes to. A whole one is twenty times the size, and is made again when asked for."""
+    """Decisions beside their references."""
 
-    records: list[Record]
-    wanted: list[Wanted | None]
-    evidence: list[Evidence]
-    first_pass: list[str | None]
-    settings: Settings
+    truth: Truth
+    decided: Decisions
 
     def decision(self, n: int) -> Decision:
-        return decide(self.evidence[n], self.first_pass[n], self.settings)
+        return self.decided[n]
 
     @property
     def decisions(self) -> list[Decision]:
-        return list(map(self.decision, range(len(self.records))))
+        return list(map(self.decision, range(len(self.decided.of))))
 
-    @cached_property
-    def _decided(self) -> list[tuple[str | None, float | None]]:
-        return [(one.interpretation, one.own_level) for one in map(self.decision, range(len(self.records)))]
-
-    @cached_property
+    @property
     def interpretations(self) -> list[str | None]:
-        return [interpretation for interpretation, _ in self._decided]
+        return self.decided.interpretations
 
-    @cached_property
-    def own_levels(self) -> Floats:
-        """For confirming; NaN where the rule leaves that to the settings."""
-        return np.array([level for _, level in self._decided], np.float64)
-
-    @cached_property
+    @property
     def probabilities(self) -> Floats:
         """NaN where there is no interpretation."""
-        given = enumerate(self.interpretations)
-        return np.array([one and self.decision(n).probability for n, one in given], np.float64)
+        return self.decided.probabilities
 
-    @cached_property
+    @property
     def actions(self) -> list[Action]:
-        pairs = zip(self.probabilities.tolist(), self._decided, strict=True)
-        return [action_at(None if isnan(one) else one, level, self.settings) for one, (_, level) in pairs]
+        return self.decided.actions
 
-    @cached_property
+    @property
     def rejected(self) -> Flags:
         """By the first pass."""
-        return np.array([rejection(verdict, self.settings) is not None for verdict in self.first_pass], np.bool_)
+        return self.decided.rejected
 
     @cached_property
     def outcomes(self) -> Ints:
-        """An utterance with no reference interpretation counts as right."""
-        pairs = zip(self.wanted, self.interpretations, strict=True)
-        return np.array([wanted.outcome(given) if wanted else Outcome.RIGHT for wanted, given in pairs])
+        return self.truth.outcomes(self.decided)
 
     @property
     def wrong(self) -> Flags:
@@ -117,39 +120,49 @@ class Results:
         """FA, Sub and FR."""
         return [int((self.outcomes == kind).sum()) for kind in ERRORS]
 
-    def heard(self, n: int) -> list[str]:
-        """An utterance's tokens, as they are scored. One that the first pass rejects has none."""
-        evidence = self.evidence[n]
-        words = (word.word for word in confident(evidence, self.settings.threshold))
-        return [] if self.rejected[n] else self.records[n].scoring.scored(words)
+    @cached_property
+    def heard(self) -> Sentences:
+        """Each utterance's tokens, as they are scored. One that the first pass rejects has none."""
+        kept, scored = self.decided.kept, self.truth.records[0].scoring.scored
+        return kept.only(kept.words.spread(~self.rejected)).parted(cache(lambda word: scored([word])))
 
     @cached_property
     def _closest(self) -> dict[int, tuple[Sequence[str], int]]:
         """For the references that may go several ways."""
-        scorings = enumerate(record.scoring for record in self.records)
-        return {n: scoring.closest(self.heard(n)) for n, scoring in scorings if scoring.alternations}
+        return {n: self.truth.records[n].scoring.closest(self.heard[n]) for n in self.truth.alternating}
 
-    def said(self, n: int) -> Sequence[str]:
+    @cached_property
+    def said(self) -> list[Sequence[str]]:
         """The tokens that ``heard`` is scored against."""
-        return self._closest[n][0] if n in self._closest else self.records[n].scoring.tokens
+        found = list(self.truth.tokens)
+        for n, (tokens, _) in self._closest.items():
+            found[n] = tokens
+        return found
 
     @cached_property
     def reference_words(self) -> Ints:
-        counts = np.array([len(record.scoring.tokens) for record in self.records], np.int64)
+        counts = np.fromiter(map(len, self.said), np.int64)
         counts[list(self._closest)] = [count for _, count in self._closest.values()]
         return counts
 
     @cached_property
     def word_errors(self) -> Ints:
-        known = (record.said is not None for record in self.records)
-        return np.array([errors(self.said(n), self.heard(n)) if scored else 0 for n, scored in enumerate(known)])
+        return np.fromiter(map(errors, self.said, self.heard.tuples()), np.int64) * self.truth.transcribed
+
+    @property
+    def wer(self) -> float | None:
+        return per(self.word_errors.sum(), self.reference_words.sum(), 100)
 
     @cached_property
     def curve(self) -> Ints:
         """Rows of FA, Sub and FR, with a column for each of ``THRESHOLDS``."""
-        outcomes = np.full((len(self.records), len(THRESHOLDS)), Outcome.RIGHT, np.int8)
-        for row, evidence, wanted, verdict in zip(outcomes, self.evidence, self.wanted, self.first_pass, strict=True):
-            if wanted:
-                for band in reversed(bands(evidence, verdict, self.settings)):
-                    row[: bisect(THRESHOLDS, band.high + TOLERANCE)] = wanted.outcome(band.interpretation)
-        return np.array([(outcomes == kind).sum(axis=0) for kind in ERRORS])
+        decided, found = self.decided, []
+        for some in decisions_along(decided.evidence, decided.first_pass, decided.settings):
+            ends = np.searchsorted(THRESHOLDS, some.thresholds + TOLERANCE, "right")
+            found.append((some.of, self.truth.outcomes(some), ends))
+        of, outcome, end = map(np.concatenate, zip(*found, strict=True))
+        start = np.append(0, np.where(of[1:] == of[:-1], end[:-1], 0))  # each holds from where the one before ends
+        tally = partial(np.bincount, minlength=len(THRESHOLDS) + 1)
+        return np.array(
+            [(tally(start[outcome == kind]) - tally(end[outcome == kind])).cumsum()[:-1] for kind in ERRORS]
+        )

@@ -10,7 +10,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from cnviz.language import scored
-from cnviz.scoring.concepts import FATES, Concept, Confusion, by_concept
+from cnviz.scoring.concepts import MISTAKES, Concept, Confusion, by_concept
 from cnviz.scoring.errors import causes
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.outcomes import ERRORS, Outcome
@@ -25,9 +25,9 @@ class Where(StrEnum):
 
 class Show(StrEnum):
     WRONG = "Wrong"
-    MISSED = FATES[Outcome.FALSE_REJECTION]
-    MISTAKEN = FATES[Outcome.SUBSTITUTION]
-    UNWANTED = FATES[Outcome.FALSE_ACCEPTANCE]
+    MISSED = MISTAKES[Outcome.FALSE_REJECTION]
+    MISTAKEN = MISTAKES[Outcome.SUBSTITUTION]
+    UNWANTED = MISTAKES[Outcome.FALSE_ACCEPTANCE]
     RULES = "Wrong even if heard right"
     RIGHT = "Right"
     UNCOVERED = "No rule for what was said"
@@ -35,7 +35,7 @@ class Show(StrEnum):
     ALL = "Any outcome"
 
 
-_OUTCOMES = {Show.WRONG: ERRORS, Show.RIGHT: (Outcome.RIGHT,)} | {Show(name): (one,) for one, name in FATES.items()}
+_OUTCOMES = {Show.WRONG: ERRORS, Show.RIGHT: (Outcome.RIGHT,)} | {Show(name): (one,) for one, name in MISTAKES.items()}
 
 
 class Query(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnviz.compiled import Flags
-from cnviz.decision import Action, is_below
+from cnviz.decision import is_below, is_confirmed
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.scoring.results import ONE_BEST
 from cnviz.settings import THRESHOLDS, Settings
@@ -70,14 +70,11 @@ def _counted(evaluation: Evaluation) -> Flags:
 
 def served(evaluation: Evaluation, hypothesis: str) -> Served:
     results = evaluation.results(hypothesis)
-    actions = np.array(results.actions)
-    fates = {
-        Fate.SERVED: (actions == Action.ACCEPT) & ~results.wrong,
-        Fate.CONFIRM: actions == Action.CONFIRM,
-        Fate.REPEAT: actions == Action.REJECT,
-    }
+    decided, wrong = results.decided, results.wrong
+    accepted = decided.is_interpreted & ~decided.confirmed
+    fates = {Fate.SERVED: accepted & ~wrong, Fate.CONFIRM: decided.confirmed, Fate.REPEAT: ~decided.is_interpreted}
     if evaluation.judged.any():
-        fates[Fate.WRONG] = (actions == Action.ACCEPT) & results.wrong
+        fates[Fate.WRONG] = accepted & wrong
     return Served({fate: tuple(np.flatnonzero(met & _counted(evaluation)).tolist()) for fate, met in fates.items()})
 
 
@@ -103,7 +100,9 @@ def summary(evaluation: Evaluation) -> str:
     repeats = change(Fate.REPEAT, f"fall from {before} to", "stay at", f"rise from {before} to")
     questions = many(asking, Fate.CONFIRM, "confirmation")
     if plain.utterances[Fate.CONFIRM]:  # some rule always confirms, whatever the recogniser
-        questions += f", against {figure(plain, Fate.CONFIRM)} that the rules ask for anyway"
+        anyway = figure(plain, Fate.CONFIRM)
+        compared = "which" if anyway == figure(asking, Fate.CONFIRM) else f"against {anyway} that"
+        questions += f", {compared} the rules ask for anyway"
     return (
         f"In 100 turns, a service that trusts the recogniser's first guess takes {many(plain, fate, noun)}"
         f"{'' if judged else ' at once'}. Asking first when unsure {effect} {figure(asking, fate)}. "
@@ -131,9 +130,8 @@ def by_level(evaluation: Evaluation) -> list[Point]:
     """With each of ``THRESHOLDS`` as the confirm level of the rules that have none of their own."""
     results, judged = evaluation.results(), evaluation.judged
     probability, wrong = results.probabilities[judged], results.wrong[judged]
-    own = results.own_levels[judged]
-    levels = np.where(np.isnan(own), np.array(THRESHOLDS)[:, None], own)
-    accepted = ~np.isnan(probability) & ~is_below(probability, levels)
+    own = results.decided.own_levels[judged]
+    accepted = (~np.isnan(probability) & ~is_confirmed(probability, own, level) for level in THRESHOLDS)
     return [Point(100 * float(np.mean(~row)), 100 * float(np.mean(row & wrong))) for row in accepted]
 
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
+from cnviz.references.model import Reference
+from cnviz.rules.sentences import coded
 
 _RESAMPLES = 10_000
 _FEWEST = 10
@@ -20,9 +23,6 @@ class Difference(NamedTuple):
     points: float
     low: float
     high: float
-
-    def __neg__(self) -> Difference:
-        return Difference(-self.points, -self.high, -self.low)
 
     def is_noise(self, draws: int) -> bool:
         """Given the number of utterances, or of dialogues, that were resampled."""
@@ -45,10 +45,9 @@ def printed_gap(before: float, after: float, places: int) -> float:
     return round(after, places) - round(before, places)
 
 
-def numbered(dialogues: Iterable[str]) -> Ints:
-    """From 0, for each utterance. One that is of no dialogue is one by itself."""
-    numbers: dict[str | int, int] = {}
-    return np.array([numbers.setdefault(name or n, len(numbers)) for n, name in enumerate(dialogues)], np.int64)
+def dialogues(references: Iterable[Reference | None], chosen: Flags) -> Ints:
+    """Of the chosen utterances, numbered from 0. One that is of no dialogue is one by itself."""
+    return coded((row and row.dialogue) or n for n, row in enumerate(compress(references, chosen.tolist())))[1]
 
 
 def paired_bootstrap(extra_errors: Ints | Floats, chances: Ints | Flags, dialogue: Ints) -> Difference:

@@ -25,7 +25,6 @@ from cnviz.rules.automaton import Automaton
 from cnviz.rules.model import Rules
 from cnviz.scoring.changes import Change, change_of
 from cnviz.scoring.evaluation import Evaluation
-from cnviz.scoring.results import interpretation_of
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal, proposals
 
@@ -92,15 +91,13 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
 
     def as_they_stand(places: list[int], edited: Rules) -> list[Change]:
         """Nothing, once it is plain that the edit cannot gain. Only the wrong can be fixed, so they go first."""
-        found, gain = {}, 0
-        for n in sorted(places, key=wrong.__getitem__, reverse=True):
-            if gain <= 0 and not wrong[n]:
+        found: dict[int, Change] = {}
+        for are_wrong in True, False:
+            some = [n for n in places if wrong[n] == are_wrong]
+            if some and not are_wrong and sum(one.gain for one in found.values()) <= 0:
                 return []
-            if one := change(
-                n, edited, interpretation_of(evaluation.records[n], edited.after(prompts[n]), settings, prompts[n])
-            ):
-                found[n] = one
-                gain += one.gain
+            now = evaluation.interpretations_under(edited, some)
+            found |= {n: one for n, meant in zip(some, now, strict=True) if (one := change(n, edited, meant))}
         return [found[n] for n in sorted(found)]
 
     screened = []
@@ -128,11 +125,9 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
         wanted = {utterance: some for utterance in group if (some := relevant(utterance))}
 
         def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[list[_Retried]]:
-            analyses = cache(lambda e: Analyses(lattices, edits[e][1], settings))
-            return [
-                [(built[one], e, analyses(e).one(place, prompts[built[one]]).interpretation) for e in wanted[one]]
-                for place, one in enumerate(utterances)
-            ]
+            own = [prompts[built[one]] for one in utterances]
+            given = cache(lambda e: Analyses(lattices, edits[e][1], settings).decisions(own).interpretations)
+            return [[(built[one], e, given(e)[place]) for e in wanted[one]] for place, one in enumerate(utterances)]
 
         for found in in_batches(job, list(wanted), options):
             if isinstance(found, InputError):

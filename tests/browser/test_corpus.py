@@ -45,7 +45,7 @@ def test_the_address_keeps_the_costs_and_the_open_tab(page, url):
     research(page, "The paper's tables").get_by_text("First-pass rejection", exact=True).first.click()
     page.wait_for_url(re.compile("first_pass="))
     expect(visit(page, page.url).get_by_role("tab", selected=True)).to_have_text("The paper's tables")
-    expect(page.get_by_text("First-pass rejection is off")).to_be_visible()
+    expect(page.get_by_text("Other settings: first pass off")).to_be_visible()
 
 
 def test_a_picker_that_loads_late_shows_the_open_files(page, url):

@@ -96,7 +96,7 @@ def choose_for_me(view: View, found: Evaluation) -> None:
 
 def _tune(view: View, found: Evaluation, costs: Costs) -> None:
     untuned = found.but(tuning=None, confirm_below=0.0, reject_below=0.0)
-    choice = choosing.cheapest(cached(choosing.trials)(untuned, view.contents.collection.title), costs)
+    choice = choosing.cheapest(cached(choosing.learn)(untuned, view.contents.collection.title), costs)
     del st.session_state["to-tune"]
     keeping.keep(view, Saved(choice.tuned, costs))
     if not st.session_state.get("flashes"):

@@ -1,0 +1,112 @@
+"""Many sentences at once, and what the rules make of each."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from cnviz.compiled import Flags, Floats, Ints
+from cnviz.ragged import Ragged
+from cnviz.rules.model import Match, Meaning, Rules
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+def coded(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
+    """The distinct items, in the order in which they first come, and each item's place among those."""
+    numbers: defaultdict[_Item, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(numbers.__getitem__, items), np.int64)
+    return list(numbers), codes
+
+
+def _ragged(some: Sequence[Sequence[object]]) -> Ragged:
+    return Ragged.of(np.fromiter(map(len, some), np.int64, len(some)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sentences:
+    """Their words, end to end."""
+
+    word: NDArray[np.object_]
+    confidence: Floats
+    words: Ragged
+
+    @classmethod
+    def of(cls, some: Sequence[Sequence[str]]) -> Sentences:
+        """Every word is certain."""
+        word = np.fromiter(chain.from_iterable(some), object)
+        return cls(word, np.ones(len(word)), _ragged(some))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, n: int) -> list[str]:
+        return self.word[self.words[n]].tolist()
+
+    def _at(self, words: Ragged, places: Ints) -> Sentences:
+        return Sentences(self.word[places], self.confidence[places], words)
+
+    def taken(self, chosen: Ints) -> Sentences:
+        return self._at(*self.words.taken(chosen))
+
+    def only(self, kept: Flags) -> Sentences:
+        """With only some of their words."""
+        places = kept.nonzero()[0]
+        return self._at(self.words.among(places), places)
+
+    def test(self, holds: Callable[[str], object]) -> Flags:
+        """For each word."""
+        return np.fromiter(map(holds, self.word.tolist()), np.bool_, len(self.word))
+
+    def parted(self, tokens: Callable[[str], Sequence[str]]) -> Sentences:
+        """With its tokens, if it has any, in place of each word."""
+        parts = list(map(tokens, self.word.tolist()))
+        word, own = np.fromiter(chain.from_iterable(parts), object), _ragged(parts)
+        return Sentences(word, own.spread(self.confidence), self.words.then(own.offset))
+
+    def tuples(self) -> Iterator[tuple[str, ...]]:
+        return map(tuple(self.word.tolist()).__getitem__, self.words)
+
+    def least(self) -> Floats:
+        """The least confidence in each; 1 where it has no word."""
+        found = np.ones(len(self))
+        np.minimum.at(found, self.words.owner, self.confidence)
+        return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Readings:
+    """What the rules make of some sentences. Those that the matcher sees alike are read once."""
+
+    seen: Sentences
+    distinct: list[tuple[list[Match], Meaning]]
+    """As ``Rules.understood`` gives them."""
+    number: Ints
+    """Each sentence's place in ``distinct``."""
+
+    @classmethod
+    def of(cls, seen: Sentences, rules: Iterable[Rules]) -> Readings:
+        """Of sentences as the matcher sees them, each under its own rules."""
+        asked, number = coded(zip(rules, seen.tuples(), strict=True))
+        return cls(seen, [own.understood(tokens) for own, tokens in asked], number)
+
+    def taken(self, chosen: Ints) -> Readings:
+        return Readings(self.seen.taken(chosen), self.distinct, self.number[chosen])
+
+    def each(self, fact: Callable[[Meaning], object], kind: DTypeLike = object) -> NDArray[Any]:
+        """Something about each sentence's meaning."""
+        return np.array([fact(meaning) for _, meaning in self.distinct], kind)[self.number]
+
+    @property
+    def matched(self) -> Sentences:
+        """With only the tokens that some phrase covers."""
+        covered = [[at for match in matches for at in match.positions] for matches, _ in self.distinct]
+        own, chosen = _ragged(covered).taken(self.number)
+        places = np.fromiter(chain.from_iterable(covered), np.int64)[chosen] + own.spread(self.seen.words.starts)
+        return self.seen._at(own, places)
