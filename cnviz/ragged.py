@@ -72,6 +72,10 @@ class Ragged:
     def count(self, flags: Flags) -> Ints:
         return self.where(flags).sizes
 
+    def any(self, values: NDArray[Any]) -> Flags:
+        """For each utterance, whether it has an item that is not 0."""
+        return np.logical_or.reduceat(np.append(values != 0, False), self.offset)[:-1] & (self.sizes > 0)
+
     def then(self, finer: Ints) -> Ragged:
         """Of the items' own parts, given where each item's begin: from classes to entries, say."""
         return Ragged(finer[self.offset])

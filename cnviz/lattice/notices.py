@@ -42,7 +42,7 @@ def notices_of_each(lattices: Lattices) -> list[list[str]]:
     assumed, arcs = lattices.assumed, lattices.arcs
     single = lattices.best_paths.sizes == arcs.sizes
     lone = {"confidences": ONE_HYPOTHESIS, "unscored": NO_CONFIDENCES}.get(assumed.posteriors, SINGLE_PATH)
-    unscored = ~single & (not lattices.finished) & (arcs.count(lattices.score != 0) == 0)
+    unscored = ~single & (not lattices.finished) & ~arcs.any(lattices.score)
     found: dict[str, bool | Flags] = {
         NUMBERS: assumed.word_numbers,
         ASSUMED_ENCODING: assumed.encoding_assumed,

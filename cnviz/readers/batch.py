@@ -28,8 +28,10 @@ BatchJob = Callable[[Sequence[Utterance], Lattices], Sequence[_Result]]
 
 _SMALL = 2 << 20
 """A file up to this size is read by the worker that it goes to. A larger one is shared out in groups of utterances."""
-_GROUP, _MOST = 1 << 19, 1000
+_GROUP, _MOST = 4 << 20, 1000
 """The bytes and the utterances in a group: enough to share each call's cost, and few enough to stay in the cache."""
+_SENT = 1 << 16
+"""The bytes of a lattice up to which it is quicker to send it to a worker than to have it read again."""
 
 
 @dataclass
@@ -40,11 +42,11 @@ class _Share:
     """The table beside the file, for a worker that cannot see the file."""
 
     def __getstate__(self) -> dict[str, object]:
-        """A process on this machine reads a large lattice from the file, which is quicker than sending it."""
+        """A process on this machine reads a large lattice from the file."""
         if self.remote:
             return vars(self)
         light = [
-            one.without_data() if isinstance(one.origin, Excerpt) and one.origin.stored > _GROUP // 8 else one
+            one.without_data() if isinstance(one.origin, Excerpt) and one.origin.stored > _SENT else one
             for one in self.utterances
         ]
         return {**vars(self), "utterances": light}

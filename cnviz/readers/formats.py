@@ -125,7 +125,7 @@ def _note_encoding(graph: Graph, source: Source, ids: Iterable[str]) -> None:
     table = graph.assumed.words
     if "encoding" in source.assumed or (table and table.encoding_assumed):
         accented = np.array([not label.isascii() for label in graph.labels], np.bool_)[graph.label]
-        matters = common(graph.arcs.count(accented) + np.array([not id.isascii() for id in ids]))
+        matters = common(graph.arcs.any(accented) | np.array([not id.isascii() for id in ids]))
         graph.assumed = replace(graph.assumed, encoding_assumed=matters)
 
 

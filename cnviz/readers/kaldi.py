@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnviz.compiled import Floats, Ints
+from cnviz.compiled import Flags, Floats, Ints
 from cnviz.lattice.graph import Graph
 from cnviz.lattice.model import Assumptions
 from cnviz.lattice.words import word_test
@@ -48,14 +48,15 @@ def to_graph(fst: Fst, excerpt: Excerpt, options: ReadOptions) -> Graph:
     arcs, ends, final = fst.arcs, fst.final_states, fst.final_weights
     labels, table, numbered = spell(fst.labels, excerpt, options)
 
-    def having(test: Callable[[str], bool]) -> Ints:
-        return arcs.count(np.array(list(map(test, labels)), np.bool_)[fst.label])
+    def lacking(test: Callable[[str], bool]) -> Flags:
+        """For each lattice, whether the label of some arc fails it."""
+        return arcs.any((~np.array(list(map(test, labels)), np.bool_)).take(fst.label))
 
-    timed = common(arcs.count(fst.weights[2] != 0))
+    timed = common(arcs.any(fst.weights[2]))
     # lattice-align-words gives silence arcs of its own and leaves no frames on the final weights.
-    silences = having(word_test(options.non_words)) < arcs.sizes
-    aligned = not timed or (not fst.state_level and common(silences & (ends.count(final[2] != 0) == 0)))
-    scored = "scores" if common(arcs.count(fst.weights[0] != 0) + ends.count(final[0] != 0)) else "acoustic"
+    silences = lacking(word_test(options.non_words))
+    aligned = not timed or (not fst.state_level and common(silences & ~ends.any(final[2])))
+    scored = "scores" if common(arcs.any(fst.weights[0]) | ends.any(final[0])) else "acoustic"
     assumed = Assumptions(
         format=excerpt.format,
         times="frames" if timed else "none",
@@ -64,7 +65,7 @@ def to_graph(fst: Fst, excerpt: Excerpt, options: ReadOptions) -> Graph:
         frame_shift=options.frame_shift if timed else None,
         words=table,
         word_aligned=aligned,
-        word_numbers=numbered and common(having(EPSILON.__ne__)),
+        word_numbers=numbered and common(lacking(EPSILON.__eq__)),
     )
     if not common(arcs.sizes):
         return Graph.empty(assumed, len(arcs))

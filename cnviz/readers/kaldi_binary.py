@@ -6,18 +6,18 @@ import re
 import struct
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from cnviz import limits
-from cnviz.compiled import Bytes, Ints, helper, kernel
+from cnviz.compiled import Ints, kernel
 from cnviz.lattice.graph import Graph
 from cnviz.ragged import Ragged
 from cnviz.read_options import ReadOptions
 from cnviz.readers.excerpt import Excerpt, Format, Together, common
-from cnviz.readers.fields import Offsets, distinct
+from cnviz.readers.fields import Offsets
 from cnviz.readers.kaldi import Fst, to_graph
 from cnviz.text import quote
 
@@ -30,7 +30,10 @@ _TYPES = re.compile(rb"(?s).\0\0\0([a-z0-9_]+?).\0\0\0([a-z0-9_]+)(?=.\0\0\0)")
 _HEADER = re.compile(rb"(?s)%b(%b.{%d})" % (_KEY.pattern, _TYPES.pattern.removeprefix(b"(?s)"), NUMBERS.size))
 _LONGEST_HEADER = 1200
 _SHORT, _DAMAGED, _TOO_MANY = -1, -2, -3
-_NO_ROOM = np.zeros((6, 0), np.int32)
+_WORD = np.dtype("<i4")
+_Room = tuple[Offsets, Offsets]
+"""For the fields of states, and of arcs."""
+_NO_ROOM = (np.zeros((6, 0), np.int32),) * 2
 
 
 class _Header(NamedTuple):
@@ -65,22 +68,21 @@ def _checked(header: bytes, storage: bytes, arc_type: bytes) -> _Header:
     return _Header(arc_type != b"lattice4", start, states)
 
 
-def _cause(fault: int, arcs: int) -> str:
-    if fault == _TOO_MANY:
-        return f"over the limit of {limits.ARCS:,} arcs in one lattice"
-    return (
-        f"the archive is cut off after {arcs:,} arcs" if fault == _SHORT else f"the archive is damaged at arc {arcs:,}"
-    )
+def _walked(data: bytes, header: _Header, body: int, room: _Room, state: int = 0, arc: int = 0) -> tuple[int, int]:
+    """As ``_walk``, but any fault except ``_SHORT`` raises ``ValueError``."""
+    words = np.frombuffer(data, _WORD, (len(data) - body) // 4, body)
+    used, found = _walk(words, header.states, header.compact, limits.ARCS, room[0], state, room[1], arc)
+    if used == _DAMAGED:
+        raise ValueError(f"the archive is damaged at arc {found:,}")
+    if used == _TOO_MANY:
+        raise ValueError(f"over the limit of {limits.ARCS:,} arcs in one lattice")
+    return used, found
 
 
 def _cut(data: bytes, at: int) -> int | None:
-    if (found := _header(data, at)) is None:
-        return None
-    (compact, _, states), body = found
-    used, arcs = _measure(np.frombuffer(data, np.uint8), body, states, compact, limits.ARCS, _NO_ROOM)
-    if used < _SHORT:
-        raise ValueError(_cause(used, arcs))
-    return None if used == _SHORT else body + 4 * used
+    found = _header(data, at)
+    used = _walked(data, *found, _NO_ROOM)[0] if found else _SHORT
+    return found[1] + 4 * used if found and used != _SHORT else None
 
 
 def _name(excerpt: Excerpt) -> str:
@@ -88,32 +90,36 @@ def _name(excerpt: Excerpt) -> str:
     return excerpt.source.decode(key[1]) if key and key[1] else excerpt.source.stem
 
 
+def _unpacked(pieces: list[bytes]) -> tuple[list[_Header], _Room, list[int]]:
+    """Their headers, their states and arcs end to end, and where each one's arcs begin. Raises ``ValueError``."""
+    if len(found := list(filter(None, map(_header, pieces, repeat(0))))) < len(pieces):
+        raise ValueError("the archive is cut off")
+    headers = [header for header, _ in found]
+    states = list(accumulate((header.states for header in headers), initial=0))
+    room, arcs = (np.empty((3, states[-1]), np.int32), np.empty((6, sum(map(len, pieces)) // 20), np.int32)), [0]
+    for data, (header, body), state in zip(pieces, found, states, strict=False):
+        used, count = _walked(data, header, body, room, state, arcs[-1])
+        if used == _SHORT:
+            raise ValueError(f"the archive is cut off after {count:,} arcs")
+        arcs.append(arcs[-1] + count)
+    return headers, room, arcs
+
+
 def _parse_batch(excerpts: Sequence[Excerpt], options: ReadOptions) -> list[Graph]:
-    excerpt, pieces = excerpts[0], [one.data for one in excerpts]
+    excerpt = excerpts[0]
     try:
-        if len(headers := list(filter(None, map(_header, pieces, repeat(0))))) < len(pieces):
-            raise ValueError("the archive is cut off")
+        headers, (finals, fields), offset = _unpacked([one.data for one in excerpts])
     except ValueError as error:
         raise excerpt.fault(str(error)) from None
-    compact, start, counts, body = np.array([(*header, body) for header, body in headers], np.int64).T.copy()
-    data, states, lengths = b"".join(pieces), Ragged.of(counts), Ragged.of([*map(len, pieces)])
-    state_level, offset = not common(compact), np.zeros(len(pieces) + 1, np.int64)
-    finals, fields = np.empty((3, states.total), np.int32), np.empty((6, len(data) // 20), np.int32)
-    places = lengths.starts + body, lengths.offset[1:], states.offset
-    fault, found = _walk_all(
-        np.frombuffer(data, np.uint8), *places, not state_level, limits.ARCS, finals, fields, offset
-    )
-    if fault:
-        raise excerpt.fault(_cause(fault, found))
-    arcs = Ragged(offset * common(start >= 0))
+    compact, start, counts = (np.array(column, np.int64) for column in zip(*headers, strict=True))
+    state_level, states, arcs = not common(compact), Ragged.of(counts), Ragged(np.array(offset) * common(start >= 0))
     fields = fields[:, : arcs.total]
     source, target, word = fields[3].astype(np.int64), fields[4].astype(np.int64), fields[5]
     if (unknown := (target < 0) | (target >= arcs.spread(counts))).any():
         raise excerpt.fault(f"arc {unknown.argmax():,} leads to unknown state {target[unknown][0]}")
     if (word < 0).any():
         raise excerpt.fault(f"arc {word.argmin():,} has the word number {word.min()}")
-    spans = np.arange(0, 4 * len(word) + 4, 4, dtype=np.int32)
-    label, first = distinct(np.frombuffer(word.tobytes(), np.uint8), spans[:-1], spans[1:])
+    label, numbers = _numbered(word)
     final_weights, names = _weights(finals), np.arange(states.total) - states.spread(states.starts)
     ends = np.flatnonzero(final_weights[0] != np.inf)
     fst = Fst(
@@ -122,7 +128,7 @@ def _parse_batch(excerpts: Sequence[Excerpt], options: ReadOptions) -> list[Grap
         source=source,
         target=target,
         label=label,
-        labels=list(map(str, word[first].tolist())),
+        labels=list(map(str, numbers.tolist())),
         weights=_weights(fields),
         finals=names[ends],
         final_weights=final_weights[:, ends],
@@ -141,39 +147,39 @@ def _weights(fields: Offsets) -> np.ndarray:
     return weights
 
 
-@kernel
-def _measure(data: Bytes, body: int, states: int, compact: bool, most: int, no_room: Offsets) -> tuple[int, int]:
-    return _walk(data[body:], states, compact, most, no_room, 0, no_room, 0)
+def _numbered(word: Offsets) -> tuple[Ints, Offsets]:
+    """For each arc, the place of its word number in a list of the distinct ones; and that list."""
+    place, numbers = np.empty(len(word), np.int64), np.empty_like(word)
+    return place, numbers[: _number(word, np.zeros(2 << len(word).bit_length(), np.int32), place, numbers)]
 
 
 @kernel
-def _walk_all(
-    data: Bytes,
-    bodies: Ints,
-    ends: Ints,
-    states: Ints,
+def _number(word: Offsets, slots: Offsets, place: Ints, numbers: Offsets) -> int:
+    # A hash table, since a word's number may be anything. A slot holds a place plus 1.
+    found, mask = 0, len(slots) - 1
+    for arc, number in enumerate(word):
+        slot = number * 0x9E3779B1 >> 16 & mask
+        while slots[slot] and numbers[slots[slot] - 1] != number:
+            slot = slot + 1 & mask
+        if not slots[slot]:
+            numbers[found] = number
+            slots[slot] = found = found + 1
+        place[arc] = slots[slot] - 1
+    return found
+
+
+@kernel
+def _walk(
+    words: Offsets,
+    states: int,
     compact: bool,
     most: int,
     finals: Offsets,
+    first_state: int,
     arcs: Offsets,
-    offset: Ints,
-) -> tuple[int, int]:
-    """Returns 0, or the first fault and the arcs met before it. ``offset`` receives whose the arcs are."""
-    for n in range(len(bodies)):
-        body, count = data[bodies[n] : ends[n]], states[n + 1] - states[n]
-        used, found = _walk(body, count, compact, most, finals, states[n], arcs, offset[n])
-        if used < 0:
-            return used, found
-        offset[n + 1] = offset[n] + found
-    return 0, 0
-
-
-@helper
-def _walk(
-    body: Bytes, states: int, compact: bool, most: int, finals: Offsets, first_state: int, arcs: Offsets, first_arc: int
+    first_arc: int,
 ) -> tuple[int, int]:
     """Returns the words used (or a fault) and the arcs met. Given room, fills in weights, ends and words."""
-    words = body[: len(body) // 4 * 4].view(np.int32)
     at = arc = 0
     for state in range(states):
         if at + 4 + compact > len(words):
