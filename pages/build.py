@@ -15,8 +15,7 @@ def page(view: View) -> None:
         with said:
             widgets.strip(view, built=False)
     boards.stepper(view.analysis)
-    if len(view.analysis.built) and (trace := view.analysis.trace):
-        build_panels.steps(view, trace)
+    build_panels.steps(view)
 
 
 shell.live(current(), page)

@@ -23,7 +23,7 @@ def test_a_follower_splits_the_class_at_its_own_start():
     assert row(analysis) == [{"cancel": 0.6, "can": 0.4}, {"sell": 0.4}]
     assert times(analysis) == [(0, 0.2), (0.2, 1)]
     assert analysis.network.epsilon.tolist() == pytest.approx([0, 0.6])
-    assert analysis.lattice.position[analysis.trace.conflict_path(2)].tolist() == [1, 2]
+    assert analysis.lattice.position[analysis.trace.conflicts(slice(2, 3)).arc].tolist() == [1, 2]
 
 
 def test_a_cut_outside_the_neighbour_falls_at_its_middle():
@@ -48,8 +48,8 @@ def test_a_sliver_join_is_recorded_with_its_conflict_and_overlaps():
     trace = analysis.trace
     assert as_json(analysis, trace=True)["trace"][-1] == {"arc": 4, "step": 4, "action": "join", "sliver": True}
     assert trace.decisions["sliver"].sum() == 1
-    assert analysis.lattice.labels(trace.conflict_path(len(trace.decisions) - 1)) == ["the", "um"]
-    assert trace.overlaps.amounts[-1].tolist() == pytest.approx([0.495, 0.005, 0, 0])
+    assert analysis.lattice.labels(trace.conflicts(slice(len(trace.decisions) - 1, None)).arc) == ["the", "um"]
+    assert trace.overlaps().amounts[-1].tolist() == pytest.approx([0.495, 0.005, 0, 0])
 
 
 def test_a_descendant_pushes_an_arc_before_its_class():

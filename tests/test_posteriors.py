@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from cnviz.stepper.posteriors import likeliest_paths, nodes_in_order, sweeps
+from cnviz.stepper.posteriors import likeliest_paths, nodes_in_order, share, sweeps
 from tests.helpers import paths, random_lattice, read, said, slf
 
 
@@ -25,10 +25,11 @@ def test_paths_and_products_against_every_path(seed):
     for path in sorted(every, key=every.get, reverse=True):
         best.setdefault(tuple(said(arcs, path)), path)
     listed = likeliest_paths(lattice, 5)
-    assert [tuple(lattice.position[path.arcs]) for path in listed] == list(best.values())[:5]
-    assert [path.probability for path in listed] == pytest.approx([every[path] for path in best.values()][:5])
+    assert [tuple(lattice.position[path]) for path in listed] == list(best.values())[:5]
 
     forward, backward = (sweep.weights for sweep in sweeps(lattice))
+    shares = [share(lattice, path, forward[lattice.last]) for path in listed]
+    assert shares == pytest.approx([every[path] for path in best.values()][:5])
     products = np.exp(forward[lattice.source] + lattice.score + backward[lattice.target] - forward[lattice.last])
     assert products == pytest.approx([sum(every[path] for path in every if j in path) for j in lattice.position])
     order = nodes_in_order(lattice, np.arange(len(lattice)))

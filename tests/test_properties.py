@@ -100,10 +100,10 @@ def test_each_conflict_has_a_path_that_proves_it(drawn, method):
     trace, lattice = analysis.trace, analysis.lattice
     for index, decision in enumerate(trace.decisions):
         if decision["action"] == SPLIT or decision["sliver"]:
-            path, rank = trace.conflict_path(index), trace.classes["rank"]
+            path, rank = trace.conflicts(slice(index, index + 1)).arc, trace.classes["rank"]
             assert lattice.target[path[:-1]].tolist() == lattice.source[path[1:]].tolist()
             blocker = path[0] if path[-1] == decision["arc"] else path[-1]
-            assert trace.placed_at(blocker) < index
+            assert 0 <= trace.placed_at[blocker] < index
             if blocker == path[0]:
                 assert rank[decision["candidate"]] <= rank[trace.home[blocker]]
             else:
@@ -124,7 +124,7 @@ def test_overlaps_are_with_the_classes_as_they_stood(drawn, method):
             expected[owner] += max(0, min(lattice.end[arc], piece["end"]) - max(lattice.start[arc], piece["start"]))
         order = [owner for owner, amount in expected.items() if amount > 1e-9]
         order.sort(key=lambda owner: (owner != decision["candidate"], -round(expected[owner], 7)))
-        total, classes, amounts = (column[index] for column in trace.overlaps)
+        total, classes, amounts = (column[0] for column in trace.overlaps(slice(index, index + 1)))
         assert (total, classes[:total].tolist()) == (len(order), order[:4])
         assert amounts[:total].tolist() == pytest.approx([expected[owner] for owner in order[:4]])
 

@@ -18,21 +18,16 @@ def position(analysis: Analysis, moment: str) -> int | None:
         raise CnvizError(obstacle)
     if analysis.settings.threshold:
         raise CnvizError("a threshold acts on the finished network, so with one write “show: Consensus”")
-    lattice, sums = analysis.lattice, _sums(analysis)
-    ends = {"Posteriors": sums.index("paths") - len(sums)} if sums else {}
+    lattice = analysis.lattice
+    stops = payloads.replay(analysis, board.Drawing(lattice, analysis.rules, payloads.LANES)).stops
+    ends = {"Posteriors": max(at for at in stops.stages if at < 0)} if stops.first < 0 else {}
     ends |= moments.stage_ends(analysis)
     arcs = np.flatnonzero(lattice.carries_word)
     placings = zip(lattice.labels(arcs), (moments.of_arc(analysis, arc) for arc in arcs.tolist()), strict=True)
     known = {fold(word): at for word, at in sorted(placings, key=lambda one: one[1] or 0) if at is not None}
     known |= {fold(short): end for name, end in ends.items() for short in (name, name.partition(":")[0])}
-    known |= {str(at): at for at in range(-len(sums), max(ends.values()) + 1)}
+    known |= {str(at): at for at in range(stops.first, max(ends.values()) + 1)}
     if fold(moment) not in known:
         offered = f"Consensus, {', '.join(ends)}, a word that is placed, or a number up to {max(ends.values())}"
         raise CnvizError(f"this method cannot show {quote(moment)}; choose from {offered}")
     return known[fold(moment)]
-
-
-def _sums(analysis: Analysis) -> list[str]:
-    """The kind of each stop before position 0."""
-    drawn = board.lattice_data(analysis.lattice, analysis.rules, payloads.LANES).columns["drawnArc"]
-    return [stop["kind"] for stop in payloads.construction_data(analysis, drawn).header.get("sums", ())]

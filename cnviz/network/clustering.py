@@ -81,12 +81,16 @@ class Merges:
             first[merge.kept] = first[merge.absorbed] = position
         return first
 
-    def class_openings(self, network: Network) -> Ints:
-        """For each class, the position of the first merge within it; 0 if it has none."""
+    def places(self, network: Network) -> Ints:
+        """Each first cluster's class."""
         arcs = np.flatnonzero(self.arc_cluster >= 0)
         place = np.zeros(len(self.word), np.int64)
         place[self.arc_cluster[arcs]] = network.class_of(arcs)
-        first = np.zeros(len(network), np.int64)
+        return place
+
+    def class_openings(self, network: Network) -> Ints:
+        """For each class, the position of the first merge within it; 0 if it has none."""
+        place, first = self.places(network), np.zeros(len(network), np.int64)
         for position, merge in reversed(list(enumerate(self.steps, 1))):
             first[place[merge.kept]] = position
         return first

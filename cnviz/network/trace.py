@@ -19,6 +19,7 @@ from cnviz.quantities import TOLERANCE
 
 EPSILON = -1
 _LISTED_OVERLAPS = 4
+_EVERY = slice(None)
 
 
 class Overlaps(NamedTuple):
@@ -58,8 +59,7 @@ class Trace:
         return dict(zip(names, accumulate([*map(len, self.by_step), 1, 1]), strict=True))
 
     def arc_position(self, arc: int) -> int | None:
-        decision = self.placed_at(arc)
-        return None if decision is None else decision + 1
+        return int(self.placed_at[arc]) + 1 or None
 
     def class_position(self, network: Network, place: int) -> int:
         return int(self.first_decision[network.entry_class == place].min()) + 1
@@ -73,17 +73,10 @@ class Trace:
         rank, made = self.classes["rank"], self.decisions[index]
         return rank[made["candidate"]] <= rank[made["after"]]
 
-    def conflict_path(self, index: int) -> list[int]:
-        """For a split or a sliver join: a path between the arc and the placed arc that kept it out of its candidate."""
-        path = self.conflicts.arc[self.conflicts.decision == index]
-        if not len(path):
-            raise ValueError(f"decision {index} is neither a split nor a sliver join")
-        return path.tolist()
-
-    @cached_property
-    def conflicts(self) -> Conflicts:
+    def conflicts(self, run: slice = _EVERY) -> Conflicts:
+        """For each split and sliver join: a path between its arc and the placed arc that blocked its candidate."""
         made = self.decisions
-        blocked = np.flatnonzero((made["action"] == SPLIT) | made["sliver"])
+        blocked = (run.start or 0) + np.flatnonzero((made["action"][run] == SPLIT) | made["sliver"][run])
         by_ancestor = self.blocked_by_ancestor(blocked)
         rows = [np.stack([blocked, np.zeros_like(blocked), made["arc"][blocked]])]  # decision, place on its path, arc
         for step, (latest_via, earliest_via) in self.proofs.items():
@@ -102,12 +95,23 @@ class Trace:
         order = np.lexsort((places, decision))
         return Conflicts(decision[order], arc[order])
 
+    def overlaps(self, run: slice = _EVERY) -> Overlaps:
+        first, last, _ = run.indices(len(self.decisions))
+        # The later splits must be undone first.
+        made = self.decisions[np.append(np.arange(first, last), self.splits[self.splits >= last])]
+        shape = len(made), _LISTED_OVERLAPS
+        total, classes, amounts = np.zeros(len(made), np.int64), np.full(shape, UNPLACED), np.zeros(shape)
+        measure_overlaps(made, self.lattice.start, self.lattice.end, self.classes.copy(), total, classes, amounts)
+        return Overlaps(total[: last - first], classes[: last - first], amounts[: last - first])
+
     @cached_property
-    def overlaps(self) -> Overlaps:
-        shape = len(self.decisions), _LISTED_OVERLAPS
-        found = Overlaps(np.zeros(len(self.decisions), np.int64), np.full(shape, UNPLACED), np.zeros(shape))
-        measure_overlaps(self.decisions, self.lattice.start, self.lattice.end, self.classes.copy(), *found)
-        return found
+    def arcs(self) -> Ints:
+        """Each decision's."""
+        return self.decisions["arc"].astype(np.int64)
+
+    @cached_property
+    def splits(self) -> Ints:
+        return np.flatnonzero(self.decisions["action"] == SPLIT)
 
     @cached_property
     def placing(self) -> Ints:
@@ -118,7 +122,7 @@ class Trace:
     def entry(self) -> Ints:
         """For each decision, the entry of the network that it adds to, or -1."""
         assert self.network.arc_entry is not None
-        return np.where(self.decisions["home"] == UNPLACED, -1, self.network.arc_entry[self.decisions["arc"]])
+        return np.where(self.decisions["home"] == UNPLACED, -1, self.network.arc_entry[self.arcs])
 
     @cached_property
     def first_decision(self) -> Ints:
@@ -127,15 +131,17 @@ class Trace:
         first[self.entry[self.placing[::-1]]] = self.placing[::-1]
         return first
 
-    def placed_at(self, arc: int) -> int | None:
-        """The decision that placed an arc, if one did."""
-        found = self.placing[self.decisions["arc"][self.placing] == arc]
-        return int(found[0]) if len(found) else None
+    @cached_property
+    def placed_at(self) -> Ints:
+        """For each arc, the decision that placed it, or -1."""
+        found = np.full(len(self.lattice), -1)
+        found[self.arcs[self.placing]] = self.placing
+        return found
 
     @cached_property
     def leader_changes(self) -> tuple[Ints, Ints]:
         """The decisions after which their class has another best entry, and that word (or ``EPSILON``)."""
-        arcs, entry = self.decisions["arc"][self.placing], self.entry[self.placing]
+        arcs, entry = self.arcs[self.placing], self.entry[self.placing]
         home, word = self.home[arcs], self.network.word[entry]
         classes, leads = len(self.classes), np.empty(len(arcs), np.int64)
         masses = np.zeros(len(self.network.word)), np.zeros(classes), np.zeros(classes)

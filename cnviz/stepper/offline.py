@@ -12,30 +12,21 @@ from cnviz.locations import STEPPER_SCRIPTS
 from cnviz.pipeline import Analysis
 from cnviz.quantities import finite
 from cnviz.stepper import board, moments, payloads
+from cnviz.stepper.portions import WHOLE
 
 
 def page(analysis: Analysis, step: int | None = None, floor: float | None = None, zoom: float = 1) -> Markup:
     """Where there is no construction to step through, it says so and shows the classes."""
     lattice, obstacle = analysis.lattice, moments.obstacle(analysis)
-    arcs = board.lattice_data(lattice, analysis.rules, payloads.LANES)
-    drawn = arcs.columns["drawnArc"]
+    drawing = board.Drawing(lattice, analysis.rules, payloads.LANES)
     if obstacle:
-        classes = board.network_data(lattice, analysis.network, drawn, None)
+        classes = board.network_data(lattice, analysis.network, drawing.arcs, None)
         limits = {"pruneRatio": finite(analysis.settings.prune_ratio), "threshold": analysis.settings.threshold}
-        payload = board.pack(arcs, classes, mode="consensus", hint="", **limits)
+        payload = board.pack(drawing.data(), classes, mode="consensus", hint="", **limits)
     else:
-        made = payloads.construction_data(analysis, drawn)
-        payload = payloads.payload(
-            analysis,
-            arcs,
-            made,
-            step,
-            mode="build",
-            floor=payloads.floor(analysis, floor),
-            zoom=zoom,
-            jump="file",
-            visit="file",
-        )
+        replay = payloads.replay(analysis, drawing)
+        opening = {"step": payloads.position(replay, step), "floor": payloads.floor(analysis, floor), "zoom": zoom}
+        payload = payloads.payload(replay, drawing, WHOLE, mode="build", jump="file", visit="file", **opening)
     return Markup(scripts.text(STEPPER_SCRIPTS / "offline.html")).format(
         name=lattice.id,
         about=obstacle or f"{analysis.method.title}: {analysis.method.caption.lower()}",

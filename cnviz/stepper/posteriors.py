@@ -6,6 +6,7 @@ Weights are natural logs, since those of a real lattice are far too small for a 
 from __future__ import annotations
 
 import heapq
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,11 +39,6 @@ class Sum(NamedTuple):
     others: int
     rest: float | None
     """What the other terms add up to."""
-
-
-class ScoredPath(NamedTuple):
-    arcs: list[int]
-    probability: float
 
 
 class Sweep(NamedTuple):
@@ -81,19 +77,23 @@ def nodes_in_order(lattice: Lattice, arcs: Ints) -> list[int]:
     return list(nodes[np.argsort(reached[nodes])].tolist())
 
 
-def likeliest_paths(lattice: Lattice, most: int) -> list[ScoredPath]:
+def likeliest_paths(lattice: Lattice, most: int) -> list[Ints]:
     """The best path of each of the likeliest wordings, best first. A very large lattice may give fewer.
 
     A real lattice's best paths mostly differ in their times alone, which would make a list of identical lines.
     """
-    total = sweeps(lattice)[0].weights[lattice.last]
     found = [lattice.best_path.tolist()]
     best = lattice.same_word[lattice.word[lattice.pivot]]
     for arcs in _by_wording(lattice, most):
         words = lattice.same_word[lattice.word[arcs][lattice.carries_word[arcs]]]
         if not np.array_equal(words, best):
             found.append(arcs)
-    return [ScoredPath(arcs, float(np.exp(min(lattice.score[arcs].sum() - total, 0.0)))) for arcs in found[:most]]
+    return [np.array(arcs, np.int64) for arcs in found[:most]]
+
+
+def share(lattice: Lattice, path: Ints, total: float) -> float:
+    """A path's probability, given the log weight of all paths."""
+    return float(np.exp(min(lattice.score[path].sum() - total, 0.0)))
 
 
 def _by_wording(lattice: Lattice, most: int) -> list[list[int]]:
@@ -102,25 +102,31 @@ def _by_wording(lattice: Lattice, most: int) -> list[list[int]]:
     backwards = np.arange(len(lattice))[::-1].copy()
     onward, _ = paths.longest(backwards, lattice.target, lattice.source, lattice.score, paths.only(lattice.last, nodes))
     loss = onward[lattice.source] - (onward[lattice.target] + lattice.score)
-    leaving = np.lexsort((loss, lattice.source))
-    offset = np.searchsorted(lattice.source[leaving], np.arange(nodes + 1))
-    word = np.where(lattice.carries_word, lattice.same_word[lattice.word], -1)
+    by_source = np.argsort(lattice.source, kind="stable")
+    offset = np.append(0, np.cumsum(np.bincount(lattice.source, minlength=nodes)))
+
+    @cache
+    def leaving(node: int) -> list[tuple[float, int]]:
+        """Each arc with its loss, least first. The search reaches few of a long recording's nodes."""
+        arcs = by_source[offset[node] : offset[node + 1]]
+        return sorted(zip(loss[arcs].tolist(), arcs.tolist(), strict=True))
 
     found: list[list[int]] = []
     wordings: dict[tuple[int, int], int] = {}
     entered: set[tuple[int, int]] = set()
     taken: list[tuple[int, int]] = []  # an arc, and the place here of the one before it
-    # The loss so far; the arc before, negated so that ties go deeper; a place in ``leaving``; the wording so far.
-    queue = [(0.0, 1, int(offset[lattice.first]), 0)] if len(lattice) else []
+    # The loss so far; the arc before, negated so that ties go deeper; a node; a place in ``leaving``; the wording.
+    queue = [(0.0, 1, lattice.first, 0, 0)] if len(lattice) else []
     for _ in range(_SEARCHED):
         if not queue or len(found) == most:
             break
-        lost, before, at, wording = heapq.heappop(queue)
-        arc = int(leaving[at])
-        if at + 1 < offset[lattice.source[arc] + 1]:
-            heapq.heappush(queue, (lost + loss[leaving[at + 1]] - loss[arc], before, at + 1, wording))
-        if word[arc] >= 0:
-            wording = wordings.setdefault((wording, word[arc]), len(wordings) + 1)
+        lost, before, node, at, wording = heapq.heappop(queue)
+        choices = leaving(node)
+        own, arc = choices[at]
+        if at + 1 < len(choices):
+            heapq.heappush(queue, (lost + choices[at + 1][0] - own, before, node, at + 1, wording))
+        if lattice.is_word[label := lattice.word[arc]]:
+            wording = wordings.setdefault((wording, lattice.same_word[label]), len(wordings) + 1)
         node = int(lattice.target[arc])
         if (node, wording) in entered:
             continue
@@ -129,7 +135,7 @@ def _by_wording(lattice: Lattice, most: int) -> list[list[int]]:
         if node == lattice.last:
             found.append(_traced_back(taken))
         else:
-            heapq.heappush(queue, (lost, 1 - len(taken), int(offset[node]), wording))
+            heapq.heappush(queue, (lost, 1 - len(taken), node, 0, wording))
     return found
 
 

@@ -14,6 +14,7 @@ from cnviz.network.steps import Step
 from cnviz.network.trace import EPSILON, Trace
 from cnviz.pipeline import Analysis
 
+LEFT_OVER = "ε, the chance of no word, is whatever the words leave over."
 PRUNING = "Drop a class where ε far outweighs the best word."
 _WORDS = 300_000
 """Words read in following the interpretation. A recording that needs more is read at the end of each step only."""
@@ -59,9 +60,7 @@ def algorithm(steps: Sequence[Step]) -> list[Instruction]:
             lines.append(
                 Instruction("", "If not, it opens a new class, or joins a sliver (a tiny class).", stages, "split")
             )
-    lines.append(
-        Instruction("Epsilon", "ε, the chance of no word, is whatever the words leave over.", [len(steps) + 1])
-    )
+    lines.append(Instruction("Epsilon", LEFT_OVER, [len(steps) + 1]))
     lines.append(Instruction("Pruning", PRUNING, [len(steps) + 2]))
     return lines
 

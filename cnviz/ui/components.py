@@ -22,14 +22,18 @@ def _nothing() -> None:
 
 
 def board(payload: bytes, key: str, on_move: Callable[[], None] = _nothing) -> dict[str, int] | None:
-    """Returns the arc or class that was clicked. The stepper's position is ``st.session_state[key]["at"]``."""
+    """Returns the arc or class that was clicked.
+
+    ``st.session_state[key]`` holds the stepper's position (``at``), and the portion last asked for (``wanted``).
+    """
     mount = st.components.v2.component(
         "board",
         html=text(STEPPER_SCRIPTS / "board.html"),
         css=text(STEPPER_SCRIPTS / "board.css"),
         js=linked(STEPPER_SCRIPTS / "board.js"),
     )
-    return mount(data=payload, key=key, on_at_change=on_move, on_picked_change=_nothing).get("picked")
+    shown = mount(data=payload, key=key, on_at_change=on_move, on_wanted_change=_nothing, on_picked_change=_nothing)
+    return shown.get("picked")
 
 
 def save_page(name: str, page: str) -> None:

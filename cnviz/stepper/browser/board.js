@@ -5,6 +5,7 @@ import { drawLayers, heights, palette, standalone } from "./draw.js";
 import { follow } from "../../figures/browser/follow.js";
 import { clamp, download, esc, plural, unpack, whole } from "./payload.js";
 import { Player } from "./player.js";
+import { Portions } from "./portions.js";
 import { stateAt } from "./records.js";
 import { arcOf, conflictPath, extent, refusedBy } from "./replay.js";
 
@@ -20,7 +21,7 @@ const FIT = 0; // the zoom that shows the whole axis, however wide the window is
 
 // How to read the drawing, for someone who has never seen one. A presenter's is brief, to leave the drawing room.
 function legend(data, brief) {
-  const hidden = data.arcs - data.drawnArc.length;
+  const { hidden } = data;
   const left = data.joined
     ? `${plural(hidden, "faint arc")} with no word`
     : `${whole(hidden)} unlikely arcs of ${whole(data.arcs)}`;
@@ -42,6 +43,7 @@ class Board {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.player = new Player(this);
+    this.portions = new Portions(this);
     const [port, svg] = [this.find(".port"), this.find(".port svg")];
     port.onscroll = () => {
       if (Math.abs(port.scrollLeft / this.scale - this.view.left) < 1) return;
@@ -94,6 +96,8 @@ class Board {
     this.data = unpack(host.data);
     const { data } = this;
     const moved = this.selected !== (data.selected ?? data.deciding) || this.player.jump !== data.jump;
+    this.about = data.jump ?? data.visit; // every message names what it is about, as it may arrive late
+    this.portions.load();
     this.selected = data.selected ?? data.deciding;
     data.pruneRatio ??= Infinity;
     data.heights = heights(data);
@@ -105,22 +109,28 @@ class Board {
     this.root.dataset.setting = data.setting ?? "";
     if (data.mode === "build") this.player.load();
     this.unfollow();
-    this.scene = null;
     this.following = Object.entries(data.sliders ?? {}).map(([name, slider]) =>
       follow(slider, (value) => {
         const changed = data[name] !== value;
         data[name] = value;
-        if (changed && this.scene) this.paint();
+        if (changed && this.scene?.data === data) this.paint();
       }),
     );
     this.draw(moved);
+    this.player.resume();
   }
 
   unfollow() {
     for (const stop of this.following ?? []) stop();
   }
 
+  // Until the portion with its position arrives, the last drawing stays.
   draw(revealing) {
+    this.revealing ||= revealing;
+    if (!this.portions.reached) {
+      this.player.showPlace();
+      return this.portions.check();
+    }
     const state = this.data.mode === "lattice" ? null : stateAt(this.data, this.player.position);
     const data = state?.data ?? this.data;
     const port = this.find(".port");
@@ -142,7 +152,8 @@ class Board {
     this.fitting = Math.min((this.room - 2 * MARGIN) / (makeAxis(data, this.room, 1).total - 2 * MARGIN), 1);
     const axis = makeAxis(data, this.room, this.view.zoom || this.fitting);
     this.scene = { data, state, axis, colours: palette(this.root), hover: null };
-    if (revealing) this.reveal();
+    if (this.revealing) this.reveal();
+    this.revealing = false;
     this.find(".track").style.width = `${Math.floor(axis.total * this.scale)}px`;
     port.scrollLeft = this.view.left * this.scale;
     this.view.left = port.scrollLeft / this.scale;
@@ -198,6 +209,7 @@ class Board {
     });
     this.find(".frame").classList.toggle("more-left", left > 2);
     this.find(".frame").classList.toggle("more-right", left + this.room < this.scene.axis.total - 2);
+    this.portions.check();
   }
 
   zoom(factor, x = this.room / 2) {
@@ -211,7 +223,7 @@ class Board {
     this.view.zoom = zoom;
     this.draw();
     clearTimeout(this.telling);
-    this.telling = setTimeout(() => this.root.isConnected && this.host.setTriggerValue("picked", { zoom }), 350);
+    this.telling = setTimeout(() => this.root.isConnected && this.send({ zoom }), 350);
   }
 
   // The closed menu shows a zoom that is not the usual one, and how many moments are marked.
@@ -222,11 +234,15 @@ class Board {
     this.find(".keep summary").textContent = `Zoom${size} and save${marks ? ` (★ ${marks})` : ""}`;
   }
 
+  send(picked) {
+    this.host.setTriggerValue("picked", { ...picked, about: this.about });
+  }
+
   askForPage() {
     const { player, view } = this;
     player.play(false);
     player.tell();
-    this.host.setTriggerValue("picked", { page: { step: player.position, floor: player.floor, zoom: view.zoom } });
+    this.send({ page: { step: player.position, floor: player.floor, zoom: view.zoom } });
   }
 
   light(entry) {
@@ -249,8 +265,8 @@ class Board {
             ? data.openedAt[cell]
             : 0;
       if (position) this.player.seek(position);
-    } else if (arc) this.host.setTriggerValue("picked", { arc: data.drawnArc[arc] });
-    else if (cell) this.host.setTriggerValue("picked", { class: data.number[cell] });
+    } else if (arc) this.send({ arc: data.drawnArc[arc] });
+    else if (cell) this.send({ class: data.number[cell] });
   }
 
   save() {

@@ -2,7 +2,7 @@
 // A scene is { data, state, axis, colours, left, right, hover }.
 
 import { MARGIN } from "./axis.js";
-import { clamp, esc, exact, short, times, whole } from "./payload.js";
+import { below, clamp, esc, exact, short, times, whole } from "./payload.js";
 import { arcOf, conflictPath, entriesOf, extent, PIVOT, refusedBy, standing, stepNeedingConcepts } from "./replay.js";
 
 export const [ROW, ROWS, FOCUS] = [19, 5, 32];
@@ -27,7 +27,7 @@ export function palette(element) {
 }
 
 export function heights(data) {
-  const lanes = data.drawnLane.reduce((most, lane) => Math.max(most, lane), 0) + 1;
+  const { lanes } = data;
   const lane = lanes <= 4 && data.joined ? 27 : 21;
   const axis = lanes * lane + 10;
   const focus = axis + 18;
@@ -198,16 +198,12 @@ function drawLattice({ data, state, axis, colours, left, right, hover }) {
 // Where the hovered word's likeliest arc lies, even if that arc is not among those drawn.
 function drawHovered(data, axis, colours, hover) {
   if (!hover) return "";
-  const arc =
-    data.mode === "build"
-      ? arcOf(data, data.arc[data.entryFirst[hover.entry]])
-      : { start: data.entryStart[hover.entry], end: data.entryEnd[hover.entry] };
-  const x = axis.x(arc.start);
+  const x = axis.x(data.entryStart[hover.entry]);
   return tag("rect", {
     class: "lit",
     x,
     y: data.heights.axis - 3,
-    width: Math.max(axis.x(arc.end) - x, 2),
+    width: Math.max(axis.x(data.entryEnd[hover.entry]) - x, 2),
     height: 6,
     rx: 3,
     fill: colours.amber,
@@ -239,9 +235,10 @@ function drawAxis({ data, axis, colours, left, right }) {
 }
 
 export function drawNetwork(scene) {
-  const { state, axis, left, right } = scene;
+  const { data, state, axis, left, right } = scene;
   const classes = [];
-  for (let cell = axis.cellAt(left); cell <= axis.cellAt(right); ) {
+  const last = Math.min(axis.cellAt(right), below(data.edges, data.portion.end + 1e-9) - 1);
+  for (let cell = Math.max(axis.cellAt(left), below(data.edges, data.portion.start) - 1); cell <= last; ) {
     const k = state.owner[cell];
     const [from, to] = k < 0 ? [cell, cell + 1] : extent(state.owner, k);
     if (k >= 0) classes.push(drawClass(scene, k, axis.at[from], axis.at[to] - axis.at[from]));
@@ -478,8 +475,10 @@ export function drawLayers(scene) {
 
 // The whole board as a file; of a long recording, the part around the view.
 export function standalone(scene) {
-  const left = scene.axis.total > 20000 ? Math.max(0, scene.left - 5000) : 0;
-  const width = Math.min(scene.axis.total - left, 20000);
+  const { axis, data } = scene;
+  const [from, to] = [axis.x(data.portion.start) - MARGIN, axis.x(data.portion.end) + MARGIN];
+  const left = to - from > 20000 ? Math.max(from, scene.left - 5000) : from;
+  const width = Math.min(to - left, 20000);
   const height = scene.data.heights.total;
   const ground = tag("rect", { x: left, width, height, fill: scene.colours.ground });
   const attributes = {

@@ -3,7 +3,7 @@
 import { chance, EMPTY, NON_WORD, span } from "./draw.js";
 import { esc, plural, whole } from "./payload.js";
 import { arcOf, conflictPath, DEFER, JOIN, overlapsOf, PIVOT, SPLIT, stepNeedingConcepts } from "./replay.js";
-import { meant } from "./stages.js";
+import { facts, meant, wording } from "./stages.js";
 
 // The line under a step that the decision took, or "" for the step's own line.
 function branchOf(data, state) {
@@ -31,15 +31,9 @@ const quoted = (data, word) => `<b>“${esc(data.words[word])}”</b>`;
 const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 const ordinal = (n) => n + ({ one: "st", two: "nd", few: "rd" }[ORDINALS.select(n)] ?? "th");
 
-// The word that opened a class, or -1 for a pause.
-function opener(data, k) {
-  const decision = data.openedAt[k] - 1;
-  return data.entryCell[data.entry[decision]] === k ? data.word[data.arc[decision]] : -1;
-}
-
 // For each cell, the best word that its class has so far, or -1.
 function bestWords(data, state) {
-  const [words, most] = [new Int32Array(state.owner.length).fill(-1), new Float64Array(state.owner.length).fill(-1)];
+  const [words, most] = [Int32Array.from(data.bestBefore), new Float64Array(state.owner.length).fill(-1)];
   data.entryCell.forEach((k, entry) => {
     if (state.has(entry) && state.mass[entry] > most[k])
       [words[k], most[k]] = [data.entryWord[entry], state.mass[entry]];
@@ -59,7 +53,7 @@ function naming(data, state, k) {
 function homeName(data, state) {
   const k = data.entryCell[data.entry[state.decision]];
   const name = className(data, state, k);
-  const [first, best] = [opener(data, k), state.bestWords[k]];
+  const [first, best] = [data.opener[k], state.bestWords[k]];
   const byOpener = data.stages[state.stage].mayDefer || best === data.word[data.arc[state.decision]];
   if (!byOpener || first === best) return name;
   return first < 0 ? "the class that began as a pause" : `the class that ${quoted(data, first)} opened`;
@@ -73,11 +67,10 @@ function className(data, state, k) {
 export function headline(data, state) {
   const i = state.decision;
   if (state.pruning) {
-    const gone = data.ratio.filter((ratio) => ratio > data.pruneRatio).length;
     if (data.pruneRatio === Infinity) return "Pruning, which drops classes that are almost surely silent, is off.";
-    if (!gone)
+    if (!data.pruned)
       return `Pruning drops a class if a gap (ε) is over ${data.pruneRatio} times as likely as its best word. Here it drops none.`;
-    return `Pruning drops ${plural(gone, "class", "classes")} where a gap (ε) is over ${data.pruneRatio} times as likely as the best word. The winning words stay the same.`;
+    return `Pruning drops ${plural(data.pruned, "class", "classes")} where a gap (ε) is over ${data.pruneRatio} times as likely as the best word. The winning words stay the same.`;
   }
   if (state.epsilon) {
     const left = data.leftOut ? `, which here includes the ${plural(data.leftOut, "arc")} that no step placed` : "";
@@ -90,7 +83,7 @@ export function headline(data, state) {
   const { mayDefer, byConcept } = data.stages[state.stage];
   if (data.action[i] === PIVOT) {
     const complete =
-      i + 1 === data.stages[0].end
+      state.position === data.stages[0].end
         ? ' These first classes are the pivot.<span class="prompt"> Press <b>Next arc</b> to go on.</span>'
         : "";
     return `${word} is in the first guess (the best path), so it opens a class.${complete}`;
@@ -113,7 +106,7 @@ export function headline(data, state) {
 
 export function details(data, state) {
   const i = state.decision;
-  const facts = [];
+  const listed = [];
   if (i >= 0) {
     const arc = arcOf(data, data.arc[i]);
     const kind = data.hasRules
@@ -121,47 +114,45 @@ export function details(data, state) {
         ? ", an empty word (no rule uses it)"
         : ", a word that a rule uses"
       : "";
-    facts.push([
+    listed.push([
       `Arc ${arc.position}`,
       `${quoted(data, arc.word)}${kind}${chance(data, arc.posterior, ", probability ")}, ${span(data, arc.start, arc.end)}`,
     ]);
     if (data.action[i] !== PIVOT) {
       const after = data.after[i] >= 0 && `after ${className(data, state, data.after[i])}`;
       const before = data.before[i] < data.width.length && `before ${className(data, state, data.before[i])}`;
-      facts.push([
+      listed.push([
         '<i class="swatch"></i>Order window',
         `it may go ${[after, before].filter(Boolean).join(" and ") || "anywhere: no placed arc shares a path with it"}`,
       ]);
-      facts.push(["Overlaps", overlaps(data, state)]);
+      listed.push(["Overlaps", overlaps(data, state)]);
     }
     const conflict = conflictPath(data, i);
     if (conflict.length) {
       const path = conflict.map((step) =>
         data.kind[data.word[step]] === NON_WORD ? "·" : esc(data.words[data.word[step]]),
       );
-      facts.push(['<i class="swatch red"></i>Conflict', `the path <b>${path.join(" → ")}</b> must keep its order`]);
+      listed.push(['<i class="swatch red"></i>Conflict', `the path <b>${path.join(" → ")}</b> must keep its order`]);
     }
   }
   if (state.stage === 0)
-    facts.push(["Path", "one way through the arcs from left to right: a sentence that may have been said"]);
+    listed.push(["Path", "one way through the arcs from left to right: a sentence that may have been said"]);
   const needing = stepNeedingConcepts(data, state);
   if (needing) {
     const concepts = [...new Set(Object.values(data.pivotConcepts))].slice(0, 12).map(esc).join(", ");
     const why = data.hasRules
       ? "none: no word of the first guess has a meaning on its own"
       : "none are known, as there is no rule file";
-    facts.push(["Synonyms", concepts ? `will be sought for what the first guess means: ${concepts}` : why]);
+    listed.push(["Synonyms", concepts ? `will be sought for what the first guess means: ${concepts}` : why]);
   }
-  const words = Array.from(state.leader).filter((word) => word >= 0);
-  const consensus =
-    words
-      .slice(0, 40)
-      .map((word) => esc(data.words[word]))
-      .join(" ") + (words.length > 40 ? " …" : "");
+  const words = Array.from(
+    state.leader.filter((word) => word >= 0),
+    (word) => data.words[word],
+  );
   const meaning = data.meanings.findLast(([position]) => position <= state.position)[1];
-  const soFar = `<span class="so-far">${consensus || "<i>no word outweighs its ε yet</i>"}</span>${meant(data, meaning)}`;
-  facts.splice(i >= 0 ? 1 : 0, 0, ["Winning so far", soFar]);
-  return facts.map(([name, value]) => `<dt>${name}</dt><dd>${value}</dd>`).join("");
+  const soFar = `<span class="so-far">${wording(words, "no word outweighs its ε yet")}</span>${meant(data, meaning)}`;
+  listed.splice(i >= 0 ? 1 : 0, 0, ["Winning so far", soFar]);
+  return facts(listed);
 }
 
 function overlaps(data, state) {

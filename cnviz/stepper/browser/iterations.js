@@ -3,7 +3,7 @@
 import { drawNetwork, tag } from "./draw.js";
 import { algorithmLines, headline as passHeadline } from "./explain.js";
 import { clamp, esc, plural } from "./payload.js";
-import { facts, pill, rowState, sentence, stageEnds } from "./stages.js";
+import { facts, pill, rowState, sentence } from "./stages.js";
 
 function stateAt(data, position) {
   const round = clamp(position - 1, 0, data.iterations.length - 1);
@@ -25,7 +25,7 @@ function layers(scene) {
   const { data, state, axis, colours, left, right } = scene;
   const { focus, classes } = data.heights;
   const hypothesis = state.places.slice(axis.cellAt(left), axis.cellAt(right) + 1).map((place) => {
-    const changes = state.changes.includes(place);
+    const changes = state.position > 0 && place.held !== place.chosen;
     if (!(place.held >= 0 || changes)) return "";
     const [x, width] = [axis.at[place.k] + 1.5, axis.at[place.k + 1] - axis.at[place.k] - 3];
     const [word, colour] = [data.words[place.held] ?? "ε", changes ? colours.amber : colours.blue];
@@ -76,7 +76,6 @@ function branchOf(state) {
 
 export const iterations = {
   stateAt,
-  stops: (data) => ({ arc: stageEnds(data), event: stageEnds(data), step: stageEnds(data) }),
   headline,
   details,
   algorithm: (data, state) => algorithmLines(data, state, branchOf(state)),

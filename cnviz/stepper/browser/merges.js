@@ -2,12 +2,12 @@
 
 import { chance, drawRow, ROW, ROWS, span, tag, textWidth } from "./draw.js";
 import { algorithmLines, headline as passHeadline } from "./explain.js";
-import { esc, exact, plural, whole } from "./payload.js";
-import { facts, pill, rowState, sentence, stageEnds } from "./stages.js";
+import { below, esc, exact, plural, whole } from "./payload.js";
+import { facts, pill, rowState, sentence } from "./stages.js";
 
 const [SAME_WORD, MOST_ROWS] = [1, 3];
 
-// After some merges: the cluster that each first cluster is in, and those that are left, by number.
+// After some of the portion's merges: the cluster that each first cluster is in, and those that are left, by number.
 function clustersAfter(data, made) {
   const home = Int32Array.from(data.clusterMass, (_, n) => n);
   for (let i = made - 1; i >= 0; i--) home[data.mergeAbsorbed[i]] = home[data.mergeKept[i]];
@@ -30,12 +30,13 @@ function clustersAfter(data, made) {
 
 function stateAt(data, position) {
   const drawnPlacedAt = Int32Array.from(data.drawnCluster, (n) => (data.clusterMergedAt[n] ?? 0) - 1);
-  if (position > data.mergeKept.length) {
+  if (position > data.merges) {
     const openedAt = Int32Array.from(data.number, (number) => data.classOpenedAt[number - 1] ?? 0);
     const entryFirst = Int32Array.from(data.entryCell, (cell) => openedAt[cell] - 1);
     return rowState(data, { drawnPlacedAt, openedAt, entryFirst }, position);
   }
-  const { home, clusters } = clustersAfter(data, position);
+  const merge = below(data.mergeAt, position + 1) - 1;
+  const { home, clusters } = clustersAfter(data, merge + 1);
   const columns = {
     drawnPlacedAt,
     drawnCell: Int32Array.from(data.drawnCluster, (n) => home[n] ?? -1),
@@ -47,31 +48,18 @@ function stateAt(data, position) {
   };
   const state = { ...rowState(data, columns, position), epsilon: false, clusters, layers };
   if (!position) return state;
-  const numbers = [data.mergeKept[position - 1], data.mergeAbsorbed[position - 1]];
-  const before = clustersAfter(data, position - 1).clusters;
+  const numbers = [data.mergeKept[merge], data.mergeAbsorbed[merge]];
+  const before = clustersAfter(data, merge).clusters;
   const pair = numbers.map((number) => before.get(number));
   const focus = { start: Math.min(pair[0].start, pair[1].start), end: Math.max(pair[0].end, pair[1].end) };
   return {
     ...state,
+    merge,
     pair,
     focus,
     merged: clusters.get(numbers[0]),
     lights: (i) => columns.drawnCell[i] === numbers[0],
   };
-}
-
-// A merge is worth a stop by its lesser side, and is an event if both sides are likely.
-function stops(data, floor) {
-  const [step, mass] = [stageEnds(data), Float64Array.from(data.clusterMass)];
-  const [arc, event] = [new Set(step), new Set(step)];
-  data.mergeKept.forEach((kept, i) => {
-    const lesser = Math.min(mass[kept], mass[data.mergeAbsorbed[i]]);
-    mass[kept] += mass[data.mergeAbsorbed[i]];
-    if (lesser >= floor) arc.add(i + 1);
-    if (lesser >= Math.max(floor, 0.05)) event.add(i + 1);
-  });
-  const sorted = (positions) => [...positions].sort((a, b) => a - b);
-  return { arc: sorted(arc), event: sorted(event), step };
 }
 
 function nameOf(data, { words }) {
@@ -132,11 +120,11 @@ function headline(data, state) {
   if (state.epsilon)
     return "Every two clusters are now in order, so each is a class. Each gets an ε, the chance that no word was said there: 1 less the sum of its words.";
   if (!state.pair)
-    return `Arcs with the same word, start and end form a cluster: ${plural(state.clusters.size, "cluster")} to begin with. The most alike will be merged, a pair at a time.`;
+    return `Arcs with the same word, start and end form a cluster: ${plural(data.clusters, "cluster")} to begin with. The most alike will be merged, a pair at a time.`;
   const [a, b] = state.pair.toSorted((x, y) => y.mass - x.mass).map((side) => `<b>“${esc(nameOf(data, side))}”</b>`);
   if (state.stage === SAME_WORD)
     return `Two clusters of ${a} merge: they are the same word, they overlap, and no such pair that could merge is more alike.`;
-  return data.mergeOverlap[state.position - 1] > 0
+  return data.mergeOverlap[state.merge] > 0
     ? `${a} and ${b} merge as rivals: no path holds both, and no other pair near them is more alike.`
     : `${a} and ${b} do not overlap, but nothing puts them in order, and no rivals are nearer. So they merge.`;
 }
@@ -144,7 +132,7 @@ function headline(data, state) {
 function details(data, state) {
   const listed = [];
   if (state.pair) {
-    const i = state.position - 1;
+    const i = state.merge;
     const side = (one) => `<b>${esc(nameOf(data, one))}</b> ${exact(one.mass)}, ${span(data, one.start, one.end)}`;
     const [overlap, [p, q]] = [data.mergeOverlap[i], data.mergePosteriors.subarray(2 * i, 2 * i + 2)];
     const whose = state.stage === SAME_WORD ? "of the most alike members" : "of each side, as a mean per word";
@@ -157,7 +145,7 @@ function details(data, state) {
   }
   if (state.epsilon) listed.push(["Consensus", sentence(data, data.consensus)]);
   else if (!state.pair)
-    listed.push(["Clusters", `${whole(state.clusters.size)} now, ${whole(data.classOpenedAt.length)} at the end`]);
+    listed.push(["Clusters", `${whole(data.clusters)} now, ${whole(data.classOpenedAt.length)} at the end`]);
   if (data.leftOut && !state.pair)
     listed.push(["Left out", `${plural(data.leftOut, "arc")} in clusters under ${data.clusterFloor}; they count as ε`]);
   return facts(listed);
@@ -165,7 +153,6 @@ function details(data, state) {
 
 export const merges = {
   stateAt,
-  stops,
   headline,
   details,
   algorithm: (data, state) => algorithmLines(data, state, ""),

@@ -6,8 +6,13 @@ export function unpack(bytes) {
   const buffer = new Uint8Array(bytes).buffer; // a copy, so that the columns are aligned
   const length = new DataView(buffer).getUint32(0, true);
   const data = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 8, length)));
-  for (const [name, [type, at, count]] of Object.entries(data.columns)) {
-    data[name] = new ARRAYS[type](buffer, 8 + length + at, count);
+  const array = ([type, at, count]) => new ARRAYS[type](buffer, 8 + length + at, count);
+  for (const [name, places] of Object.entries(data.columns)) {
+    const [values, numbers] = places.map(array);
+    data[name] = numbers ? {} : values; // some rows of a column can only be looked up
+    numbers?.forEach((number, i) => {
+      data[name][number] = values[i];
+    });
   }
   return data;
 }

@@ -1,7 +1,7 @@
 // The stepper's controls: buttons, keys, playback and the scrubber.
 
 import { below, clamp, esc, whole } from "./payload.js";
-import { algorithm, details, headline, stops } from "./records.js";
+import { algorithm, details, headline } from "./records.js";
 import { Slides } from "./slides.js";
 import { afterSettings } from "./stages.js";
 
@@ -59,6 +59,8 @@ function onScreen(element) {
 export class Player {
   constructor(board) {
     this.board = board;
+    this.position = 0;
+    this.queued = [];
     this.slides = new Slides(board);
     const { find } = board;
     find(".player").onclick = (event) => this.act(event.target.closest("[data-act]")?.dataset.act);
@@ -87,8 +89,8 @@ export class Player {
 
   load() {
     const { data, find } = this.board;
-    this.first = data.sums ? -data.sums.length : 0;
-    this.stages = data.sums ? [{ name: "Posteriors", end: -1 }, ...data.stages] : data.stages;
+    this.first = data.stageStops[0];
+    this.stages = this.first < 0 ? [{ name: "Posteriors", end: -1 }, ...data.stages] : data.stages;
     const marks = this.stages.map(({ name, end }) => {
       const [position, title] =
         end < 0
@@ -96,25 +98,26 @@ export class Player {
           : [end, "Go to the end of this stage"];
       return `<span data-seek="${position}" title="${title}">${esc(name)}</span>`;
     });
-    find(".stages").innerHTML = marks.join("");
     find(".scrubber").max = SHARE * this.stages.length;
-    this.board.root.dataset.record = data.record ?? "passes";
-    find(".by option").textContent = UNITS[data.record ?? "passes"];
-    if (this.jump !== data.jump) {
-      const { step, floor } = this.board.view.at?.jump === data.jump ? this.board.view.at : data; // as it was, after a remount
-      clearInterval(this.timer);
-      this.timer = null;
-      this.jump = data.jump;
-      this.position = clamp(step, this.first, data.stages.at(-1).end);
-      this.play(false);
-      this.setFloor(floor);
-    }
+    this.board.root.dataset.record = data.record;
+    find(".by option").textContent = UNITS[data.record];
+    if (this.jump === data.jump) return this.setFloor(this.floor);
+    find(".stages").innerHTML = marks.join("");
+    const { step, floor } = this.board.view.at?.about === data.jump ? this.board.view.at : data; // as it was, after a remount
+    clearInterval(this.timer);
+    Object.assign(this, { timer: null, jump: data.jump, position: step, queued: [] });
+    this.play(false);
+    this.setFloor(floor);
   }
 
   setFloor(floor, tell) {
+    const { data, find } = this.board;
     this.floor = floor;
-    this.board.find(".floor").value = floor;
-    this.stops = stops(this.board.data, floor);
+    find(".floor").value = floor;
+    const place = find(".floor").selectedIndex;
+    const above = (levels) => data.stopAt.filter((_, i) => levels[i] > place);
+    this.stops = { arc: above(data.moveLevel), event: above(data.eventLevel), step: data.stageStops };
+    this.events = data.events[place];
     this.showPace();
     if (tell) this.tell();
   }
@@ -134,8 +137,13 @@ export class Player {
     if (action === "mark") return this.slides.mark();
     this.board.root.scrollIntoView({ block: "nearest" });
     if (action === "play") return this.play(!this.timer);
+    if (!this.board.portions.reached) return this.queued.push(action); // its stops are on their way
     const [unit, direction] = action.split(" ");
     this.seek(unit === "end" ? this.stops.step.at(direction > 0 ? -1 : 0) : this.next(unit, +direction));
+  }
+
+  resume() {
+    for (const action of this.queued.splice(0)) this.act(action);
   }
 
   next(unit, direction) {
@@ -144,6 +152,7 @@ export class Player {
   }
 
   seek(position) {
+    this.queued = [];
     this.play(false);
     this.go(position);
   }
@@ -159,7 +168,7 @@ export class Player {
   tell() {
     clearTimeout(this.telling);
     this.telling = null;
-    this.board.view.at = { step: this.position, floor: this.floor, jump: this.jump };
+    this.board.view.at = { step: this.position, floor: this.floor, about: this.jump };
     if (this.board.root.isConnected) this.board.host.setStateValue("at", this.board.view.at);
   }
 
@@ -171,6 +180,7 @@ export class Player {
     if (on) {
       const last = this.stops.step.at(-1);
       const advance = () => {
+        if (!this.board.portions.reached && this.board.root.isConnected) return;
         this.go(this.position === last ? 0 : this.next("move", 1));
         if (this.position === last || !this.board.root.isConnected) this.play(false);
       };
@@ -191,17 +201,22 @@ export class Player {
     return Math.round(from + (to - from) * (value / SHARE - stage));
   }
 
-  show(state) {
+  showPlace() {
     const { data, find } = this.board;
     const now = this.stages.findIndex(({ end }) => this.position <= end);
     const [from, to] = this.bounds(now);
-    const uncounted = state.epsilon || state.sum || to === from;
+    const uncounted = this.position < 0 || this.position > (data.decisions ?? data.merges ?? -1) || to === from;
     const where = this.stages[now].name + (uncounted ? "" : ` · ${whole(this.position - from)} of ${whole(to - from)}`);
     find(".scrubber").value = SHARE * (now + (to > from ? (this.position - from) / (to - from) : 0));
     find(".scrubber").style.setProperty("--done", `${(100 * find(".scrubber").value) / find(".scrubber").max}%`);
     find(".scrubber").setAttribute("aria-valuetext", where);
     find(".where").textContent = where;
     for (const [stage, mark] of [...find(".stages").children].entries()) mark.classList.toggle("now", stage === now);
+  }
+
+  show(state) {
+    const { data, find } = this.board;
+    this.showPlace();
     find(".headline").innerHTML = headline(data, state);
     this.showPace();
     const choosing = find(".details :focus");

@@ -4,12 +4,11 @@
 import { algorithm as passAlgorithm, details as passDetails, headline as passHeadline } from "./explain.js";
 import { iterations } from "./iterations.js";
 import { merges } from "./merges.js";
-import { stateAt as passState, stops as passStops } from "./replay.js";
-import { sums, sumStops } from "./sums.js";
+import { stateAt as passState } from "./replay.js";
+import { sums } from "./sums.js";
 
 const passes = {
   stateAt: passState,
-  stops: (data, floor) => (data.sums ? sumStops(data, passStops(data, floor)) : passStops(data, floor)),
   headline: passHeadline,
   details: passDetails,
   algorithm: passAlgorithm,
@@ -20,7 +19,6 @@ const kindAt = (data, position) => (position < 0 ? sums : ({ merges, iterations 
 const asking = (question) => (data, state) => kindAt(data, state.position)[question](data, state);
 
 export const stateAt = (data, position) => kindAt(data, position).stateAt(data, position);
-export const stops = (data, floor) => kindAt(data, 0).stops(data, floor);
 export const headline = asking("headline");
 export const details = asking("details");
 export const algorithm = asking("algorithm");

@@ -1,4 +1,5 @@
 // The network at a position of the trace. It adds up the recorded decisions and decides nothing.
+// Decisions are numbered within their portion; `data.earlier` came before it.
 
 import { below } from "./payload.js";
 
@@ -51,33 +52,34 @@ export function stateAt(data, position) {
     const owner = Int32Array.from({ length: cells }, (_, k) => k);
     return { owner, mass: data.entryMass, has: () => true, epsilon: true, pruning: true };
   }
-  const made = Math.min(position, data.arc.length);
-  const mass = new Float64Array(data.entryWord.length);
-  const lacking = new Float64Array(cells).fill(1);
+  const made = Math.min(position, data.decisions);
+  const own = Math.min(made - data.earlier, data.arc.length);
+  const mass = Float64Array.from(data.massBefore);
+  const filled = new Float64Array(cells);
   const filling = data.withRivals ?? data.posterior; // rivals that the recogniser did not name are not ε
-  for (let i = 0; i < made; i++) {
+  for (let i = 0; i < own; i++) {
     if (data.entry[i] < 0) continue;
     mass[data.entry[i]] += data.posterior[data.arc[i]];
-    lacking[data.entryCell[data.entry[i]]] -= filling[data.arc[i]];
+    filled[data.entryCell[data.entry[i]]] += filling[data.arc[i]];
   }
-  const leader = new Int32Array(cells).fill(-1);
-  for (let i = 0; i < data.leaderAt.length && data.leaderAt[i] < made; i++) {
+  const leader = Int32Array.from(data.leaderBefore);
+  for (let i = 0; i < data.leaderAt.length && data.leaderAt[i] < own; i++) {
     leader[data.entryCell[data.entry[data.leaderAt[i]]]] = data.leaderWord[i];
   }
   return {
     position,
-    decision: position <= data.arc.length ? position - 1 : -1,
+    decision: position <= data.decisions ? own - 1 : -1,
     stage: Math.max(
       0,
       data.stages.findIndex((stage) => position <= stage.end),
     ),
     owner: owners(data, position),
     mass,
-    lacking,
+    filled,
     leader,
     has: (entry) => data.entryFirst[entry] < made,
-    epsilon: position > data.arc.length,
-    pruning: position > data.arc.length + 1,
+    epsilon: position > data.decisions,
+    pruning: position > data.decisions + 1,
   };
 }
 
@@ -99,7 +101,7 @@ export function standing(data, state, k) {
     wins,
     struck: wins && data.threshold > data.keptUpTo[k],
     pruned: state.pruning && data.ratio[k] > data.pruneRatio,
-    epsilon: state.epsilon ? data.epsilon[k] : Math.max(0, state.lacking[k]),
+    epsilon: state.epsilon ? data.epsilon[k] : Math.max(0, 1 - data.filledBefore[k] - state.filled[k]),
   };
 }
 
@@ -107,20 +109,4 @@ export function standing(data, state, k) {
 export function refusedBy(data, state) {
   const i = state.decision;
   return data.action?.[i] === SPLIT || data.sliver?.[i] ? data.candidate[i] : -1;
-}
-
-// The positions at which each way of stepping stops.
-export function stops(data, floor) {
-  const always = new Set([...data.stages.map((stage) => stage.end), ...data.meanings.map(([position]) => position)]);
-  for (const decision of data.leaderAt) always.add(decision + 1);
-  const [arcs, events] = [[], []];
-  for (let position = 0; position <= data.arc.length + 2; position++) {
-    const action = data.action[position - 1];
-    const sure = action === PIVOT || always.has(position);
-    if (sure || data.posterior[data.arc[position - 1]] >= floor) {
-      arcs.push(position);
-      if (sure || action !== JOIN) events.push(position);
-    }
-  }
-  return { arc: arcs, event: events, step: [...new Set([0, ...data.stages.map((stage) => stage.end)])] };
 }

@@ -4,7 +4,7 @@ import { FILE_FONT, forFile, tag } from "./draw.js";
 import { download, esc, plural } from "./payload.js";
 import { zip } from "./zip.js";
 
-const [MOST, PNG_WIDTH, PAD, LINE] = [200, 1920, 14, 23];
+const [PNG_WIDTH, PAD, LINE] = [1920, 14, 23];
 const CAPTION_FONT = "Arial, Helvetica, sans-serif"; // as wide on every system, so a line that fits here fits there
 const encoded = (text) => new TextEncoder().encode(text);
 const pen = document.createElement("canvas").getContext("2d");
@@ -100,15 +100,24 @@ export class Slides {
     this.board.showKeeping();
   }
 
-  positions(kind = this.board.find(".slides [name=which]:checked").value) {
+  get kind() {
+    return this.board.find(".slides [name=which]:checked").value;
+  }
+
+  positions(kind) {
     return kind === "marked" ? [...this.marks].sort((a, b) => a - b) : this.board.player.stops[kind];
+  }
+
+  // Of events too many for a zip, the board may have only the nearest.
+  count(kind) {
+    return kind === "event" ? this.board.player.events : this.positions(kind).length;
   }
 
   open() {
     const { find, root, player } = this.board;
     player.play(false);
     for (const choice of root.querySelectorAll(".slides [name=which]")) {
-      const { length } = this.positions(choice.value);
+      const length = this.count(choice.value);
       choice.disabled = !length;
       choice.parentElement.querySelector("small").textContent = length ? plural(length, "picture") : "none yet";
     }
@@ -118,24 +127,30 @@ export class Slides {
   }
 
   describe() {
-    const { find } = this.board;
-    const tooMany = this.positions().length > MOST;
+    const { find, data } = this.board;
+    const tooMany = this.count(this.kind) > data.mostSlides;
     find(".slides-save").disabled = tooMany;
     find(".slides-note").textContent = tooMany
-      ? `A zip takes at most ${MOST} pictures. Mark those that you want, or skip more of the unlikely arcs.`
+      ? `A zip takes at most ${data.mostSlides} pictures. Mark those that you want, or skip more of the unlikely arcs.`
       : "Each is numbered and captioned, at the board's present zoom and in its theme.";
   }
 
-  shots() {
+  async shots() {
     const { board } = this;
     const [position, left] = [board.player.position, board.view.left];
-    const shots = forFile(() =>
-      this.positions().map((at) => {
-        board.player.position = at;
-        board.draw(true);
-        return shot(board);
-      }),
-    );
+    const [shots, positions] = [[], this.positions(this.kind)];
+    for (const at of positions) {
+      board.find(".slides-note").textContent = `Taking ${shots.length + 1} of ${positions.length}…`;
+      board.player.position = at;
+      board.draw(true);
+      await board.portions.arrival();
+      shots.push(
+        forFile(() => {
+          board.draw();
+          return shot(board);
+        }),
+      );
+    }
     [board.player.position, board.view.left] = [position, left];
     board.draw();
     return shots;
@@ -143,14 +158,14 @@ export class Slides {
 
   async save() {
     const { find, data } = this.board;
-    const [shots, format] = [this.shots(), find(".slides [name=format]:checked").value];
+    find(".slides-save").disabled = true;
+    const [shots, format] = [await this.shots(), find(".slides [name=format]:checked").value];
     // All have one size, so the board stays in place from slide to slide.
     const most = (measure) => Math.ceil(Math.max(...shots.map(measure)));
     const width = most((one) => one.width);
     const top = 36 + LINE * most((one) => wrapped(one.caption, width).length);
     const size = { width, top, height: top + most((one) => (one.height * width) / one.width) + PAD };
     const [files, captions] = [[], []];
-    find(".slides-save").disabled = true;
     try {
       for (const [i, one] of shots.entries()) {
         find(".slides-note").textContent = `Drawing ${i + 1} of ${shots.length}…`;

@@ -11,8 +11,6 @@ export function rowState(whole, columns, position) {
   return { ...stateAt(data), data, position, stage, pruning: stage === whole.stages.length - 1 };
 }
 
-export const stageEnds = (data) => [...new Set(data.stages.map((stage) => stage.end))];
-
 export const facts = (pairs) => pairs.map(([name, value]) => `<dt>${name}</dt><dd>${value}</dd>`).join("");
 
 // What some words mean. A build's words have not met the favour and the threshold, which may yet change that.
@@ -21,7 +19,8 @@ export function meant(data, meaning, early = Boolean(data.kept)) {
   return ` → <b>${meaning ? esc(meaning) : "<i>rejected</i>"}</b>${early ? `, before ${data.kept.before}` : ""}`;
 }
 
-const wording = (words) => esc(words.slice(0, 40).join(" ")) + (words.length > 40 ? " …" : "") || "<i>no words</i>";
+export const wording = (words, none = "no words") =>
+  esc(words.slice(0, 40).join(" ")) + (words.length > 40 ? " …" : "") || `<i>${none}</i>`;
 
 export const sentence = (data, { words, meaning }) =>
   `<span class="so-far">${wording(words)}</span>${meant(data, meaning)}`;

@@ -12,7 +12,6 @@ const LINES = {
   product: "Forward × weight × backward, over the total.",
   paths: "Each path has its share of the total.",
 };
-const WORDS = 14; // of a path, in the list
 
 const isWord = (data, arc) => data.kind[data.word[arc]] !== NON_WORD;
 const named = (data, arc) => (isWord(data, arc) ? `“${esc(data.words[data.word[arc]])}”` : "a silent arc");
@@ -49,14 +48,8 @@ function working(data, sum) {
 
 function pathList(data, chosen) {
   const paths = data.sums.filter(({ kind }) => kind === "paths");
-  const wording = (path) => path.arcs.filter((arc) => isWord(data, arc)).map((arc) => data.word[arc]);
-  const usual = wording(paths[0]);
   const buttons = paths.map((path, n) => {
-    const words = wording(path);
-    const differs = words.findIndex((word, at) => word !== usual[at]);
-    const from = words.length > WORDS ? Math.max(0, differs - 3) : 0;
-    const text = words.slice(from, from + 3 * WORDS).map((word) => esc(data.words[word]));
-    const label = `<b>${exact(path.probability)}</b> ${from ? "… " : ""}${text.join(" ") || "<i>no word</i>"}`;
+    const label = `<b>${exact(path.probability)}</b> ${path.passed ? "… " : ""}${esc(path.words.join(" ")) || "<i>no word</i>"}`;
     return `<button type="button" data-seek="${n - paths.length}" aria-pressed="${path === chosen}">${label}</button>`;
   });
   return `<dt>The best path of each likely wording</dt><dd class="paths">${buttons.join("")}</dd>`;
@@ -89,11 +82,3 @@ function algorithm(_, { sum }) {
 }
 
 export const sums = { stateAt: sumState, headline, details, algorithm };
-
-// The stops of a construction, with these before them. A step, or an event, is the end of a phase.
-export function sumStops(data, later) {
-  const all = data.sums.map((_, n) => n - data.sums.length);
-  const ends = all.filter((_, n) => n === 0 || data.sums[n].kind !== data.sums[n + 1]?.kind);
-  const phases = ends.with(-1, all[data.sums.findIndex(({ kind }) => kind === "paths")]);
-  return { arc: [...all, ...later.arc], event: [...phases, ...later.event], step: [...phases, ...later.step] };
-}

@@ -10,21 +10,15 @@ export function sumState(whole, position) {
   const sum = done.at(-1);
   const arcs = sum.arcs ?? sum.terms?.map(({ arc }) => arc) ?? [sum.arc];
   const lit = new Set(sum.arcs ? arcs.map((arc) => drawnAs(whole, arc)) : arcs);
-  const state = { position, sum, lights: (i) => lit.has(whole.drawnArc[i]) };
+  const state = { position, sum, focus: sum.focus, lights: (i) => lit.has(whole.drawnArc[i]) };
   if (sum.kind === "paths") {
     const through = new Map(sum.entries.map((entry) => [whole.entryCell[entry], entry]));
-    const best = new Set(whole.drawnArc.subarray(0, whole.bestArcs));
-    const focus = arcOf(
-      whole,
-      arcs.find((arc) => !best.has(arc) && whole.kind[whole.word[arc]] !== NON_WORD) ?? arcs[0],
-    );
-    return { ...stateAt(whole, whole.arc.length + 1), ...state, through, focus, layers: drawPath };
+    return { ...stateAt(whole, whole.decisions + 1), mass: whole.entryMass, ...state, through, layers: drawPath };
   }
   const products = new Set(done.map(({ arc }) => arc));
-  const focus = sum.terms ? { start: whole.time[sum.node], end: whole.time[sum.node] } : arcOf(whole, sum.arc);
   const knows = (i) => products.has(whole.drawnArc[i]);
   whole.spread ??= spread(whole);
-  return { ...state, data: whole.spread, stage: 0, done, focus, knows, layers: drawWeights };
+  return { ...state, data: whole.spread, stage: 0, done, knows, layers: drawWeights };
 }
 
 // An arc that is not drawn is shown by the likeliest drawn one that has its word at its time.
@@ -41,8 +35,7 @@ function drawnAs(data, arc) {
 // There is no network yet, so the lattice takes its room.
 function spread(data) {
   const { total } = data.heights;
-  const lanes = data.drawnLane.reduce((most, lane) => Math.max(most, lane), 0) + 1;
-  const heights = { ...data.heights, lane: Math.min((total - 50) / lanes, 72), axis: total - 22 };
+  const heights = { ...data.heights, lane: Math.min((total - 50) / data.lanes, 72), axis: total - 22 };
   return { ...data, mode: "weights", heights };
 }
 

@@ -176,12 +176,12 @@ def draw(analysis: Analysis, key: str) -> None:
 def network(analysis: Analysis, key: str) -> None:
     """The network under the analysis's own settings, whatever the sliders of other pages say."""
     settings = analysis.settings
-    arcs = board.lattice_data(analysis.lattice, analysis.rules, 4)
-    classes = board.network_data(analysis.lattice, analysis.network, arcs.columns["drawnArc"], None)
+    shown = board.Drawing(analysis.lattice, analysis.rules, 4)
+    classes = board.network_data(analysis.lattice, analysis.network, shown.arcs, None)
     fixed = {"pruneRatio": finite(settings.prune_ratio), "threshold": settings.threshold}
     sliders = {name: {"key": key, "value": value} for name, value in fixed.items()}
     view = f"{key} {hash(analysis.lattice)}"
     components.board(
-        board.pack(arcs, classes, mode="consensus", view=view, sliders=sliders, selected=None, hint=""),
+        board.pack(shown.data(), classes, mode="consensus", view=view, sliders=sliders, selected=None, hint=""),
         key,
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import streamlit as st
 
-from cnviz.network.trace import Trace
 from cnviz.quantities import per
 from cnviz.report.table_markup import table_html
 from cnviz.report.tables import Cell, Table
@@ -14,7 +13,9 @@ from cnviz.ui.view import View
 _WORDS = 25
 
 
-def steps(view: View, trace: Trace) -> None:
+def steps(view: View) -> None:
+    if not (stages := boards.stages(view.analysis)):
+        return
     said = view.reference.words if view.reference else None
     length = len(said or view.lattice.one_best)
     rows: list[list[Cell]] = [
@@ -30,7 +31,7 @@ def steps(view: View, trace: Trace) -> None:
             " ".join(stage.consensus[:_WORDS]) + (" …" if len(stage.consensus) > _WORDS else ""),
             stage.interpretation or ("rejected" if view.rules else ""),
         ]
-        for stage in boards.stages(view.analysis, trace).stages
+        for stage in stages
     ]
     columns = [
         "",
