@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -10,19 +12,21 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from cnviz.errors import CnvizError
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
-_AHEAD = 6
-"""Inputs in flight for each worker: enough that one slow lattice leaves no core idle."""
+_AHEAD = 4
+"""Inputs in flight for each worker: enough that one slow input leaves no core idle."""
 _ALONE = 0.02
 """Seconds of work before any worker starts. Small jobs never need one, and forks inherit the compiled code."""
+_SLOW = 0.7
+"""Seconds for which threads may work on little more than one core before new processes are started beside them."""
 _PATIENCE = 20
-"""Seconds for which a cluster may have no worker."""
+"""Seconds for which a cluster may have no worker, and a new process no work."""
 
 _inherited: Callable[[Any], Any]
 
@@ -38,9 +42,16 @@ def cores() -> int:
 
 
 def stream(
-    job: Callable[[_In], _Out], inputs: Iterable[_In], jobs: int | None = None, scheduler: str | None = None
+    job: Callable[[_In], _Out],
+    inputs: Iterable[_In],
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    portable: bool = False,
 ) -> Generator[_Out, None, None]:
-    """Yield ``job(input)`` for each input. Closing the generator cancels the work that has not begun."""
+    """Yield ``job(input)`` for each input. Closing the generator cancels the work that has not begun.
+
+    A job is ``portable`` if it is small enough to be worth sending to a new process.
+    """
     items, workers, began = iter(inputs), jobs or cores(), time.monotonic()
     if scheduler is None:
         for item in items:
@@ -49,7 +60,7 @@ def stream(
                 break
         else:
             return
-    with _cluster(job, scheduler) if scheduler else _local(job, workers) as (submit, result, workers):
+    with _cluster(job, scheduler) if scheduler else _local(job, workers, portable) as (submit, result, workers):
         pending: deque[Future[_Out]] = deque()
         try:
             for item in items:
@@ -67,17 +78,59 @@ def stream(
 
 
 @contextmanager
-def _local(job: Callable[[_In], _Out], workers: int) -> Iterator[_Pool]:
-    """Processes where forking is safe. Threads elsewhere, which share out only the compiled part of the work."""
+def _local(job: Callable[[_In], _Out], workers: int, portable: bool) -> Iterator[_Pool]:
+    """Forks where that is safe. Threads elsewhere, which share out only the compiled part of the work."""
     if sys.platform != "linux" or threading.active_count() > 1:
-        with ThreadPoolExecutor(workers) as threads:
-            yield _Pool(lambda item: threads.submit(job, item), Future.result, workers)
+        with ThreadPoolExecutor(workers) as threads, closing(_Spawned(job, (workers - 1) * portable)) as spawned:
+            yield _Pool(lambda item: spawned.offer(item) or threads.submit(job, item), Future.result, workers)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     with ProcessPoolExecutor(workers, get_context("fork"), _become_worker, (job,)) as processes:
         yield _Pool(lambda item: processes.submit(_work, item), Future.result, workers)
+
+
+class _Spawned:
+    """New processes, for work that is mostly Python's. They take a second to start, and the threads go on meanwhile."""
+
+    def __init__(self, job: Callable[[Any], Any], count: int) -> None:
+        self._job, self._count = job, count
+        self._began = time.monotonic(), time.process_time()
+        self._executor: Any = None
+        self._ready: list[Future[None]] = []
+        self._given: list[Future[Any]] = []
+
+    def offer(self, item: Any) -> Future[Any] | None:
+        """None unless a process has time for it."""
+        elapsed, worked = time.monotonic() - self._began[0], time.process_time() - self._began[1]
+        if self._count and not self._executor and elapsed > _SLOW and worked < 1.3 * elapsed:
+            self._start()
+        self._given = [future for future in self._given if not future.done()]
+        if len(self._given) >= 2 * sum(one.done() and not one.exception() for one in self._ready):
+            return None
+        self._given.append(future := self._executor.submit(_work, item))
+        return future
+
+    def _start(self) -> None:
+        # Unlike those of the standard library, loky's do not run the main script again. In the app that is a page.
+        import cloudpickle
+        from loky import ProcessPoolExecutor
+
+        given = cloudpickle.dumps(self._job), gc.get_threshold()[0]
+        self._executor = ProcessPoolExecutor(self._count, timeout=_PATIENCE, initializer=_receive, initargs=given)
+        self._ready = [self._executor.submit(int) for _ in range(self._count)]
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(wait=False)
+
+
+def _receive(job: bytes, threshold: int) -> None:
+    global _inherited
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(threshold)
+    _inherited = pickle.loads(job)
 
 
 def _become_worker(job: Callable[[Any], Any]) -> None:

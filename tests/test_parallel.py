@@ -1,15 +1,22 @@
 import itertools
 import json
+import os
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 
 import pytest
 
+import cnviz
 from cnviz import parallel
+from cnviz.corpus.files import list_utterances, open_corpus
+from cnviz.corpus.run import plan_for
+from cnviz.corpus.summarising import make_records
 from cnviz.errors import CnvizError
 from cnviz.workspace.jobs import Job
+from tests.helpers import SAMPLE
 
 
 def slow_square(number):
@@ -23,7 +30,34 @@ def test_results_come_in_order_and_inputs_are_taken_only_as_needed(jobs):
     results = parallel.stream(slow_square, inputs, jobs)
     assert list(itertools.islice(results, 40)) == [number * number for number in range(40)]
     results.close()
-    assert next(inputs) <= 40 + 6 * jobs
+    assert next(inputs) <= 40 + 4 * jobs
+
+
+def test_where_it_cannot_fork_slow_portable_work_goes_to_new_processes_too(monkeypatch):
+    monkeypatch.setattr(parallel, "_SLOW", 0)
+    monkeypatch.setattr(threading, "active_count", lambda: 2)
+    corpus = open_corpus([SAMPLE])
+    plan, options = plan_for(corpus, corpus.rules(), ["multilevel"]), cnviz.ReadOptions()
+    group = list(list_utterances(corpus, options).values())[:3]
+
+    def job(number):
+        time.sleep(0.05)
+        return (
+            number,
+            os.getpid(),
+            [one.network("multilevel").classes() for one in make_records(plan, {}, group, options)],
+        )
+
+    expected = [cnviz.analyse(one.load(options), plan.rules).network.consensus for one in group]
+    with closing(parallel.stream(job, range(2000), jobs=2, portable=True)) as results:
+        for place, (number, process, networks) in enumerate(results):
+            assert number == place
+            assert [
+                [one.words[0] for one in classes if one.words[0].posterior >= one.epsilon] for classes in networks
+            ] == expected
+            if process != os.getpid():
+                return
+    pytest.fail("no work went to another process")
 
 
 @pytest.mark.parametrize("cancelled", [True, False])

@@ -52,5 +52,6 @@ def run(
         else:
             stale.append(source)
             lending |= {record.utterance: record for record in known}
-    with closing(each_group(partial(make_records, plan, lending), stale, options, jobs, scheduler)) as records:
+    job = partial(make_records, plan, lending)
+    with closing(each_group(job, stale, options, jobs, scheduler, portable=not lending)) as records:
         yield from records

@@ -63,11 +63,13 @@ class Summariser:
 
     def can_renew(self, record: Record) -> bool:
         """Whether it can be made to hold what the plan asks for without reading its lattice again."""
-        return record.batch is not None and (record.batch.lattices is not None or self._is_current(record.batch))
+        if record.batch is None:  # its fault is in its own part of a file that has not changed
+            return record.utterance.source is not None
+        return record.batch.lattices is not None or self._is_current(record.batch)
 
     def renewed(self, record: Record) -> Record:
-        batch = record.batch
-        assert batch
+        if (batch := record.batch) is None:
+            return self.unreadable(record.utterance, record.error)
         if batch not in self._renewed:
             now = self.summarise(batch.utterances, replace(batch.lattices), batch) if batch.lattices else batch
             self._renewed[batch] = None if now is batch else now.records()
@@ -83,7 +85,7 @@ class Summariser:
             )
         return self._answers[batch]
 
-    def unreadable(self, utterance: Utterance, error: InputError) -> Record:
+    def unreadable(self, utterance: Utterance, error: InputError | None) -> Record:
         _, [scoring] = self._scorings([utterance], from_text=False)
         return Record(
             utterance.without_data(), scoring, LatticeSummary(oracle=len(scoring.closest([])[0])), error=error
@@ -96,8 +98,7 @@ class Summariser:
         if before and scorings == before.scorings:
             batch = before if transcripts == before.transcripts else replace(before, transcripts=transcripts)
         else:
-            is_small = not lattices.finished and lattices.arcs.total <= _SMALL * len(lattices)
-            summaries, kept = self._summaries(lattices, scorings), replace(lattices) if is_small else None
+            summaries, kept = self._summaries(lattices, scorings), _worth_keeping(lattices)
             batch = RecordBatch(utterances, transcripts, scorings, summaries, lattices.one_bests, from_text, kept)
         guide, shaping = self._shaping(utterances, batch.one_bests)
         networks = batch.networks if batch.guide == shaping else {}
@@ -186,3 +187,10 @@ class Summariser:
         codes = reference_codes(whole.vocabulary, said, self.rules.markers, self.rules.language)
         distinct = np.array(self._distinct(whole.vocabulary), np.bool_)
         return distinct[whole.word] | codes.bear_on(whole.word, networks.entries)
+
+
+def _worth_keeping(lattices: Lattices) -> Lattices | None:
+    """No builder needs their symbol table, which a worker would send back with every batch."""
+    if lattices.finished or lattices.arcs.total > _SMALL * len(lattices):
+        return None
+    return replace(lattices, assumed=replace(lattices.assumed, words=None))

@@ -29,7 +29,7 @@ def mesh(analysis: Analysis) -> str:
     for place, group in enumerate(analysis.classes):
         entries = [(as_field(word.word), word.posterior) for word in group.words]
         entries += [("*DELETE*", group.epsilon)] if group.epsilon else []
-        entries.sort(key=lambda excerpt: -excerpt[1])
+        entries.sort(key=lambda entry: -entry[1])
         lines.append(f"align {place} " + " ".join(f"{word} {posterior:.9g}" for word, posterior in entries))
         if lattice.timed:
             lines += [_info(place, word) for word in group.words]

@@ -58,10 +58,11 @@ def each_group(
     options: ReadOptions,
     jobs: int | None = None,
     scheduler: str | None = None,
+    portable: bool = False,
 ) -> Generator[_Result, None, None]:
     """The job loads the utterances, with the options that it is given, if it needs their lattices."""
     parcels = _parcels(sources, options, remote=scheduler is not None)
-    with closing(parallel.stream(partial(_run, job, options), parcels, jobs, scheduler)) as results:
+    with closing(parallel.stream(partial(_run, job, options), parcels, jobs, scheduler, portable)) as results:
         for some in results:
             yield from some
 
@@ -69,7 +70,7 @@ def each_group(
 def each_batch(
     job: BatchJob[_Result], sources: Iterable[Source | InputError], options: ReadOptions, jobs: int | None
 ) -> Generator[_Result | InputError, None, None]:
-    return each_group(partial(in_batches, job), sources, options, jobs)
+    return each_group(partial(in_batches, job), sources, options, jobs, portable=True)
 
 
 def each_lattice(

@@ -40,9 +40,9 @@ class _Key(NamedTuple):
 class Runs:
     """A run goes on while a tab waits for it. The latest results outlast their tabs, so a reload repeats nothing."""
 
-    def __init__(self, kept: int = 3) -> None:
+    def __init__(self) -> None:
         self._alive: WeakValueDictionary[_Key, Run] = WeakValueDictionary()
-        self._latest: deque[Run] = deque(maxlen=kept)
+        self._latest: deque[Run] = deque(maxlen=3)
         self._lock = threading.Lock()
 
     def start(self, inputs: RunInputs) -> Run:
