@@ -11,6 +11,7 @@ import pytest
 import cnviz
 from cnviz.errors import InputError
 from cnviz.exports.converting import to_kaldi
+from cnviz.lattice import distance
 from cnviz.lattice.notices import notices, notices_of_each
 from cnviz.lattice.oracle import lattice_oracles
 from cnviz.methods import METHODS
@@ -20,7 +21,7 @@ from cnviz.pipeline import Analyses
 from cnviz.readers.batch import each_batch
 from cnviz.readers.sources import find
 from cnviz.readers.utterance import utterances
-from tests.helpers import RULES, WORDS, edit_distance, paths, random_lattice, read, readings, said, slf
+from tests.helpers import RULES, WORDS, edit_distance, lattice_oracle, paths, random_lattice, read, readings, said, slf
 
 DRAWN = [random_lattice(seed) for seed in range(60)]
 OPTIONS = cnviz.ReadOptions(keep_ids=True)
@@ -121,6 +122,30 @@ def wordings_of(id):
 
 def fewest(id, sentences):
     return min((edit_distance(one, heard) for one in wordings_of(id) for heard in sentences), default=0)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_oracle_of_a_recording_is_exact_however_narrow_its_first_sweep(monkeypatch, seed):
+    rng, arcs, nodes = random.Random(seed), [], 0
+    for _, some in rng.sample(DRAWN, 25):
+        arcs += [(source + nodes, target + nodes, *rest) for source, target, *rest in some]
+        nodes = max(arc[1] for arc in arcs)
+    lattice = read(slf(None, arcs))
+    reference = [word for word in lattice.one_best if rng.random() < 0.8]
+    at = rng.randrange(len(reference))
+    reference[at : at + rng.randrange(15)] = rng.choices(WORDS[:10], k=rng.randrange(30))
+
+    fewest = {0: list(range(len(reference) + 1))}  # the textbook table, with a whole row for each node
+    for source, target, word, _ in sorted(arcs):
+        here = row = fewest[source]
+        if word not in ("!NULL", "<sil>"):
+            row = [here[0] + 1]
+            for j, wanted in enumerate(reference):
+                row.append(min(here[j + 1] + 1, row[-1] + 1, here[j] + (word != wanted)))
+        fewest[target] = list(map(min, row, fewest.get(target, row)))
+    monkeypatch.setattr(distance, "_STRETCH", seed % 5)
+    monkeypatch.setattr(distance, "_BEAM", seed % 3)
+    assert lattice_oracle(lattice, reference) == fewest[nodes][-1]
 
 
 def test_oracles_equal_enumeration(folder):

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Set
 import numpy as np
 
 from cnviz.compiled import Ints
-from cnviz.lattice.oracle import NO_WORD, Wordings, fewest_errors, reference_codes
+from cnviz.lattice.distance import NO_WORD, fewest_errors
+from cnviz.lattice.oracle import Wordings, reference_codes
 from cnviz.network.batch import Networks
 from cnviz.quantities import TOLERANCE
 
@@ -32,5 +33,5 @@ def network_oracles(
         target = (kept.cumsum() + classes.owner)[place[chosen]]  # each network has a node more than it has classes
         first = left.starts + np.arange(len(left))
         arcs = classes.among(place[chosen])
-        found.append(fewest_errors(target - 1, target, code[chosen], arcs, first, first + left.sizes, codes))
+        found.append(fewest_errors(target - 1, target, code[chosen], arcs, first, codes))
     return found
