@@ -12,7 +12,7 @@ import pytest
 import cnviz
 from cnviz import Settings
 from cnviz.corpus import summarising
-from cnviz.corpus.files import open_corpus
+from cnviz.corpus.files import list_utterances, open_corpus
 from cnviz.corpus.run import plan_for, run
 from cnviz.methods import IN_THE_PAPER, METHODS
 from cnviz.methods.method import Method, Style
@@ -246,6 +246,16 @@ def test_an_edit_reads_only_the_large_lattices_that_it_touches(folder, loaded, m
     assert sorted(loaded) == read_again
     assert kinds(before, after) == {"gap": "fixed", "marked": "broken"}
     assert [record.id for record in after.records] == sorted(CORPUS)
+
+
+def test_a_lattice_that_is_at_hand_is_not_read_again(folder, loaded):
+    corpus, options = open_corpus([folder]), cnviz.ReadOptions()
+    plan, gap = plan_for(corpus, RULES, ["multilevel"]), list_utterances(corpus, options)["gap"]
+    at_hand = [(gap, gap.load(options))]
+    loaded.clear()
+    found = collect(run(corpus, plan, options, loaded=at_hand, jobs=1), corpus, plan, Settings())
+    assert sorted(loaded) == sorted(set(CORPUS) - {"gap"})
+    assert found.score("multilevel") == evaluated(folder, RULES).score("multilevel")
 
 
 def test_a_new_run_notices_a_changed_lattice_or_reference(folder, loaded):

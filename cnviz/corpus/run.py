@@ -12,6 +12,8 @@ from cnviz.corpus.files import Corpus
 from cnviz.corpus.records import Plan, Record
 from cnviz.corpus.summarising import Summariser, make_records
 from cnviz.errors import InputError
+from cnviz.lattice.batch import Lattices
+from cnviz.lattice.model import Lattice
 from cnviz.read_options import ReadOptions
 from cnviz.readers.batch import each_group
 from cnviz.readers.sources import Source
@@ -30,25 +32,30 @@ def run(
     options: ReadOptions,
     *,
     earlier: Iterable[Record] = (),
+    loaded: Iterable[tuple[Utterance, Lattice]] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[Record, None, None]:
     """A record for each utterance. Closing the generator cancels the run.
 
     Given the records of an earlier run with the same options, it reads only the files, and builds only the networks,
-    that something has changed for.
+    that something has changed for. Nor does it read a file whose only lattice is among those ``loaded`` with them.
     """
     by_source: defaultdict[Source | None, list[Record]] = defaultdict(list)
     for file, records_of_file in groupby(earlier, lambda record: record.utterance.source):
         by_source[file] += records_of_file
     faulty = {record.error.file for record in by_source[None] if record.error}
     summariser = Summariser(plan, options)
+    at_hand: dict[object, tuple[Utterance, Lattice]] = {one[0].source: one for one in loaded if one[0].is_alone}
     stale: list[Source | InputError] = []
     lending: dict[Utterance, Record] = {}
     for source in corpus.sources:
         known = by_source.get(source, []) if isinstance(source, Source) else []
         if known and isinstance(source, Source) and source.name not in faulty and all(map(summariser.can_renew, known)):
             yield from map(summariser.renewed, known)
+        elif source in at_hand:
+            utterance, lattice = at_hand.pop(source)
+            yield from summariser.records([utterance], Lattices.of(lattice), known[0] if known else None)
         else:
             stale.append(source)
             lending |= {record.utterance: record for record in known}

@@ -43,8 +43,7 @@ def make_records(
 
     def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[Record]:
         listed = [one.without_data() for one in utterances]
-        batch = known.batch if (known := earlier.get(listed[0])) else None
-        return summariser.summarise(listed, lattices, batch if batch and batch.utterances == listed else None).records()
+        return summariser.records(listed, lattices, earlier.get(listed[0]))
 
     unread = [utterance for utterance, record in zip(group, renewed, strict=True) if record is None]
     made = (
@@ -71,7 +70,7 @@ class Summariser:
         if (batch := record.batch) is None:
             return self.unreadable(record.utterance, record.error)
         if batch not in self._renewed:
-            now = self.summarise(batch.utterances, replace(batch.lattices), batch) if batch.lattices else batch
+            now = self._batch(batch.utterances, replace(batch.lattices), batch) if batch.lattices else batch
             self._renewed[batch] = None if now is batch else now.records()
         records = self._renewed[batch]
         return records[record.lattice.place] if records else record
@@ -91,8 +90,13 @@ class Summariser:
             utterance.without_data(), scoring, LatticeSummary(oracle=len(scoring.closest([])[0])), error=error
         )
 
-    def summarise(self, utterances: list[Utterance], lattices: Lattices, before: RecordBatch | None) -> RecordBatch:
-        """``before`` is of the same utterances. It is given back if all of it holds."""
+    def records(self, utterances: list[Utterance], lattices: Lattices, earlier: Record | None) -> list[Record]:
+        """``earlier`` is that of the first. What holds of its batch is used again, if that has the same utterances."""
+        before = earlier.batch if earlier and earlier.batch and earlier.batch.utterances == utterances else None
+        return self._batch(utterances, lattices, before).records()
+
+    def _batch(self, utterances: list[Utterance], lattices: Lattices, before: RecordBatch | None) -> RecordBatch:
+        """``before`` is given back if all of it holds."""
         from_text = lattices.assumed.from_text
         transcripts, scorings = self._scorings(utterances, from_text, before)
         if before and scorings == before.scorings:
@@ -193,4 +197,4 @@ def _worth_keeping(lattices: Lattices) -> Lattices | None:
     """No builder needs their symbol table, which a worker would send back with every batch."""
     if lattices.finished or lattices.arcs.total > _SMALL * len(lattices):
         return None
-    return replace(lattices, assumed=replace(lattices.assumed, words=None))
+    return replace(lattices, assumed=replace(lattices.assumed, words=None), alone=None)

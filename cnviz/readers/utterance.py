@@ -58,14 +58,18 @@ class Utterance:
         return bool(self.format and FORMATS[self.format].numbered)
 
     @property
+    def is_alone(self) -> bool:
+        """Whether its file holds nothing else."""
+        return isinstance(self.origin, Excerpt) and self.origin.alone
+
+    @property
     def names(self) -> tuple[str, ...]:
         """What a reference or a clip may call it: its id, or the name of a file that it has to itself.
 
         That name comes first with its folder, which tells ``speaker1/001`` from ``speaker2/001``.
         """
-        if not (isinstance(self.origin, Excerpt) and self.origin.alone):
+        if not (self.is_alone and (source := self.source)):
             return (self.id,)
-        source = self.origin.source
         stem, folders = source.stem, source.name.replace("\\", "/").split("/")[-2:-1]
         return (*(f"{folder}/{stem}" for folder in folders), self.id, stem)
 

@@ -19,11 +19,11 @@ from cnviz.rules.model import Rules
 from cnviz.settings import Settings
 from cnviz.ui import state
 from cnviz.ui.cache import cached
-from cnviz.workspace import collections
+from cnviz.workspace import collections, loaded
 from cnviz.workspace.collections import Contents
 from cnviz.workspace.history import Version
 
-_loaded = cached(Utterance.load)
+_loaded = cached(loaded.load)
 rules_of = cached(Version.rules, keep=4)
 """Those in use, those before the last edit, and two that are compared."""
 _built = cached(analyse, keep=len(METHODS))

@@ -16,6 +16,7 @@ from cnviz.references.model import References
 from cnviz.scoring.collect import collect
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.settings import Settings
+from cnviz.workspace import loaded
 from cnviz.workspace.jobs import Job
 
 Run = Job[Record, Evaluation]
@@ -57,6 +58,7 @@ class Runs:
                 ]
                 earlier = {record.utterance: record for other in lenders for record in other.items}
                 finish = partial(collect, corpus=corpus, plan=plan, settings=Settings())
-                job = self._alive[key] = Job(run(corpus, plan, options, earlier=earlier.values()), finish)
+                records = run(corpus, plan, options, earlier=earlier.values(), loaded=loaded.held(options))
+                job = self._alive[key] = Job(records, finish)
                 self._latest.append(job)
             return job
