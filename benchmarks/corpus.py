@@ -1,4 +1,4 @@
-"""``evaluate`` and ``build`` on a corpus of the paper's size: the coffee orders, repeated under new ids."""
+"""``evaluate`` and ``build`` on the coffee orders, repeated to the size of the paper's corpus, and on many lists."""
 
 import gzip
 import shutil
@@ -7,7 +7,7 @@ from benchmarks import inputs
 from benchmarks.timing import CNVIZ, medians, process, report, time_and_memory
 from tests.helpers import COFFEE
 
-_UTTERANCES = 6501
+_UTTERANCES, _LISTS = 6501, 50_000
 
 
 def run(folder):
@@ -25,10 +25,14 @@ def run(folder):
         )
         table.append(f"u{number}\t{rest}")
     (corpus / "utterances.tsv").write_text("\n".join(table), "utf-8")
-    for name, path in ("303 lattices", COFFEE), (f"{_UTTERANCES:,} lattices", corpus):
+    lists = inputs.lists(folder, _LISTS)
+    for name, path in ("303 lattices", COFFEE), (f"{_UTTERANCES:,} lattices", corpus), (f"{_LISTS:,} lists", lists):
         took, peak = time_and_memory(*CNVIZ, "evaluate", path, "--jobs", 2, "--format", "json")
         report(f"evaluate {name}, three methods, two cores", f"{took:.1f} s, {peak:.0f} MB")
-    build = *CNVIZ, "build", corpus, "--format", "sau", "--jobs"
+    for format in "sau", "json":
+        took, peak = time_and_memory(*CNVIZ, "build", lists, "--format", format, "--jobs", 1)
+        report(f"build {_LISTS:,} lists as {format}, one core", f"{took:.1f} s, {peak:.0f} MB")
+    build = *CNVIZ, "build", corpus, "--rules", inputs.RULES, "--format", "sau", "--jobs"
     one, two = medians({jobs: process(*build, jobs) for jobs in (1, 2)}, 1).values()
-    report("build them, with --jobs 1 and 2", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
+    report(f"build {_UTTERANCES:,} lattices, with --jobs 1 and 2", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
     shutil.rmtree(corpus)

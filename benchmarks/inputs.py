@@ -1,7 +1,11 @@
 """Large inputs, made from the coffee orders or generated from a seed."""
 
+import gzip
+import json
 import random
+import shutil
 from functools import cache
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -13,6 +17,7 @@ from tests.helpers import COFFEE
 
 LARGEST = COFFEE / "lattices" / "order-5e5fc9c6.slf.gz"
 RULES = COFFEE / "rules.yaml"
+CALLS = COFFEE.with_name("restaurant-calls")
 
 
 @cache
@@ -68,6 +73,33 @@ def recording(folder, arcs):
     if not path.exists():
         path.write_text(joined(in_a_row(arcs), in_a_row=True))
     return path
+
+
+def lists(folder, count):
+    """A corpus of the restaurant calls' 10-best lists, repeated under new ids and in new dialogues.
+
+    In each repeat, a word drawn from the transcripts is put before every sentence, so that no cache gains by it.
+    """
+    if (corpus := folder / f"lists-{count}").exists():
+        return corpus
+    corpus.mkdir()
+    shutil.copyfile(CALLS / "rules.yaml", corpus / "rules.yaml")
+    text = gzip.decompress((CALLS.parent.with_name("recognisers") / "plain" / "restaurant-calls.jsonl.gz").read_bytes())
+    calls = list(map(json.loads, text.splitlines()))
+    header, *table = (line.split("\t") for line in (CALLS / "utterances.tsv").read_text("utf-8").splitlines())
+    rows = {row[0]: dict(zip(header, row, strict=True)) for row in table}
+    rng, words = random.Random(0), [word for row in rows.values() for word in row["reference"].split()]
+    lines, table = [], [header]
+    for n, call in enumerate(islice(cycle(calls), count)):
+        row, first = rows[call["id"]], f"{rng.choice(words)} " if n >= len(calls) else ""
+        lines.append(
+            json.dumps({"id": f"u{n}", "hypotheses": [{"text": first + one["text"]} for one in call["hypotheses"]]})
+        )
+        own = {"id": f"u{n}", "reference": first + row["reference"], "dialogue": f"{row['dialogue']}-{n // len(calls)}"}
+        table.append((row | own).values())
+    (corpus / "lists.jsonl").write_text("\n".join(lines), "utf-8")
+    (corpus / "utterances.tsv").write_text("\n".join(map("\t".join, table)), "utf-8")
+    return corpus
 
 
 def paper_sized_rules():
