@@ -29,7 +29,7 @@ def test_paths_and_products_against_every_path(seed):
 
     forward, backward = (sweep.weights for sweep in sweeps(lattice))
     shares = [share(lattice, path, forward[lattice.last]) for path in listed]
-    assert shares == pytest.approx([every[path] for path in best.values()][:5])
+    assert np.exp(shares) == pytest.approx([every[path] for path in best.values()][:5])
     products = np.exp(forward[lattice.source] + lattice.score + backward[lattice.target] - forward[lattice.last])
     assert products == pytest.approx([sum(every[path] for path in every if j in path) for j in lattice.position])
     order = nodes_in_order(lattice, np.arange(len(lattice)))

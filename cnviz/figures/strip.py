@@ -19,6 +19,8 @@ from cnviz.text import count, listing, percent, quote
 from cnviz.tuning import Tuning
 
 _WORDS, _STEPS = 60, 3000
+_BRIEF = 24
+"""Words above the stepper, which needs the room."""
 _SAID, _SENSE = ".cn-said", ".cn-sense"
 OUTDATED = "The rules have changed since the probability was tuned."
 
@@ -37,7 +39,7 @@ def _prompt(analysis: Analysis) -> list[tuple[str, Markup]]:
 def before_building(analysis: Analysis, reference: Reference | None) -> Markup:
     """Only what is known before the network is, so as not to give away how it ends."""
     every = [lines.first_guess_line(analysis.lattice.one_best), *lines.reference_line(reference)]
-    rows = lines.aligned(every, len(every) - 1, analysis.rules, _WORDS)
+    rows = lines.aligned(every, len(every) - 1, analysis.rules, _BRIEF)
     return tag(
         "div",
         lines.table([*_prompt(analysis), *lines.merged(every, rows, analysis.rules.language)]),

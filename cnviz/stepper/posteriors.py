@@ -92,8 +92,8 @@ def likeliest_paths(lattice: Lattice, most: int) -> list[Ints]:
 
 
 def share(lattice: Lattice, path: Ints, total: float) -> float:
-    """A path's probability, given the log weight of all paths."""
-    return float(np.exp(min(lattice.score[path].sum() - total, 0.0)))
+    """The log of a path's probability, given the weight of all paths."""
+    return min(float(lattice.score[path].sum() - total), 0.0)
 
 
 def _by_wording(lattice: Lattice, most: int) -> list[list[int]]:

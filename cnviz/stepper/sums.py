@@ -83,7 +83,7 @@ class Sums:
         def of_path(path: Ints) -> dict[str, Any]:
             words = path[lattice.carries_word[path]]
             arc = np.append(words[~np.isin(words, lattice.best_path)], path[0])[0]
-            own = {"kind": "paths", "probability": share(lattice, path, total)}
+            own = {"kind": "paths", "share": share(lattice, path, total)}
             return own | self._wording(words) | focus(lattice.source[arc], lattice.target[arc])
 
         return [

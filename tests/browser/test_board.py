@@ -155,3 +155,14 @@ def test_one_hypothesis_shows_its_confidences(page, url):
     upload(visit(page, url + "/build"), ("call.ctm", "call 1 0.0 0.4 pay 0.9\ncall 1 0.4 0.5 bill 0.3\n"))
     expect(page.locator(".details")).to_contain_text("probability 0.300")
     expect(page.locator(".winner")).to_have_text(["pay.90", "bill.30"])
+
+
+def test_a_long_recording_is_told_of_where_the_board_is(page, url):
+    """Each path has 2 to the power of -1,100 of the weight."""
+    arcs = [(n, n + 1, word, 0.5) for n in range(1100) for word in (f"a{n}", f"b{n}")]
+    upload(visit(page, url + "/build"), ("long.slf", slf(list(range(1101)), arcs)))
+    expect(page.locator(".so-far")).to_have_text("… " + " ".join(f"a{n}" for n in range(1060, 1100)))
+    expect(page.locator(".port")).to_be_in_viewport(ratio=1)
+    for _ in range(2):
+        page.keyboard.press("PageUp")
+    expect(page.locator(".headline")).to_contain_text("7.36·10⁻³³² of the total")

@@ -12,10 +12,11 @@ import { arcOf, conflictPath, extent, refusedBy } from "./replay.js";
 window.cnvizViews ??= new Map();
 const views = window.cnvizViews;
 
-const [HEADER, ABOVE] = [64, 260]; // pixels: the app's bar, and the most that shares a screen with the stepper
+const [HEADER, ABOVE] = [64, 200]; // pixels: the app's bar, and the most that shares a screen with the stepper
 const [LEAST_SCALE, USUAL_TYPE] = [0.72, 15];
 const WEIGHTS =
   "A node is a point where arcs meet. Over it, in blue, is its forward weight, and under it, in green, its backward weight. Under an arc is its own weight.";
+const EDGE = 24; // pixels at each side of the view, which lie in shadow
 const MOST_ZOOM = 24;
 const FIT = 0; // the zoom that shows the whole axis, however wide the window is
 
@@ -191,7 +192,7 @@ class Board {
       const wider = [Math.min(all[0], start), Math.max(all[1], end)];
       return wider[1] - wider[0] <= this.room ? wider : all;
     });
-    if (from >= this.view.left && to <= this.view.left + this.room) return;
+    if (from >= this.view.left + EDGE && to <= this.view.left + this.room - EDGE) return;
     this.view.left = Math.max(0, from - Math.max(0, this.room - (to - from)) / 3);
   }
 

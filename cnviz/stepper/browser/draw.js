@@ -220,25 +220,34 @@ function drawAxis({ data, axis, colours, left, right }) {
   let [free, last] = [left, ""];
   for (let k = axis.cellAt(left); k <= axis.cellAt(right) + 1; k++) {
     const x = axis.at[k];
-    if (x < free || data.edges[k].toFixed(2) === last) continue;
-    last = data.edges[k].toFixed(2);
+    const time = data.edges[k].toFixed(2);
     const anchor = k === 0 ? "start" : x > axis.total - 40 ? "end" : "middle";
+    const width = textWidth(time, 11);
+    const isCut = anchor === "middle" && (x - width / 2 < left || x + width / 2 > right); // it would read as another time
+    if (x < free || time === last || isCut) continue;
+    last = time;
     text += tag("path", { d: `M${x} ${top}v4`, stroke: colours.grey });
     text += tag(
       "text",
       { x, y: top + 15, "font-size": 11, fill: colours.soft, "text-anchor": anchor },
       last + (k === 0 && data.timed ? " s" : ""),
     );
-    free = x + (k === 0 ? 62 : 48);
+    free = x + Math.max(k === 0 ? 62 : 48, 1.5 * width + 6);
   }
   return text;
 }
 
+// The first and the last cell of the portion that is here.
+const cellsHeld = ({ edges, portion }) => [
+  Math.max(below(edges, portion.start) - 1, 0),
+  Math.min(below(edges, portion.end + 1e-9), edges.length - 1) - 1,
+];
+
 export function drawNetwork(scene) {
   const { data, state, axis, left, right } = scene;
   const classes = [];
-  const last = Math.min(axis.cellAt(right), below(data.edges, data.portion.end + 1e-9) - 1);
-  for (let cell = Math.max(axis.cellAt(left), below(data.edges, data.portion.start) - 1); cell <= last; ) {
+  const [first, last] = cellsHeld(data);
+  for (let cell = Math.max(axis.cellAt(left), first); cell <= Math.min(axis.cellAt(right), last); ) {
     const k = state.owner[cell];
     const [from, to] = k < 0 ? [cell, cell + 1] : extent(state.owner, k);
     if (k >= 0) classes.push(drawClass(scene, k, axis.at[from], axis.at[to] - axis.at[from]));
@@ -476,7 +485,8 @@ export function drawLayers(scene) {
 // The whole board as a file; of a long recording, the part around the view.
 export function standalone(scene) {
   const { axis, data } = scene;
-  const [from, to] = [axis.x(data.portion.start) - MARGIN, axis.x(data.portion.end) + MARGIN];
+  const [first, last] = cellsHeld(data);
+  const [from, to] = [axis.at[first] - MARGIN, axis.at[last + 1] + MARGIN];
   const left = to - from > 20000 ? Math.max(from, scene.left - 5000) : from;
   const width = Math.min(to - left, 20000);
   const height = scene.data.heights.total;

@@ -1,9 +1,9 @@
 // The recorded decision in words, and the line of the algorithm that made it.
 
 import { chance, EMPTY, NON_WORD, span } from "./draw.js";
-import { esc, plural, whole } from "./payload.js";
+import { below, clamp, esc, plural, whole } from "./payload.js";
 import { arcOf, conflictPath, DEFER, JOIN, overlapsOf, PIVOT, SPLIT, stepNeedingConcepts } from "./replay.js";
-import { facts, meant, wording } from "./stages.js";
+import { facts, meant, WORDS, wording } from "./stages.js";
 
 // The line under a step that the decision took, or "" for the step's own line.
 function branchOf(data, state) {
@@ -29,7 +29,7 @@ export function algorithmLines(data, state, branch) {
 const quoted = (data, word) => `<b>“${esc(data.words[word])}”</b>`;
 
 const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
-const ordinal = (n) => n + ({ one: "st", two: "nd", few: "rd" }[ORDINALS.select(n)] ?? "th");
+const ordinal = (n) => whole(n) + ({ one: "st", two: "nd", few: "rd" }[ORDINALS.select(n)] ?? "th");
 
 // For each cell, the best word that its class has so far, or -1.
 function bestWords(data, state) {
@@ -145,14 +145,22 @@ export function details(data, state) {
       : "none are known, as there is no rule file";
     listed.push(["Synonyms", concepts ? `will be sought for what the first guess means: ${concepts}` : why]);
   }
-  const words = Array.from(
-    state.leader.filter((word) => word >= 0),
-    (word) => data.words[word],
-  );
   const meaning = data.meanings.findLast(([position]) => position <= state.position)[1];
-  const soFar = `<span class="so-far">${wording(words, "no word outweighs its ε yet")}</span>${meant(data, meaning)}`;
+  const soFar = `<span class="so-far">${winning(data, state)}</span>${meant(data, meaning)}`;
   listed.splice(i >= 0 ? 1 : 0, 0, ["Winning so far", soFar]);
   return facts(listed);
+}
+
+// Of a long recording, the words around the arc that is being decided.
+function winning(data, { leader, decision }) {
+  const words = Array.from(
+    leader.filter((word) => word >= 0),
+    (word) => data.words[word],
+  );
+  const cell = decision >= 0 ? below(data.edges, arcOf(data, data.arc[decision]).start) : 0;
+  const before = leader.subarray(0, cell).filter((word) => word >= 0).length;
+  const passed = clamp(before - WORDS / 2, 0, words.length - WORDS);
+  return (passed ? "… " : "") + wording(words.slice(passed), "no word outweighs its ε yet");
 }
 
 function overlaps(data, state) {

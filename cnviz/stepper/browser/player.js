@@ -161,8 +161,14 @@ export class Player {
     this.position = position;
     this.board.draw(true);
     if (this.timer && this.telling) return; // Play never rests, so it must not put the address off
+    this.tellSoon();
+  }
+
+  // A message that crossed with a portion would have it sent again.
+  tellSoon() {
+    const { portions, root } = this.board;
     clearTimeout(this.telling);
-    this.telling = setTimeout(() => this.tell(), 350);
+    this.telling = setTimeout(() => (portions.asked && root.isConnected ? this.tellSoon() : this.tell()), 350);
   }
 
   tell() {

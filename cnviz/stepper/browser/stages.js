@@ -19,8 +19,10 @@ export function meant(data, meaning, early = Boolean(data.kept)) {
   return ` → <b>${meaning ? esc(meaning) : "<i>rejected</i>"}</b>${early ? `, before ${data.kept.before}` : ""}`;
 }
 
+export const WORDS = 40; // of a sentence
+
 export const wording = (words, none = "no words") =>
-  esc(words.slice(0, 40).join(" ")) + (words.length > 40 ? " …" : "") || `<i>${none}</i>`;
+  esc(words.slice(0, WORDS).join(" ")) + (words.length > WORDS ? " …" : "") || `<i>${none}</i>`;
 
 export const sentence = (data, { words, meaning }) =>
   `<span class="so-far">${wording(words)}</span>${meant(data, meaning)}`;

@@ -13,12 +13,14 @@ const LINES = {
   paths: "Each path has its share of the total.",
 };
 
+// That of a path through a long recording is too small for a number to hold.
+const share = (path) => (Math.exp(path.share) > 1e-300 ? exact(Math.exp(path.share)) : weight(path.share));
 const isWord = (data, arc) => data.kind[data.word[arc]] !== NON_WORD;
 const named = (data, arc) => (isWord(data, arc) ? `“${esc(data.words[data.word[arc]])}”` : "a silent arc");
 
 function headline(data, { sum }) {
   if (sum.kind === "paths")
-    return `This path has <b>${exact(sum.probability)}</b> of the total weight. Below is what will be built: the path takes a word, or ε (no word), from each box.`;
+    return `This path has <b>${share(sum)}</b> of the total weight. Below is what will be built: the path takes a word, or ε (no word), from each box.`;
   if (sum.kind === "product")
     return `The paths through <b>${named(data, sum.arc)}</b> hold <b>${exact(sum.posterior)}</b> of the weight of all paths. That share is its probability, or posterior.`;
   const forward = sum.kind === "forward";
@@ -49,7 +51,7 @@ function working(data, sum) {
 function pathList(data, chosen) {
   const paths = data.sums.filter(({ kind }) => kind === "paths");
   const buttons = paths.map((path, n) => {
-    const label = `<b>${exact(path.probability)}</b> ${path.passed ? "… " : ""}${esc(path.words.join(" ")) || "<i>no word</i>"}`;
+    const label = `<b>${share(path)}</b> ${path.passed ? "… " : ""}${esc(path.words.join(" ")) || "<i>no word</i>"}`;
     return `<button type="button" data-seek="${n - paths.length}" aria-pressed="${path === chosen}">${label}</button>`;
   });
   return `<dt>The best path of each likely wording</dt><dd class="paths">${buttons.join("")}</dd>`;
