@@ -51,8 +51,17 @@ def _recording(corpus, lattices, rules):
     return corpus
 
 
+def _count_sent(page):
+    """Adds the size of each of the server's messages to ``page.sent``. The app's own scripts come apart from these."""
+
+    def count(message):
+        page.sent += len(message)
+
+    page.on("websocket", lambda socket: socket.on("framereceived", count))
+
+
 def _timed(page, server, act):
-    """Seconds until the page has nothing more to work out, and the server's processor time."""
+    """Seconds until the page has nothing more to work out, the server's processor time, and what it sent."""
     clock = psutil.Process(server.pid).cpu_times
 
     def work():
@@ -60,14 +69,20 @@ def _timed(page, server, act):
         page.evaluate("window.quietSince = 0")
         page.wait_for_function(_DONE, arg=IDLE, polling=50)
 
+    page.sent = 0
     before, took = sum(clock()[:2]), seconds(work) - _QUIET
     if page.get_by_test_id("stException").count():
         raise RuntimeError(page.get_by_test_id("stException").inner_text())
-    return f"{took:.1f} s ({sum(clock()[:2]) - before:.1f} s of the server's processor)"
+    return f"{took:.1f} s ({sum(clock()[:2]) - before:.1f} s of the server's processor), {page.sent / 1e6:.1f} MB sent"
 
 
 def _link(page, name):
     return page.get_by_test_id("stTopNavLink").filter(has_text=name).click
+
+
+def _jump(page):
+    page.locator(".stages").get_by_text("Step 3").click()
+    page.locator(".algorithm .within", has_text="Step 3").wait_for()
 
 
 def _many_utterances(page, folder):
@@ -88,7 +103,9 @@ def _an_hour(page, corpus, label):
     with served(corpus.with_name(f"{corpus.name}-data"), corpus) as server:
         timed = partial(_timed, page, server)
         report(f"{label}: Lattice, with the reading", timed(partial(page.goto, server.url)))
-        for name in "Build", "Consensus", "Rules", "Corpus":
+        report(f"{label}: Build", timed(_link(settle(page), "Build")))
+        report(f"{label}: Build, a jump to another stage", timed(partial(_jump, page)))
+        for name in "Consensus", "Rules", "Corpus":
             report(f"{label}: {name}", timed(_link(settle(page), name)))
         report(f"{label}: server", f"{megabytes(server.pid):.0f} MB")
 
@@ -107,5 +124,6 @@ def run(folder):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.set_default_timeout(600_000)
+        _count_sent(page)
         _hours(page, folder)
         _many_utterances(page, folder)
