@@ -27,6 +27,7 @@ _SLOW = 0.7
 """Seconds for which threads may work on little more than one core before new processes are started beside them."""
 _PATIENCE = 20
 """Seconds for which a cluster may have no worker, and a new process no work."""
+_STOPPED = "a worker was stopped, perhaps for want of memory; try fewer jobs"
 
 _inherited: Callable[[Any], Any]
 
@@ -70,11 +71,23 @@ def stream(
             while pending:
                 yield result(pending.popleft())
         except BrokenExecutor:
-            raise CnvizError("a worker was stopped, perhaps for want of memory; try fewer jobs") from None
+            raise CnvizError(_STOPPED) from None
         finally:
             for future in pending:
                 with suppress(Exception):  # a lost cluster cannot be told
                     future.cancel()
+
+
+def both(one: Callable[[], _In], other: Callable[[], _Out], jobs: int | None = None) -> tuple[_In, _Out]:
+    """The results of two jobs. Where there is a second core, a worker does the first meanwhile."""
+    if (jobs or cores()) < 2:
+        return one(), other()
+    with _local(lambda _: one(), 1, portable=False) as pool:
+        future, found = pool.submit(None), other()
+        try:
+            return pool.result(future), found
+        except BrokenExecutor:
+            raise CnvizError(_STOPPED) from None
 
 
 @contextmanager

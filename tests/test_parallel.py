@@ -33,6 +33,17 @@ def test_results_come_in_order_and_inputs_are_taken_only_as_needed(jobs):
     assert next(inputs) <= 40 + 4 * jobs
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_two_jobs_give_their_results_or_their_errors(jobs):
+    def fail():
+        raise CnvizError("no good")
+
+    assert parallel.both(lambda: slow_square(3), lambda: "other", jobs) == (9, "other")
+    for pair in (fail, int), (int, fail):
+        with pytest.raises(CnvizError, match="no good"):
+            parallel.both(*pair, jobs)
+
+
 def test_where_it_cannot_fork_slow_portable_work_goes_to_new_processes_too(monkeypatch):
     monkeypatch.setattr(parallel, "_SLOW", 0)
     monkeypatch.setattr(threading, "active_count", lambda: 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,8 @@ from cnviz.methods import IN_THE_PAPER
 from cnviz.settings import Costs
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cnviz.corpus.files import Corpus
     from cnviz.scoring.evaluation import Evaluation
 
@@ -44,7 +47,7 @@ def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **v
     is_input = options.input_test(files.sources, values, files.rule_file, files.table, *files.audio.values())
     with Output(output, _ENDINGS[format], is_input) as out:
         evaluation = _evaluated(files, values)
-        out.write("evaluation", _render(evaluation, costs, format, corpus.title(paths)).encode())
+        out.write("evaluation", _render(evaluation, costs, format, corpus.title(paths), values["jobs"]).encode())
     corpus.finish(evaluation)
 
 
@@ -57,16 +60,20 @@ def _evaluated(files: Corpus, values: options.Values) -> Evaluation:
     return corpus.evaluated(files, values, [*(listed or IN_THE_PAPER), settings.method], rules=rules, settings=settings)
 
 
-def _render(evaluation: Evaluation, costs: Costs, format: str, name: str) -> str:
+def _render(evaluation: Evaluation, costs: Costs, format: str, name: str, jobs: int | None) -> str:
+    from cnviz import parallel
     from cnviz.report import document, tables
-    from cnviz.report.as_json import as_json
+    from cnviz.report.as_json import as_json, choice_as_json
     from cnviz.scoring import choosing
 
     if format == "csv":
         return document.as_csv([tables.utterances(evaluation)])
-    choice = choosing.choose(evaluation, costs=costs)
-    if format == "json":
-        return json.dumps(as_json(evaluation, choice), ensure_ascii=False) + "\n"
+    choose = partial(choosing.choose, evaluation, costs=costs)
     if format == "html":
-        return document.as_html(evaluation, choice, name)
-    return document.as_text(evaluation, choice)
+        return document.as_html(evaluation, choose(), name)
+    evaluation.results().probabilities  # noqa: B018  # worked out now, as tuning and the tables both need them
+    figures: Callable[[Evaluation], Any] = as_json if format == "json" else document.tables_as_text
+    choice, found = parallel.both(choose, partial(figures, evaluation), jobs)
+    if format == "json":
+        return json.dumps(found | {"choice": choice and choice_as_json(choice)}, ensure_ascii=False) + "\n"
+    return document.summary_as_text(evaluation, choice) + found

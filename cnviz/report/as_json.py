@@ -38,7 +38,7 @@ def _service(evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
-def _choice(choice: Choice) -> dict[str, Any]:
+def choice_as_json(choice: Choice) -> dict[str, Any]:
     return {
         "summary": choice.summary,
         "costs": choice.costs._asdict(),
@@ -54,7 +54,9 @@ def _choice(choice: Choice) -> dict[str, Any]:
     }
 
 
-def as_json(evaluation: Evaluation, choice: Choice | None) -> dict[str, Any]:
+def as_json(evaluation: Evaluation) -> dict[str, Any]:
+    """Its ``choice`` is left to be filled in."""
+
     def methods(under: Evaluation) -> dict[str, dict[str, Any]]:
         return {name: under.score(name)._asdict() for name in (ONE_BEST, *evaluation.plan.methods)}
 
@@ -67,7 +69,7 @@ def as_json(evaluation: Evaluation, choice: Choice | None) -> dict[str, Any]:
         "settings": settings_file.plain(evaluation.settings),
         "tuning": _tuning(evaluation),
         "service": _service(evaluation) if evaluation.rules else None,
-        "choice": choice and _choice(choice),
+        "choice": None,
         "read_as": evaluation.read_as,
         "methods": methods(evaluation),
         "methods_without_first_pass": methods(evaluation.but(first_pass=False)),
