@@ -61,9 +61,10 @@ class Decisions:
     @cached_property
     def kept(self) -> Sentences:
         """The consensus after the threshold."""
-        return self._confident(self.evidence.consensus)
+        return self.confident(self.evidence.consensus)
 
-    def _confident(self, sentences: Sentences) -> Sentences:
+    def confident(self, sentences: Sentences) -> Sentences:
+        """What the threshold leaves of the consensus, or of its tokens."""
         own = sentences.taken(self.of)
         return own.only(~is_below(own.confidence, own.words.spread(self.thresholds)))
 
@@ -71,7 +72,7 @@ class Decisions:
     def readings(self) -> Readings:
         """Of the kept words, even where they are rejected."""
         rules = map(self.evidence.context.rules.__getitem__, self.of.tolist())
-        return Readings.of(self._confident(self.evidence.seen), rules)
+        return Readings.of(self.confident(self.evidence.seen), rules)
 
     @cached_property
     def rejected(self) -> Flags:

@@ -81,9 +81,8 @@ def features(evidence: Evidence, of: Ints, readings: Readings) -> Features:
         "concepts": np.log1p([len(matches) for matches, _ in readings.distinct])[readings.number],
     }
     cases, case = coded(zip(readings.number.tolist(), map(context.prompts.__getitem__, of.tolist()), strict=True))
-    of_meaning = Sentences.of([_marks(rules, readings.distinct[number], prompt) for number, prompt in cases]).taken(
-        case
-    )
+    named = [_marks(rules, readings.distinct[number], prompt) for number, prompt in cases]
+    of_meaning = Sentences.of(named).taken(case)
     is_early = np.arange(len(empty.word)) - empty.words.spread(empty.words.starts) < _COMMON
     of_words = empty.only(is_early).parted(cache(_word_marks))
     marks, mark = coded([*of_meaning.word.tolist(), *of_words.word.tolist()])

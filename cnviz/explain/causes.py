@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress, repeat
 from typing import Protocol
 
 from cnviz.compiled import Ints
@@ -100,10 +100,10 @@ class WhyNot:
     def _in_lattice(self, need: Need, loss: Absent, network: Network, lattice: Labelled) -> Loss:
         """Some methods drop unlikely words, so one that the network lacks may still have been proposed."""
         proposed = set(map(fold, compress(lattice.vocabulary, lattice.occurrences.tolist())))
-        dropped = proposed - {fold(network.vocabulary[word]) for word in set(network.word.tolist())}
+        dropped = proposed - set(map(fold, map(network.vocabulary.__getitem__, set(network.word.tolist()))))
         match = need.found_in(self.said) if self.said else None
         said = [fold(self.said.words[i]) for i in match.positions] if self.said and match else []
-        pieces = {token for word in proposed for token in tokens(word, self.rules.language)}
+        pieces = set(chain.from_iterable(map(tokens, proposed, repeat(self.rules.language))))
         never = [word for word in said if not pieces.issuperset(tokens(word, self.rules.language))]
         words = [word for word in said if word in dropped and not never] or [
             word for word in sorted(filter(self.rules.is_non_empty, dropped)) if need.found_in(self.rules.read([word]))

@@ -26,7 +26,7 @@ _TINY = 1e-30
 _Spelling = tuple[tuple[str, ...], ...]
 """Words, as the matcher sees them."""
 
-_vocabularies: WeakKeyDictionary[Rules, dict[str, set[str] | None]] = WeakKeyDictionary()
+_vocabularies: WeakKeyDictionary[Rules, dict[Need, set[str] | None]] = WeakKeyDictionary()
 
 
 class Defeat(NamedTuple):
@@ -114,6 +114,9 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
 
     Unless it is to ``mend`` the consensus, it tells only which kind of loss it is.
     """
+    spelt = _vocabulary(rules, need)
+    if spelt is not None and all(map(spelt.isdisjoint, map(rules.matcher.seen, network.vocabulary))):
+        return Absent()
     consensus = {word.place: word for word in network.consensus}
     words, reading = _read(consensus, rules)
     if match := need.found_in(reading):
@@ -124,7 +127,7 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
         return UnderThreshold(weakest)
 
     kept = {other: match for other in spared if (match := other.found_in(reading))}
-    classes = network.classes() if _may_give(network, rules, need) else []
+    classes = network.classes()
     taken = {words[i].place for match in kept.values() for i in match.positions}
     phrases, is_complete = _phrases(classes, rules, need, taken)
     for phrase in phrases[:_TRIED] if mend else ():
@@ -137,11 +140,6 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
     if taken:
         phrases, is_complete = _phrases(classes, rules, need, set())
     return Absent(only_instead=bool(phrases)) if phrases or is_complete else Beaten()
-
-
-def _may_give(network: Network, rules: Rules, need: Need) -> bool:
-    spelt = _vocabulary(rules, need.concept)
-    return spelt is None or not all(map(spelt.isdisjoint, map(rules.matcher.seen, network.vocabulary)))
 
 
 def _read(row: Mapping[int, Word], rules: Rules) -> tuple[list[Word], Reading]:
@@ -157,7 +155,7 @@ def _phrases(
     None jumps a class that is ``taken``, or uses it but for a word of several tokens, which may hold two phrases.
     The second result says whether the search left nothing out.
     """
-    seen, spelt = rules.matcher.seen, _vocabulary(rules, need.concept)
+    seen, spelt = rules.matcher.seen, _vocabulary(rules, need)
     beam = _BEAM_OF_NUMBERS if spelt is None else _BEAM
 
     @cache
@@ -194,22 +192,24 @@ def _phrases(
     return [words for _, words in sorted(found)], is_complete
 
 
-def _vocabulary(rules: Rules, concept: str) -> set[str] | None:
-    """All that its phrases can hold, or None if they hold a built-in."""
+def _vocabulary(rules: Rules, need: Need) -> set[str] | None:
+    """All that the phrases which may give it can hold, or None if they hold a built-in."""
     known = _vocabularies.setdefault(rules, {})
-    return known[concept] if concept in known else known.setdefault(concept, _spelt(rules, concept))
+    return known[need] if need in known else known.setdefault(need, _spelt(rules, need))
 
 
-def _spelt(rules: Rules, concept: str) -> set[str] | None:
-    names, words = [concept], []
-    for name in names:
-        for leaf in (leaf for phrase in phrases_of(rules, name) for leaf in phrase.pattern.leaves()):
+def _spelt(rules: Rules, need: Need) -> set[str] | None:
+    phrases = [one for one in phrases_of(rules, need.concept) if one.value is None or need.covers(one)]
+    names, words = set(), []
+    for phrase in phrases:
+        for leaf in phrase.pattern.leaves():
             if isinstance(leaf, str):
                 words.append(leaf)
             elif leaf in rules.matcher.built_ins:
                 return None
             elif leaf.name not in names:
-                names.append(leaf.name)
+                names.add(leaf.name)
+                phrases += phrases_of(rules, leaf.name)
     return set(tokens_of(words, rules.language))
 
 

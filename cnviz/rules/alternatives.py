@@ -10,8 +10,6 @@ import math
 import random
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -41,8 +39,7 @@ class Alternative(NamedTuple):
     wording: str | None
 
 
-@dataclass(frozen=True)
-class Alternatives:
+class Alternatives(NamedTuple):
     meanings: dict[Meaning, float]
     """The probability of each set of concepts, with what it means."""
     margin: float = 0.0
@@ -50,21 +47,16 @@ class Alternatives:
     steps: int = 0
     """The work that they took."""
 
-    @cached_property
-    def _by_interpretation(self) -> dict[str | None, Alternative]:
-        """Each is spelt and worded as its likeliest set of concepts gives it."""
+    @property
+    def ranked(self) -> list[Alternative]:
+        """Likeliest first. Each is spelt and worded as its likeliest set of concepts gives it."""
         groups: dict[str | None, list[Meaning]] = {}
         for meaning in sorted(self.meanings, key=self.meanings.__getitem__, reverse=True):
             groups.setdefault(canonical(meaning.interpretation), []).append(meaning)
-        return {
-            key: Alternative(group[0].interpretation, self._total(group), group[0].wording)
-            for key, group in groups.items()
-        }
-
-    @property
-    def ranked(self) -> list[Alternative]:
-        """Likeliest first."""
-        return sorted(self._by_interpretation.values(), key=lambda one: -one.probability)
+        found = (
+            Alternative(group[0].interpretation, self._total(group), group[0].wording) for group in groups.values()
+        )
+        return sorted(found, key=lambda one: -one.probability)
 
     def probability(self, interpretation: str | None) -> float:
         return self._total(self._giving(interpretation))

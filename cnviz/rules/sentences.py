@@ -53,12 +53,13 @@ class Sentences:
         return Sentences(self.word[places], self.confidence[places], words)
 
     def taken(self, chosen: Ints) -> Sentences:
-        return self._at(*self.words.taken(chosen))
+        is_all = len(chosen) == len(self) and not np.count_nonzero(chosen - np.arange(len(self)))
+        return self if is_all else self._at(*self.words.taken(chosen))
 
     def only(self, kept: Flags) -> Sentences:
         """With only some of their words."""
         places = kept.nonzero()[0]
-        return self._at(self.words.among(places), places)
+        return self if len(places) == len(kept) else self._at(self.words.among(places), places)
 
     def test(self, holds: Callable[[str], object]) -> Flags:
         """For each word."""

@@ -15,8 +15,8 @@ _FEW = 120
 """With fewer examples than this, weights are held ever nearer to 0, where the probability is the untuned one."""
 _MOST, _RARE = 3000, 2
 """Features, the commonest first; and the uses that are too few to learn from."""
-_FLAT = 1e-4
-"""The search ends where no weight is further from the best than about this many of its own standard errors."""
+_ROUGH, _FINE = 1.0, 1e-3
+"""A search ends where no weight is further from the best than about this many of its own standard errors."""
 
 
 def fit(features: Features, right: Flags, fold: Ints, folds: int) -> tuple[Weights, list[Weights]]:
@@ -31,7 +31,7 @@ def fit(features: Features, right: Flags, fold: Ints, folds: int) -> tuple[Weigh
     measures, start = np.array(list(features.measures.values())), features.measures[START]
     cells = np.ones(len(features.row)), (features.mark, features.row)
     marks = sparse.csr_array(cells, shape=(len(features.marks), len(right)))[common]
-    by_row = marks.T.tocsr()
+    by_row, sign = marks.T.tocsr(), 2.0 * right - 1
 
     def odds_of(weights: Floats) -> Floats:
         return start + weights[: len(measures)] @ measures + by_row @ weights[len(measures) :]
@@ -46,7 +46,7 @@ def fit(features: Features, right: Flags, fold: Ints, folds: int) -> tuple[Weigh
         hessian = np.block([[weighed @ measures.T, across.T], [across, ((marks * doubt) @ by_row).toarray()]])
         return linalg.cholesky(hessian + np.diag(stiffness_for(fold >= 0)), overwrite_a=True, check_finite=False)
 
-    def fitted(chosen: Flags, guess: Floats, factor: Floats) -> Floats:
+    def fitted(chosen: Flags, guess: Floats, factor: Floats, within: float = _FINE) -> Floats:
         stiffness, counted = stiffness_for(chosen), 1.0 * chosen
 
         def weights_at(step: Floats) -> Floats:
@@ -54,21 +54,22 @@ def fit(features: Features, right: Flags, fold: Ints, folds: int) -> tuple[Weigh
 
         def loss(step: Floats) -> tuple[float, Floats]:
             odds = odds_of(weights := weights_at(step))
-            likelier = 1 / (1 + np.exp(-np.abs(odds)))
-            errors = counted * (np.where(odds > 0, likelier, 1 - likelier) - right)
+            lean = np.tanh(odds / 2)
+            errors = counted * (lean - sign) / 2
             slope = np.append(measures @ errors, marks @ errors) + stiffness * weights
-            total = counted @ (np.maximum(odds, 0) - np.log(likelier) - right * odds) + stiffness @ weights**2 / 2
+            surprise = (np.abs(odds) - sign * odds) / 2 - np.log((1 + np.abs(lean)) / 2)
+            total = counted @ surprise + stiffness @ weights**2 / 2
             return float(total), linalg.solve_triangular(factor, slope, "T", check_finite=False)
 
-        options = {"ftol": 0, "gtol": _FLAT}
+        options = {"ftol": 0, "gtol": within}
         return weights_at(optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options=options).x)
 
     def named(weights: Floats) -> Weights:
         return {name: weight for name, weight in sorted(zip(names, weights.round(3).tolist(), strict=True)) if weight}
 
     zero = np.zeros(len(names))
-    best = fitted(fold >= 0, zero, curvature(zero))
-    factor = curvature(best)  # each fold has one best fit, so where its search starts tells it nothing
+    factor = curvature(rough := fitted(fold >= 0, zero, curvature(zero), _ROUGH))
+    best = fitted(fold >= 0, rough, factor)  # each fold has one best fit, so starting from here tells it nothing
     return named(best), [named(fitted(fold != number, best, factor)) for number in range(folds)]
 
 

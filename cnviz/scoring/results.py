@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from cnviz.settings import THRESHOLDS
 
 ONE_BEST = "one-best"
 """A hypothesis is this, or a method's name."""
+_scored: WeakKeyDictionary[Evidence, Sentences] = WeakKeyDictionary()
 
 
 def context_of(records: Sequence[Record], rules: Rules, prompts: Sequence[str]) -> Context:
@@ -62,6 +64,13 @@ class Truth:
     def alternating(self) -> list[int]:
         """Those whose words may go several ways."""
         return [n for n, record in enumerate(self.records) if record.scoring.alternations]
+
+    def scored(self, evidence: Evidence) -> Sentences:
+        """The tokens of a consensus that count."""
+        if evidence not in _scored:
+            scored = self.records[0].scoring.scored
+            _scored[evidence] = evidence.consensus.parted(cache(lambda word: scored([word])))
+        return _scored[evidence]
 
     @cached_property
     def _kinds(self) -> tuple[list[Wanted | None], Ints]:
@@ -123,8 +132,8 @@ class Results:
     @cached_property
     def heard(self) -> Sentences:
         """Each utterance's tokens, as they are scored. One that the first pass rejects has none."""
-        kept, scored = self.decided.kept, self.truth.records[0].scoring.scored
-        return kept.only(kept.words.spread(~self.rejected)).parted(cache(lambda word: scored([word])))
+        kept = self.decided.confident(self.truth.scored(self.decided.evidence))
+        return kept.only(kept.words.spread(~self.rejected))
 
     @cached_property
     def _closest(self) -> dict[int, tuple[Sequence[str], int]]:
