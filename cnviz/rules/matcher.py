@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence, Set
 from decimal import Decimal
 from functools import lru_cache
-from itertools import groupby
+from itertools import compress, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from cnviz.language import hesitations, tokens
@@ -51,13 +51,17 @@ class Match(NamedTuple):
     """The words of the sentence that it covers. Empty words may lie between them."""
 
 
-class _Way(NamedTuple):
-    """One way in which a phrase matches from some token on."""
+def by_words(matches: Sequence[Match], seen: Sequence[tuple[str, ...]]) -> list[Match]:
+    """With the places of words for those of tokens, given what is seen of each word."""
+    owners = list(compress(range(len(seen)), seen))
+    if len(owners) == sum(map(len, seen)):
+        return [Match(phrase, list(map(owners.__getitem__, covered))) for phrase, covered in matches]
+    owners = [place for place, some in enumerate(seen) for _ in some]
+    return [Match(phrase, sorted({owners[at] for at in covered})) for phrase, covered in matches]
 
-    end: int
-    phrase: int
-    values: tuple[str, ...]
-    jumped: tuple[int, ...]
+
+_Way = tuple[int, int, tuple[str, ...], tuple[int, ...]]
+"""One way in which a phrase matches from some token on: its end, the phrase, its values and the tokens jumped."""
 
 
 class _Group(NamedTuple):
@@ -66,11 +70,11 @@ class _Group(NamedTuple):
     phrases: Sequence[Phrase]
     automaton: Automaton
 
-    def valued(self, way: _Way) -> Phrase:
-        phrase = self.phrases[way.phrase]
-        if phrase.value is not None or not way.values:
+    def valued(self, number: int, values: tuple[str, ...]) -> Phrase:
+        phrase = self.phrases[number]
+        if not values or phrase.value is not None:
             return phrase
-        return phrase._replace(value=" ".join(way.values), from_braces=True)
+        return Phrase(phrase.concept, " ".join(values), phrase.text, phrase.line, phrase.pattern, True)
 
 
 class Matcher:
@@ -104,6 +108,17 @@ class Matcher:
         self.seen = lru_cache(maxsize=1 << 15)(self._seen)
         self.is_non_empty = lru_cache(maxsize=1 << 15)(self._is_non_empty)
         self.alone = lru_cache(maxsize=1 << 15)(self._alone)
+        self.opened = lru_cache(maxsize=1 << 12)(self._opened)
+
+    def _opened(self, state: State, token: str) -> list[tuple[Braces, list[int]]]:
+        """Those of a state's braces in which something could stand from this token on."""
+        return [(braces, nodes) for braces, nodes in state.braces.items() if self._opens(braces, token)]
+
+    def _opens(self, braces: Braces, token: str) -> bool:
+        if braces.name not in self.named:
+            return bool(self.finder and self.finder.sees(token))
+        start = self.named[braces.name].automaton.start
+        return bool(start.ended or start.jumping or token in start.onward or self.opened(start, token))
 
     def _alone(self, word: str) -> Phrase | None:
         seen = self.seen(word)
@@ -138,14 +153,16 @@ class Matcher:
         matches: list[Match] = []
         at = settled = kept = 0
         while at < search.limit:
-            ways = search.ways(group, at, at) if seen[at] in start.onward or start.braces else ()
+            could_start = seen[at] in start.onward or (start.braces and self.opened(start, seen[at]))
+            ways = search.ways(group, at, at) if could_start else ()
             if search.is_open:
                 break
             if ways:
                 way = ways[0] if len(ways) == 1 else min(ways, key=lambda one: _rank(one, group, preferred))
-                covered = range(at, way.end)
-                matches.append(Match(group.valued(way), sorted({*covered} - {*way.jumped}) if way.jumped else covered))
-                at = way.end
+                end, phrase, values, jumped = way
+                covered = sorted({*range(at, end)} - {*jumped}) if jumped else range(at, end)
+                matches.append(Match(group.valued(phrase, values), covered))
+                at = end
             else:
                 at += 1
             if at not in search.within_runs:
@@ -154,7 +171,8 @@ class Matcher:
 
 
 def _rank(way: _Way, group: _Group, preferred: Set[str]) -> tuple[int, bool, int]:
-    return -way.end, group.phrases[way.phrase].concept not in preferred, way.phrase
+    end, phrase, _, _ = way
+    return -end, group.phrases[phrase].concept not in preferred, phrase
 
 
 class _Search:
@@ -192,10 +210,10 @@ class _Search:
         for state, at, values, jumped in todo:
             if state.ended and (at > begin or group is not self.matcher.main) and not (jumped and jumped[-1] == at - 1):
                 for phrase in state.ended:
-                    found.append(_Way(at, phrase, values, jumped))
+                    found.append((at, phrase, values, jumped))
             if at >= self.limit:
                 self.is_open |= not self.final and bool(state.onward or state.braces)
-                if not self.final or not state.braces:
+                if not self.final:
                     continue
             elif seen[at] in state.onward and (following := automaton.step(state, seen[at])):
                 todo.append((following, at + 1, values, jumped))
@@ -204,7 +222,9 @@ class _Search:
                 if (waiting, at + 1) not in reached:
                     reached.add((waiting, at + 1))
                     todo.append((waiting, at + 1, values, (*jumped, at)))
-            for braces, nodes in state.braces.items():
+            if not state.braces:
+                continue
+            for braces, nodes in self.matcher.opened(state, seen[at]) if at < self.limit else state.braces.items():
                 for end, value, inside in self._filling(braces, at, origin):
                     if ((following := automaton.state(nodes)), end) not in reached:
                         reached.add((following, end))
@@ -215,8 +235,9 @@ class _Search:
         """Each end of what may stand in some braces, with its value and the tokens that it jumps."""
         if group := self.matcher.named.get(braces.name):
             if (key := (braces.name, at, at > origin)) not in self._inner:
-                self._inner[key] = sorted(self.ways(group, at, origin), key=lambda way: (-way.end, way.phrase))
-            yield from ((way.end, group.valued(way).value, way.jumped) for way in self._inner[key])
+                self._inner[key] = sorted(self.ways(group, at, origin), key=lambda way: (-way[0], way[1]))
+            for end, phrase, values, jumped in self._inner[key]:
+                yield end, group.valued(phrase, values).value, jumped
         elif (span := self._spans.get((braces.name, at))) and (at > origin or not span.needs_lead):
             size = len(span.value) if braces.name == "digits" else Decimal(span.value) if braces.bounds else 0
             if not braces.bounds or braces.bounds[0] <= size <= braces.bounds[1]:

@@ -6,12 +6,13 @@ import hashlib
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, compress
 from typing import NamedTuple
 
 from cnviz.rules.conditions import Condition
 from cnviz.rules.interpretation import canonical
 from cnviz.rules.matcher import Match as Match
-from cnviz.rules.matcher import Matcher
+from cnviz.rules.matcher import Matcher, by_words
 from cnviz.rules.matcher import Phrase as Phrase
 from cnviz.rules.phrases import Braces
 from cnviz.rules.syntax import Call, Pick
@@ -215,20 +216,14 @@ class Rules:
     def read(self, sentence: str | Sequence[str]) -> Reading:
         """Match the phrases, and take the first rule that holds."""
         words, matcher = sentence.split() if isinstance(sentence, str) else sentence, self.matcher
-        seen: list[str] = []
-        owners: list[int] = []
-        bearing: list[int] = []
-        for place, some in enumerate(map(matcher.seen, words)):
-            if some:
-                seen += some
-                owners += [place] * len(some)
-                bearing.append(place)
-        found, meaning = self.understood(tuple(seen))
-        matches = [Match(phrase, [owners[at] for at in covered]) for phrase, covered in found]
-        if len(owners) > len(bearing):  # some word is several tokens
-            matches = [Match(phrase, sorted(set(places))) for phrase, places in matches]
-        non_empty = [at for at in bearing if matcher.is_non_empty(words[at])] if matcher.empty else bearing
-        return Reading(words, non_empty if self.text else range(len(words)), matches, meaning)
+        each = list(map(matcher.seen, words))
+        found, meaning = self.understood(tuple(chain.from_iterable(each)))
+        non_empty = list(compress(range(len(words)), map(matcher.is_non_empty, words) if matcher.empty else each))
+        return Reading(words, non_empty if self.text else range(len(words)), by_words(found, each), meaning)
+
+    def meaning_of(self, words: Sequence[str]) -> Meaning:
+        """As ``read`` finds it, where the places of the matches are not wanted."""
+        return self.understood(tuple(chain.from_iterable(map(self.matcher.seen, words))))[1]
 
     def understood(self, seen: tuple[str, ...]) -> tuple[list[Match], Meaning]:
         """Given the tokens that the matcher sees, so that sentences which differ in no other are matched once."""
@@ -339,7 +334,7 @@ class Rules:
             return f"the 1-best holds the marker {marker}"
         if not words:
             return "the 1-best has no word"
-        if self.reject_without_concept and not self.read(words).matches:
+        if self.reject_without_concept and not self.meaning_of(words).values:
             return "the 1-best has no concept"
         return None
 

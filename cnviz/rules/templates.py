@@ -25,18 +25,21 @@ def placeholders(call: Call) -> Iterator[str]:
 
 def fill(template: Call, values: Mapping[str, str]) -> str:
     """Put in each concept's value. An argument whose concept is absent is dropped."""
-    return ",".join(
-        "".join(
-            part
-            if isinstance(part, str)
-            else values[part.name]
-            if isinstance(part, Placeholder)
-            else f"({fill(part, values)})"
-            for part in argument
-        )
-        for argument in template.arguments
-        if all(part.name in values for part in argument if isinstance(part, Placeholder))
-    ).strip()
+    arguments = []
+    for argument in template.arguments:
+        text = ""
+        for part in argument:
+            if isinstance(part, str):
+                text += part
+            elif isinstance(part, Call):
+                text += f"({fill(part, values)})"
+            elif part.name in values:
+                text += values[part.name]
+            else:
+                break
+        else:
+            arguments.append(text)
+    return ",".join(arguments).strip()
 
 
 def could_give(
