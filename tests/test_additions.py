@@ -48,7 +48,9 @@ EVERYTHING = SAID | VALUES | PHRASES | CUES | PRICES | MILK
 
 
 def examples(said, times=4):
-    return [Example(f"{words}/{n}", words.split(), meaning) for words, meaning in said.items() for n in range(times)]
+    return [
+        Example(f"{words}/{n}", tuple(words.split()), meaning) for words, meaning in said.items() for n in range(times)
+    ]
 
 
 def right(text, some):

@@ -20,7 +20,7 @@ from tests.helpers import COFFEE, command
 
 
 def drafted(pairs, language=""):
-    return outline([Example(str(n), said.split(), *meant) for n, (said, *meant) in enumerate(pairs)], language)
+    return outline([Example(str(n), tuple(said.split()), *meant) for n, (said, *meant) in enumerate(pairs)], language)
 
 
 def means(found, said, prompt=None):

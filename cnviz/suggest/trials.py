@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cache
+from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
+from cnviz import waiting
 from cnviz.corpus.records import Record
 from cnviz.errors import InputError
 from cnviz.language import tokens_of
@@ -27,6 +29,7 @@ from cnviz.scoring.changes import Change, change_of
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal, proposals
+from cnviz.suggest.sampling import is_hopeless
 
 _SHORTLIST = 12
 _MISHEARINGS = 4
@@ -91,49 +94,66 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
 
     def as_they_stand(places: list[int], edited: Rules) -> list[Change]:
         """Nothing, once it is plain that the edit cannot gain. Only the wrong can be fixed, so they go first."""
-        found: dict[int, Change] = {}
-        for are_wrong in True, False:
-            some = [n for n in places if wrong[n] == are_wrong]
-            if some and not are_wrong and sum(one.gain for one in found.values()) <= 0:
-                return []
-            now = evaluation.interpretations_under(edited, some)
-            found |= {n: one for n, meant in zip(some, now, strict=True) if (one := change(n, edited, meant))}
-        return [found[n] for n in sorted(found)]
+        found: dict[int, Change | None] = {}
 
-    screened = []
-    for proposal in proposals(evaluation):
-        words = _words(proposal, rules.language)
-        if proposal.kind is Kind.HARMFUL or index.has_all(words):
-            edited = proposal.applied(rules)
-            if changed := as_they_stand(index.at_stake(proposal, words, edited), edited):
-                screened.append(Suggestion(proposal, changed, len(index.holding(words))))
-    shortlist = _shortlist(screened)
+        def gains(some: Iterable[int]) -> list[int]:
+            """Of all that have been tried, once these have been."""
+            waiting.check()
+            new = [n for n in some if n not in found]
+            for n, now in zip(new, evaluation.interpretations_under(edited, new), strict=True):
+                found[n] = change(n, edited, now)
+            return [one.gain for one in found.values() if one]
+
+        if is_hopeless(places, gains):
+            return []
+        if sum(gains(n for n in places if wrong[n])) <= 0 or sum(gains(places)) <= 0:
+            return []
+        return [one for n in places if (one := found[n])]
+
+    screened: list[Suggestion] = []
+    shortlist: list[Suggestion] = []
+    for _, some in groupby(sorted(proposals(evaluation), key=_standing), _standing):
+        for proposal in some:
+            words = _words(proposal, rules.language)
+            if proposal.kind is Kind.HARMFUL or index.has_all(words):
+                edited = proposal.applied(rules)
+                if changed := as_they_stand(index.at_stake(proposal, words, edited), edited):
+                    screened.append(Suggestion(proposal, changed, len(index.holding(words))))
+        if len(shortlist := _shortlist(screened)) == _SHORTLIST:  # the others would come after these
+            break
 
     built = {record.utterance: n for n, record in enumerate(evaluation.records) if _is_built(record)}
     for one in shortlist:
         yield [(one.proposal, found) for found in one.changes if found.record.utterance not in built]
     edits = [(one.proposal, one.proposal.applied(rules), _words(one.proposal, rules.language)) for one in shortlist]
+    everywhere = {e for e, one in enumerate(shortlist) if one.proposal.phrase.pattern.braces}
 
-    def relevant(utterance: Utterance) -> list[int]:
+    def relevant(utterance: Utterance) -> tuple[int, ...]:
         """The edits that have a word in its lattice."""
         if (n := built.get(utterance)) is None:
-            return []
+            return ()
         vocabulary = set(tokens_of(evaluation.records[n].lattice.vocabulary, rules.language))
-        return [e for e, (edit, _, words) in enumerate(edits) if edit.phrase.pattern.braces or words & vocabulary]
+        return tuple(e for e, (_, _, words) in enumerate(edits) if e in everywhere or not words.isdisjoint(vocabulary))
+
+    def retried(wanted: Sequence[int], utterances: Sequence[Utterance], lattices: Lattices) -> list[list[_Retried]]:
+        places = [built[one] for one in utterances]
+        own = [prompts[n] for n in places]
+        given = {e: Analyses(lattices, edits[e][1], settings).decisions(own).interpretations for e in wanted}
+        return [[(n, e, given[e][at]) for e in wanted] for at, n in enumerate(places)]
 
     def in_full(group: list[Utterance], options: ReadOptions) -> Iterator[list[_Retried]]:
-        wanted = {utterance: some for utterance in group if (some := relevant(utterance))}
-
-        def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[list[_Retried]]:
-            own = [prompts[built[one]] for one in utterances]
-            given = cache(lambda e: Analyses(lattices, edits[e][1], settings).decisions(own).interpretations)
-            return [[(built[one], e, given(e)[place]) for e in wanted[one]] for place, one in enumerate(utterances)]
-
-        for found in in_batches(job, list(wanted), options):
-            if isinstance(found, InputError):
-                raise found
-            yield found
-        yield from ([] for _ in range(len(group) - len(wanted)))
+        """Those that the same edits bear on are built together, and for those edits alone."""
+        alike: defaultdict[tuple[int, ...], list[Utterance]] = defaultdict(list)
+        for utterance in group:
+            alike[relevant(utterance)].append(utterance)
+        results: dict[Utterance, list[_Retried]] = {}
+        for wanted in filter(None, alike):
+            some = alike[wanted]
+            for utterance, found in zip(some, in_batches(partial(retried, wanted), some, options), strict=True):
+                if isinstance(found, InputError):
+                    raise found
+                results[utterance] = found
+        return (results.get(utterance, []) for utterance in group)
 
     sources: Iterable[Source | InputError] = dict.fromkeys(one.source for one in built if one.source and edits)
     with closing(each_group(in_full, sources, options, jobs)) as tried:
@@ -154,9 +174,9 @@ def _useful(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
     """In order, and without those that fix only what one before them does. Function words never lead."""
 
     def order(one: Suggestion) -> tuple[object, ...]:
-        kind, phrase = one.proposal
+        phrase = one.proposal.phrase
         simplest = len(_words(one.proposal)), one.holding, -len(phrase.text), phrase.text, phrase.label
-        return one.proposal.is_function_word, list(Kind).index(kind), -one.gain, simplest
+        return _standing(one.proposal), -one.gain, simplest
 
     kept: list[Suggestion] = []
     fixes: list[set[str]] = []
@@ -167,6 +187,11 @@ def _useful(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
             kept.append(one)
             fixes.append(fixed)
     return kept
+
+
+def _standing(proposal: Proposal) -> tuple[bool, int]:
+    """What places a suggestion before its gain does."""
+    return proposal.is_function_word, list(Kind).index(proposal.kind)
 
 
 def _same_words(one: Suggestion, other: Suggestion) -> bool:

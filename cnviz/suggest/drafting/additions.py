@@ -12,7 +12,7 @@ from cnviz.language import tokens_of
 from cnviz.rules import editing, lookup
 from cnviz.rules.interpretation import canonical, differing
 from cnviz.rules.loader import parse_rules
-from cnviz.rules.model import Reading, Rules
+from cnviz.rules.model import Meaning, Reading, Rules
 from cnviz.rules.testing import newly_failing
 from cnviz.suggest.drafting.examples import Example
 
@@ -75,11 +75,11 @@ def _parsed(text: str) -> Rules:
 
 
 class Marked(NamedTuple):
-    """Some rules, with their reading of each example."""
+    """Some rules, with what they make of each example."""
 
     rules: Rules
     examples: Sequence[Example]
-    readings: list[Reading]
+    meanings: list[Meaning]
     holding: dict[str, set[int]]
     """The examples in which each token stands."""
     reread: Sequence[int] = ()
@@ -91,13 +91,16 @@ class Marked(NamedTuple):
         for n, example in enumerate(examples):
             for token in tokens_of(example.words, rules.language):
                 holding.setdefault(token, set()).add(n)
-        return cls(rules, examples, [rules.after(one.prompt).read(one.words) for one in examples], holding)
+        return cls(rules, examples, [rules.after(one.prompt).meaning_of(one.words) for one in examples], holding)
+
+    def readings(self) -> list[Reading]:
+        return [self.rules.after(one.prompt).read(one.words) for one in self.examples]
 
     def is_right(self, n: int) -> bool:
-        return canonical(self.readings[n].interpretation) == canonical(self.examples[n].interpretation)
+        return canonical(self.meanings[n].interpretation) == canonical(self.examples[n].interpretation)
 
     def errors(self, n: int) -> int:
-        given, wanted = self.readings[n].interpretation, self.examples[n].interpretation
+        given, wanted = self.meanings[n].interpretation, self.examples[n].interpretation
         return len(differing(given, wanted)) + len(differing(wanted, given))
 
     def after(self, addition: Addition) -> Marked | None:
@@ -107,10 +110,10 @@ class Marked(NamedTuple):
             rules = _parsed(addition.written(self.rules.text))
         except CnvizError:
             return None
-        readings, reread = self.readings.copy(), sorted(self._at_stake(rules))
+        meanings, reread = self.meanings.copy(), sorted(self._at_stake(rules))
         for n in reread:
-            readings[n] = rules.after(self.examples[n].prompt).read(self.examples[n].words)
-        return self._replace(rules=rules, readings=readings, reread=reread)
+            meanings[n] = rules.after(self.examples[n].prompt).meaning_of(self.examples[n].words)
+        return self._replace(rules=rules, meanings=meanings, reread=reread)
 
     def _at_stake(self, rules: Rules) -> Iterable[int]:
         """The examples with a word of a new phrase, or with a concept that a new rule asks for."""
@@ -122,12 +125,16 @@ class Marked(NamedTuple):
         if len(words) < len(leaves) or any(one.triggers() is None or "=" in "".join(one.wanted()) for one in new):
             return range(len(self.examples))
         asked = {name for one in new for name in one.wanted()}
-        found = {n for n, reading in enumerate(self.readings) if not asked.isdisjoint(reading.values)} if new else set()
+        found = {n for n, meaning in enumerate(self.meanings) if not asked.isdisjoint(meaning.values)} if new else set()
         return found.union(*(self.holding.get(token, ()) for token in tokens_of(words, rules.language)))
+
+    def altered(self, after: Marked) -> list[int]:
+        """The examples to which an addition gave another interpretation."""
+        return [n for n in after.reread if self.meanings[n].interpretation != after.meanings[n].interpretation]
 
     def changes(self, after: Marked) -> tuple[list[str], list[str]]:
         """The ids of the examples that an addition fixed, and of those that it broke."""
-        changed = [n for n in after.reread if self.is_right(n) != after.is_right(n)]
+        changed = [n for n in self.altered(after) if self.is_right(n) != after.is_right(n)]
         fixed, broken = ([self.examples[n].id for n in changed if one.is_right(n)] for one in (after, self))
         return fixed, broken
 

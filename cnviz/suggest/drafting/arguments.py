@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from rapidfuzz import fuzz
 
-from cnviz.language import tokens, written
+from cnviz.language import hesitations, tokens, written
 from cnviz.rules.function_words import FUNCTION_WORDS
-from cnviz.rules.matcher import Match, Matcher, Phrase
+from cnviz.rules.matcher import Match, Matcher, Phrase, by_words
 from cnviz.rules.phrases import parse_phrase
 from cnviz.suggest.drafting.labels import Label, Scheme, words_of
+from cnviz.suggest.sampling import is_hopeless
 
 Tokens = tuple[str, ...]
 """A sentence, or a run of its words."""
@@ -56,18 +59,21 @@ class Lexicon:
             counting[one.head, scheme.has_main(one.labels)] if one.head else set(scheme.values) for one in scheme.parsed
         ]
         """For each sentence, the concepts that would spoil its meaning if they were found wrongly."""
+        self._wrong = list(map(len, wanted))
+        """The errors that its matches leave."""
 
     def phrase(self, label: Label, text: str) -> Phrase:
         return Phrase(*label, text, 0, parse_phrase(text, self.language))
 
-    def _read(self, phrases: Sequence[Phrase], places: Iterable[int]) -> dict[int, list[Match]]:
+    def _reader(self, phrases: Sequence[Phrase]) -> Callable[[Tokens], list[Match]]:
         matcher = Matcher(phrases, self.parts, self.language, adjacent=True)
-        found: dict[Tokens, list[Match]] = {}
-        for sentence in {self.sentences[n] for n in places}:
-            seen = [(token, at) for at, word in enumerate(sentence) for token in matcher.seen(word)]
-            matches = matcher.match([token for token, _ in seen])[0]
-            found[sentence] = [Match(phrase, [seen[at][1] for at in covered]) for phrase, covered in matches]
-        return {n: found[self.sentences[n]] for n in places}
+
+        @cache
+        def read(sentence: Tokens) -> list[Match]:
+            each = list(map(matcher.seen, sentence))
+            return by_words(matcher.match(list(chain.from_iterable(each)))[0], each)
+
+        return read
 
     def _given(self, matches: list[Match]) -> set[Label]:
         """A rule takes a concept's first value, unless it takes them all."""
@@ -80,25 +86,39 @@ class Lexicon:
 
     def _start_from(self, phrases: list[Phrase]) -> None:
         self.phrases = phrases
-        self.matches = list(self._read(phrases, range(len(self.sentences))).values())
+        self.matches = list(map(self._reader(phrases), self.sentences))
+        self._wrong = [self._errors(n, matches) for n, matches in enumerate(self.matches)]
 
-    def attempt(self, phrases: list[Phrase], places: Iterable[int], price: float) -> bool:
-        """Take other phrases, if they gain at least the price in the only sentences where they can differ."""
-        words = {word for n in places for word in self.sentences[n]}
+    def attempt(self, phrases: list[Phrase], places: Collection[int], price: float) -> bool:
+        """Take other phrases, if they gain at least the price in the only sentences where they can differ.
+
+        Those with most errors are read first, so that it is soon plain when the rest cannot pay.
+        """
+        words = set(chain.from_iterable(map(self.sentences.__getitem__, places)))
         near = [
             one
             for one in phrases
             if "{" in one.text or not words.isdisjoint(one.pattern.leaves()) or not one.text.isascii()
         ]
-        after = self._read(near, places)
-        gains = [self._errors(n, self.matches[n]) - self._errors(n, matches) for n, matches in after.items()]
-        gained, lost = sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0)
-        if gained - lost < price or (price > 0 and gained < 2 * lost):
+        read, wrong, after = self._reader(near), self._wrong, []
+        gained, lost = sum(map(wrong.__getitem__, places)), 0  # as if those not yet read were all put right
+
+        def pays() -> bool:
+            return gained - lost >= price and (price <= 0 or gained >= 2 * lost)
+
+        if is_hopeless(places, lambda some: [wrong[n] - self._errors(n, read(self.sentences[n])) for n in some]):
             return False
-        self.phrases = phrases
-        for n, matches in after.items():
-            self.matches[n] = matches
-        return True
+        for n in sorted(places, key=wrong.__getitem__, reverse=True):
+            if not pays():
+                break
+            matches = read(self.sentences[n])
+            after.append((n, matches, errors := self._errors(n, matches)))
+            gained, lost = gained - min(errors, wrong[n]), lost + max(errors - wrong[n], 0)
+        if pays():
+            self.phrases = phrases
+            for n, matches, errors in after:
+                self.matches[n], wrong[n] = matches, errors
+        return pays()
 
     def learn(self, labels: Iterable[Label]) -> None:
         """A value's own spelling comes first. Then runs of words are added while they pay, and dropped if they stop."""
@@ -144,7 +164,7 @@ class Lexicon:
             for covered in (sentence[at[0] : at[-1] + 1] for _, at in self.matches[n] if len(at) > 1):
                 for run in set(runs(covered)) - {covered}:
                     within[run].add(n)
-            for label in sorted(self.wanted[n] - self._given(self.matches[n]), key=str):
+            for label in sorted(self.wanted[n] - self._given(self.matches[n]), key=str) if self._wrong[n] else ():
                 if label in own:
                     lacking[label].update(dict.fromkeys(runs(sentence), 1))
         ranked = []
@@ -167,7 +187,7 @@ class Lexicon:
         spared, uses = set(spared), self.uses()
         for phrase in list(self.phrases):
             places = uses.get(phrase, set())
-            if phrase.text not in spared or any(self._errors(n, self.matches[n]) for n in places):
+            if phrase.text not in spared or any(map(self._wrong.__getitem__, places)):
                 others = [one for one in self.phrases if one is not phrase]
                 if self.attempt(others, places, 1 if phrase.text in spared else 0):
                     uses = self.uses()
@@ -181,7 +201,7 @@ class Lexicon:
 
     def found(self, braces: str) -> list[list[Match]]:
         """Where a part or a built-in stands in each sentence, whatever other phrases there are."""
-        return list(self._read([self.phrase(("", None), braces)], range(len(self.sentences))).values())
+        return list(map(self._reader([self.phrase(("", None), braces)]), self.sentences))
 
     def frame(self, concepts: Sequence[str], braces: str) -> None:
         """Give concepts the values of a part or a built-in, with the words that tell each from the others."""
@@ -199,7 +219,12 @@ class Lexicon:
                     for lead, tail in ("", ""), (near, ""), (far if near in FUNCTION_WORDS else "", ""), ("", after):
                         if not lead + tail or is_writable(lead + tail):
                             meant[concept, lead, tail].add(n)
-        places = [n for n, matches in enumerate(found) if matches]
+        places = {n for n, matches in enumerate(found) if matches}
+
+        def at_stake(lead: str, tail: str) -> set[int]:
+            """Those with the frame's word, or with a hesitation that it would stop the matcher from passing over."""
+            words = {lead + tail} | (between[lead] & hesitations(self.language))
+            return places & set().union(*(self._holding[word,] for word in words)) if lead + tail else places
 
         def promise(frame: tuple[str, str, str]) -> tuple[bool, int, bool, bool, tuple[str, str, str]]:
             """A word of the concept's own name comes first, as "to" does for ``To``. With no rival, no word does."""
@@ -216,7 +241,7 @@ class Lexicon:
             text = " ".join(filter(None, [lead, optional, braces, tail]))
             if all(one.text != text for one in self.phrases):
                 price = 2 if is_strange and lead + tail else 1
-                self.attempt([*self.phrases, self.phrase((concept, None), text)], places, price)
+                self.attempt([*self.phrases, self.phrase((concept, None), text)], at_stake(lead, tail), price)
 
 
 def is_alike(text: str, own: Tokens) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from cnviz.references.aside import set_aside
@@ -12,7 +11,7 @@ from cnviz.scoring.evaluation import Evaluation
 
 class Example(NamedTuple):
     id: str
-    words: Sequence[str]
+    words: tuple[str, ...]
     interpretation: str | None
     """None if it should be rejected."""
     prompt: str = ""
@@ -26,7 +25,7 @@ def examples_of(
     heard = {row.id: record.lattice.one_best for row, record in pairs if row and row.words is None}
     aside = set_aside(references, switched_on)
     found = [
-        Example(row.id, words, row.interpretation or None, row.prompt)
+        Example(row.id, tuple(words), row.interpretation or None, row.prompt)
         for row in references.rows.values()
         if row.interpretation is not None
         and (words := heard.get(row.id) if row.words is None else row.words) is not None

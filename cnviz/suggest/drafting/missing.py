@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count as counting
 
 from cnviz.errors import CnvizError
@@ -56,8 +56,13 @@ def completed(rules: Rules, examples: Sequence[Example]) -> tuple[str, list[Addi
 
 def _draft(rules: Rules, examples: Sequence[Example]) -> Marked | None:
     with suppress(CnvizError):  # too few examples to draft from
-        return Marked.of(parse_rules(outline(examples, rules.language).text), examples)
+        return Marked.of(parse_rules(_drafted(tuple(examples), rules.language)), examples)
     return None
+
+
+@lru_cache(maxsize=1)  # an edit of the rules leaves the examples as they are
+def _drafted(examples: tuple[Example, ...], language: str) -> str:
+    return outline(examples, language).text
 
 
 def _offered(marked: Marked, draft: Marked) -> tuple[list[Addition], Marked]:
@@ -83,7 +88,8 @@ class _Search:
         self.marked, self.draft = marked, draft
         self.wrong = [n for n, one in enumerate(marked.examples) if one.interpretation and not marked.is_right(n)]
         self.own, self.drafted = Givers(marked.rules), Givers(draft.rules)
-        self.known = counterparts(self.drafted, self.own, draft.readings, marked.readings)
+        self.found = draft.readings()
+        self.known = counterparts(self.drafted, self.own, self.found, marked.readings())
         self.names = dict(self.known)
         """What each of the draft's concepts and parts is called in the file, or will be."""
         taken = {fold(name) for name in (*marked.rules.concepts, *marked.rules.parts)}
@@ -98,9 +104,9 @@ class _Search:
         rivals: defaultdict[str, Counter[NewPhrase]] = defaultdict(Counter)
         taken = {phrase.text for phrase in marked.rules.phrases}
         for n in self.wrong:
-            given = {element.key for element in one_value_each(marked.readings[n].interpretation)}
+            given = {element.key for element in one_value_each(marked.meanings[n].interpretation)}
             for element in (one for one in one_value_each(marked.examples[n].interpretation) if one.key not in given):
-                for match in self.draft.readings[n].matches:
+                for match in self.found[n].matches:
                     for label in labels(element) if self.drafted.gives(match.phrase, element) else ():
                         if self._would_give(n, label, element):
                             for phrase in self._wordings(match, marked.examples[n].words, label):
@@ -129,7 +135,7 @@ class _Search:
         (concept, value), rules = label, self.marked.rules.after(self.marked.examples[n].prompt)
         names = [concept, *(name for name, pick in rules.picks.items() if pick.concept == concept)]
         names += rules.tested & {f"{concept}={value}"}
-        meaning = rules.meaning(self.marked.readings[n].facts | dict.fromkeys(names, value or concept))
+        meaning = rules.meaning(self.marked.meanings[n].facts | dict.fromkeys(names, value or concept))
         return any(one.key == element.key for one in one_value_each(meaning.interpretation))
 
     def _wordings(self, match: Match, words: Sequence[str], label: Label) -> Iterator[NewPhrase]:
@@ -149,7 +155,7 @@ class _Search:
     def _gain(self, phrase: NewPhrase) -> int:
         """In elements, as an example may lack two phrases."""
         after = self.marked.after(Addition(phrases=[phrase]))
-        return sum(self.marked.errors(n) - after.errors(n) for n in after.reread) if after else 0
+        return sum(self.marked.errors(n) - after.errors(n) for n in self.marked.altered(after)) if after else 0
 
     def rules(self) -> Iterator[Addition]:
         """Each of the draft's that gives a meaning which none of the file's can."""
@@ -157,7 +163,7 @@ class _Search:
         can_give = cache(lambda wanted: bool(nearest_rules(own, silence, wanted)))
         used: defaultdict[int, set[str]] = defaultdict(set)
         for n in self.wrong:
-            reading = self.draft.readings[n]
+            reading = self.found[n]
             if reading.rule and self.draft.is_right(n) and not can_give(self.marked.examples[n].interpretation):
                 used[reading.rule.number].update(reading.facts.keys())
         drafted = [(rule, used[rule.number]) for rule in self.draft.rules.interpretations if rule.number in used]
@@ -231,7 +237,7 @@ class _Search:
             return None
         gains = [0] * (len(old) + 1)
         for n in last.reread:
-            if rival := last.readings[n].rule:
+            if rival := last.meanings[n].rule:
                 gains[rival.number - 1] += first.is_right(n) - last.is_right(n)
         at = max(range(len(gains)), key=lambda place: (sum(gains[place:]), place))
         fixed, broken = marked.changes(last)
