@@ -23,10 +23,8 @@ def test_an_edit_that_breaks_everything_is_given_up_on_the_first_sample():
 
 
 def test_one_that_breaks_a_few_needs_a_larger_sample():
-    assert _judged(([-1] + [0] * 29) * 2000) == (
-        True,
-        2000,
-    )  # 26 losses are needed; 400 hold about 13, and 2,000 about 67
+    """It takes 26 losses. A sample of 400 holds about 13, and one of 2,000 about 67."""
+    assert _judged(([-1] + [0] * 29) * 2000) == (True, 2000)
 
 
 def test_a_small_corpus_is_never_sampled():
