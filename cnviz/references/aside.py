@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
+from functools import lru_cache
 
 from cnviz.references.model import Reference, References
 from cnviz.rules.interpretation import interpreted
@@ -36,7 +37,7 @@ def set_aside(references: References, switched_on: bool) -> frozenset[str]:
         elif row.aside is None and first.guessed is not None:
             labelled.append(row.id)
         elif row.aside is None:
-            strata[_stratum(first)].append(row.id)
+            strata[_stratum(first.category, first.interpretation)].append(row.id)
     free = [name for name, turns in dialogues.items() if all(row.aside is None for row in turns)]
     return frozenset(
         [id for stratum, ids in strata.items() for id in _share(ids, repr(stratum))]
@@ -55,9 +56,10 @@ def _share(names: list[str], stratum: str) -> list[str]:
     return sorted(names, key=_lot)[: int(SHARE * len(names) + _lot(stratum))]
 
 
-def _stratum(row: Reference) -> tuple[str, str]:
-    """Its category, and its interpretation without the arguments."""
-    return fold(row.category), fold(interpreted(row.interpretation).head)
+@lru_cache(maxsize=1 << 15)
+def _stratum(category: str, interpretation: str | None) -> tuple[str, str]:
+    """The category, and the interpretation without the arguments."""
+    return fold(category), fold(interpreted(interpretation).head)
 
 
 def _lot(text: str) -> float:

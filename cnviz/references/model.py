@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
-from itertools import repeat
+from functools import cache, cached_property, lru_cache, partial
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 from cnviz.errors import InputError
@@ -117,7 +117,10 @@ class References:
         for name in names:
             if row := self.rows.get(name):
                 return row
-        return next(filter(None, (self._loose.get(_plain(name)) for name in names)), None) if self.rows else None
+        for name in names if self.rows else ():
+            if row := self._loose.get(_plain(name)):
+                return row
+        return None
 
     def prompt_of(self, utterance: Utterance, given: str | None = None) -> str:
         """What the service had just asked: as the user gives it, or else the table, or else the utterance's file."""
@@ -135,7 +138,8 @@ class References:
         rows, originals = dict(self.rows), dict(self.originals)
         categories = {fold(name): name for name in {row.category for row in rows.values()}}
         has_others = not newer.rows.keys() <= rows.keys()
-        renamed = {row.id: old for old in rows.values() if (row := newer.find(old.id))} if has_others else {}
+        alike = compress(rows.values(), map(newer._loose.__contains__, map(_plain, rows))) if has_others else ()
+        renamed = {row.id: old for old in alike if (row := newer.find(old.id))}
         for row in newer.rows.values():
             old = self.find(row.id) or renamed.get(row.id)
             if old is None or (old.id != row.id and old.id in newer.rows):
@@ -166,12 +170,15 @@ class References:
     @cached_property
     def _loose(self) -> dict[str, Reference | None]:
         loose: dict[str, Reference | None] = {}
-        for name, row in self.rows.items():
-            parts = re.split(r"[/\\]", _plain(name))
-            in_folder = "/".join(parts[-2:])
-            for key in {_plain(name), in_folder, in_folder if in_folder in self.namesakes else parts[-1]}:
+        for name, row in zip(map(_plain, self.rows), self.rows.values(), strict=True):
+            for key in self._shortened(name) if "/" in name or "\\" in name else (name,):
                 loose[key] = None if key in loose else row
         return loose
+
+    def _shortened(self, path: str) -> set[str]:
+        parts = re.split(r"[/\\]", path)
+        in_folder = "/".join(parts[-2:])
+        return {path, in_folder, in_folder if in_folder in self.namesakes else parts[-1]}
 
 
 def _still_guessed(old: Reference, newer: Reference) -> frozenset[str] | None:
@@ -181,6 +188,7 @@ def _still_guessed(old: Reference, newer: Reference) -> frozenset[str] | None:
     return kept | (newer.guessed or frozenset())
 
 
+@lru_cache(maxsize=1 << 18)  # each new label has every id compared again
 def _plain(name: str) -> str:
     return _ENDINGS.sub("", fold(" ".join(name.split())))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -177,11 +177,17 @@ def contents(
     own = *layers.paths, layers.rules, layers.words, upload
     added = *(change.files for change in changes), lattices and lattices.folder
     stamps = tuple(_watch(tuple(map(str, filter(None, some)))).stamp(fresh) for some in (own, added))
-    return _contents(collection, *combined(layers, stamps, encoding), format, encoding)
+    found = _recent(combined, (own, added))(layers, stamps, encoding)
+    return _recent(Contents, collection)(collection, *found, format, encoding)
 
 
 _watch = lru_cache(maxsize=LISTINGS)(Watch)
-_contents = lru_cache(maxsize=LISTINGS)(Contents)
+
+
+@lru_cache(maxsize=2 * LISTINGS)
+def _recent(make: Callable[..., Any], owner: Hashable) -> Callable[..., Any]:
+    """Each owner keeps only its last few results, or every new label would leave a copy of the references behind."""
+    return lru_cache(maxsize=4)(make)
 
 
 def history(collection: Collection) -> History:

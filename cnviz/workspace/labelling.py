@@ -6,7 +6,7 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from cnviz.language import tokens_of
@@ -42,10 +42,11 @@ def similar_together(sentences: Mapping[str, Sequence[str]]) -> list[str]:
     return sorted(words, key=lambda key: (not words[key], sorted(map(rank.__getitem__, words[key]))))
 
 
-def names_in(meaning: str) -> list[str]:
+@lru_cache(maxsize=1 << 15)
+def names_in(meaning: str) -> tuple[str, ...]:
     """Its heads, names and values, as they are written."""
     pieces = (piece.strip() for element in elements(meaning) for piece in element.text.replace("+", "=").split("="))
-    return list(filter(None, pieces))
+    return tuple(filter(None, pieces))
 
 
 def near_misses(meaning: str, known: Iterable[str]) -> dict[str, str]:
@@ -64,8 +65,11 @@ class Labelling:
     rules: Rules
     sets_aside: bool
 
-    def is_labelled(self, key: str) -> bool:
-        return reference_of(self.contents, key).interpretation is not None
+    @cached_property
+    def unlabelled(self) -> set[str]:
+        """The keys of the turns that have no meaning."""
+        find, turns = self.contents.corpus.references.find, self.contents.utterances.items()
+        return {key for key, one in turns if not (row := find(*one.names)) or row.interpretation is None}
 
     def card(self, key: str, heard: Sequence[str]) -> Card:
         """No meaning is guessed for a turn that is set aside, or that its label will put there."""
@@ -93,10 +97,13 @@ class Labelling:
     @cached_property
     def meanings(self) -> list[str]:
         """Those in use, the commonest first and each in one spelling."""
-        given = [row.interpretation for row in self.contents.corpus.references.rows.values() if row.interpretation]
-        given += [rule.then for rule in self.rules.interpretations if "{" not in rule.then]
-        spellings = {canonical(meaning): meaning for meaning in reversed(given)}
-        return [spellings[key] for key, _ in Counter(map(canonical, given)).most_common()]
+        given = Counter(filter(None, [row.interpretation for row in self.contents.corpus.references.rows.values()]))
+        given.update(rule.then for rule in self.rules.interpretations if "{" not in rule.then)
+        spellings: dict[str | None, str] = {}
+        uses: Counter[str] = Counter()
+        for meaning, times in given.items():
+            uses[spellings.setdefault(canonical(meaning), meaning)] += times
+        return [meaning for meaning, _ in uses.most_common()]
 
     @cached_property
     def names(self) -> list[str]:

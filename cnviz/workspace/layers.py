@@ -50,7 +50,6 @@ def _own(layers: Layers, stamp: int, encoding: str | None) -> tuple[Corpus, tupl
     return corpus, tuple(faults)
 
 
-@lru_cache(maxsize=LISTINGS)
 def combined(
     layers: Layers, stamps: tuple[int, ...], encoding: str | None
 ) -> tuple[Corpus, Symbols | None, tuple[InputError, ...]]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
@@ -35,6 +35,7 @@ from cnviz.workspace.uploads import still_kept
 _AHEAD, _SOUNDS, _MEANINGS = 60, 4, 2000
 """How many turns, sounds and meanings the browser is sent."""
 _clip = cached(audio.clip, keep=_SOUNDS + 1)
+_labelling = cached(Labelling)
 
 
 @dataclass
@@ -82,10 +83,10 @@ def show(view: View) -> None:
         _listen(view, place)
     if place.heard_of is None:
         return
-    work = Labelling(view.contents, _rules(view), runs.sets_aside(view))
-    order = [key for key in place.heard if key in every]
+    work = _labelling(view.contents, _rules(view), runs.sets_aside(view))
+    order = list(filter(every.__contains__, place.heard))
     start = order.index(place.at) if place.at in order else 0
-    left = [key for key in order[start:] + order[:start] if not work.is_labelled(key)]
+    left = list(filter(work.unlabelled.__contains__, order[start:] + order[:start]))
     keys = list(dict.fromkeys([place.at] * (place.at in every) + left[:_AHEAD]))
     sounds = {key: _sound(view, every[key], n) for n, key in enumerate(keys[:_SOUNDS])}
     data = {
@@ -132,7 +133,8 @@ def _receive(view: View, work: Labelling, message: dict[str, Any] | None) -> Non
     now = cache(partial(still_kept, view.contents))  # one look at the files serves the whole message
     changed: set[str] = set()
     with suppress(CnvizError):  # each label will be refused for it
-        known = list(replace(work, contents=now()).names) if message["labels"] else []  # ``work`` may be labels behind
+        if message["labels"]:  # ``work`` may be labels behind
+            known = list(_labelling(now(), work.rules, work.sets_aside).names)
     for label in message["labels"]:
         if label["id"] in before:
             place.answered[label["id"]] = before[label["id"]]
