@@ -54,6 +54,8 @@ def tokens(word: str, language: str = "") -> tuple[str, ...]:
     (('5', 'minute'), ("l'", 'entrée'), ('£', '2.50'), ('开', '灯'), ('5-minute',))
     """
     whole = spelt(word, language)
+    if whole.isascii() and whole.isalnum():
+        return (whole,)
     pieces = _CHARACTERS.split(whole)
     if len(pieces) > 1:  # such text has punctuation inside, where other scripts have a space
         pieces = [bare(piece) for piece in pieces]

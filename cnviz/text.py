@@ -92,6 +92,8 @@ def fold(word: str) -> str:
     >>> fold("D’Appel,")
     "d'appel"
     """
+    if word.isascii() and word.isalnum():
+        return word.lower()
     plain = (bare(word) or word).translate(_ONE_KIND)
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", plain).casefold())
 
