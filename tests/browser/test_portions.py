@@ -25,7 +25,7 @@ main(["run", str(APP_ROOT / "app.py"), *sys.argv[1:]])
 SHOWN = """(root) => {
   const said = [".where", ".headline", ".details"].map((part) => root.querySelector(part).textContent);
   const classes = root.querySelectorAll(".class:has([stroke='#e08a00']) title, .merged title");
-  return [...said, ...Array.from(classes, (title) => title.textContent)];
+  return [...said, ...Array.from(classes, (title) => title.textContent).slice(0, 3)]; // the two differ in width
 }"""
 
 
