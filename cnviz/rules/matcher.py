@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence, Set
 from decimal import Decimal
 from functools import lru_cache
-from itertools import compress, groupby
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from cnviz.language import hesitations, tokens
@@ -53,11 +53,10 @@ class Match(NamedTuple):
 
 def by_words(matches: Sequence[Match], seen: Sequence[tuple[str, ...]]) -> list[Match]:
     """With the places of words for those of tokens, given what is seen of each word."""
-    owners = list(compress(range(len(seen)), seen))
-    if len(owners) == sum(map(len, seen)):
-        return [Match(phrase, list(map(owners.__getitem__, covered))) for phrase, covered in matches]
-    owners = [place for place, some in enumerate(seen) for _ in some]
-    return [Match(phrase, sorted({owners[at] for at in covered})) for phrase, covered in matches]
+    owners, found = [place for place, some in enumerate(seen) if some for _ in some], []
+    for phrase, covered in matches:
+        found.append(Match(phrase, sorted({owners[at] for at in covered}) if covered[1:] else [owners[covered[0]]]))
+    return found
 
 
 _Way = tuple[int, int, tuple[str, ...], tuple[int, ...]]
