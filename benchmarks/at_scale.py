@@ -1,11 +1,8 @@
 """The app on very many small utterances, and on an hour's recording. Each page is timed as it first opens."""
 
-import gzip
-import re
 import shutil
 import statistics
 from functools import partial
-from itertools import cycle, islice
 
 import psutil
 
@@ -14,7 +11,7 @@ from benchmarks import inputs
 from benchmarks.pages import add_phrase
 from benchmarks.timing import megabytes, report, seconds
 from tests.browser.driver import IDLE, chromium, served, settle
-from tests.helpers import COFFEE, SAMPLE
+from tests.helpers import SAMPLE
 
 _UTTERANCES, _HOUR, _DENSE_ARCS = 50_000, 3600, 3_000_000
 _EDITS = "the", "a", "and", "i", "in", "of", "for", "is", "what", "you"
@@ -25,20 +22,6 @@ _DONE = """idle => {
 }"""
 _QUIET = 0.3
 """Seconds for which ``_DONE`` watches an idle page."""
-
-
-def _many(folder):
-    """The restaurant calls, repeated under new ids."""
-    calls = COFFEE.with_name("restaurant-calls")
-    (corpus := folder / "many").mkdir()
-    shutil.copyfile(calls / "rules.yaml", corpus / "rules.yaml")
-    text = gzip.decompress((calls / "networks.mesh.gz").read_bytes()).decode()
-    meshes = dict(mesh.split("\n", 1) for mesh in re.split("(?m)^name ", text)[1:])
-    header, *rows = (calls / "utterances.tsv").read_text("utf-8").splitlines()
-    chosen = list(enumerate(islice(cycle(row.split("\t", 1) for row in rows), _UTTERANCES)))
-    (corpus / "networks.mesh").write_text("".join(f"name u{n}\n{meshes[name]}" for n, (name, _) in chosen), "utf-8")
-    (corpus / "utterances.tsv").write_text("\n".join([header, *(f"u{n}\t{rest}" for n, (_, rest) in chosen)]), "utf-8")
-    return corpus
 
 
 def _recording(corpus, lattices, rules):
@@ -86,7 +69,7 @@ def _jump(page):
 
 
 def _many_utterances(page, folder):
-    corpus, label = _many(folder), f"{_UTTERANCES:,} networks"
+    corpus, label = inputs.lists(folder, _UTTERANCES), f"{_UTTERANCES:,} lists"
     phrase = cnviz.load_rules(corpus / "rules.yaml").phrases[0]
     with served(folder / "many-data", corpus) as server:
         timed = partial(_timed, page, server)

@@ -92,7 +92,7 @@ def evaluated(
     corpus: Corpus,
     values: options.Values,
     methods: Iterable[str],
-    earlier: Iterable[Record] = (),
+    earlier: Iterable[Record] | None = None,
     rules: Rules | None = None,
     settings: Settings | None = None,
 ) -> Evaluation:

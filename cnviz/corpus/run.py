@@ -31,7 +31,7 @@ def run(
     plan: Plan,
     options: ReadOptions,
     *,
-    earlier: Iterable[Record] = (),
+    earlier: Iterable[Record] | None = None,
     loaded: Iterable[tuple[Utterance, Lattice]] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -40,12 +40,13 @@ def run(
 
     Given the records of an earlier run with the same options, it reads only the files, and builds only the networks,
     that something has changed for. Nor does it read a file whose only lattice is among those ``loaded`` with them.
+    The first run of a series is given an empty ``earlier``; with None, nothing is kept for a next one.
     """
     by_source: defaultdict[Source | None, list[Record]] = defaultdict(list)
-    for file, records_of_file in groupby(earlier, lambda record: record.utterance.source):
+    for file, records_of_file in groupby(earlier or (), lambda record: record.utterance.source):
         by_source[file] += records_of_file
     faulty = {record.error.file for record in by_source[None] if record.error}
-    summariser = Summariser(plan, options)
+    summariser = Summariser(plan, options, keeps := earlier is not None)
     at_hand: dict[object, tuple[Utterance, Lattice]] = {one[0].source: one for one in loaded if one[0].is_alone}
     stale: list[Source | InputError] = []
     lending: dict[Utterance, Record] = {}
@@ -59,6 +60,6 @@ def run(
         else:
             stale.append(source)
             lending |= {record.utterance: record for record in known}
-    job = partial(make_records, plan, lending)
+    job = partial(make_records, plan, lending, keeps=keeps)
     with closing(each_group(job, stale, options, jobs, scheduler, portable=not lending)) as records:
         yield from records

@@ -35,9 +35,13 @@ _SMALL = 100
 
 
 def make_records(
-    plan: Plan, earlier: Mapping[Utterance, Record], group: Sequence[Utterance], options: ReadOptions
+    plan: Plan,
+    earlier: Mapping[Utterance, Record],
+    group: Sequence[Utterance],
+    options: ReadOptions,
+    keeps: bool = False,
 ) -> list[Record]:
-    summariser = Summariser(plan, options)
+    summariser = Summariser(plan, options, keeps)
     before = list(map(earlier.get, group)) if earlier else [None] * len(group)
     renewed = [summariser.renewed(one) if one and summariser.can_renew(one) else None for one in before]
 
@@ -54,8 +58,9 @@ def make_records(
 
 
 class Summariser:
-    def __init__(self, plan: Plan, options: ReadOptions) -> None:
-        self.plan, self.options, self.rules = plan, options, plan.rules
+    def __init__(self, plan: Plan, options: ReadOptions, keeps: bool) -> None:
+        """``keeps`` says whether small lattices are kept, for a later run."""
+        self.plan, self.options, self.rules, self.keeps = plan, options, plan.rules, keeps
         self._renewed: dict[RecordBatch, list[Record] | None] = {}
         """None where the records hold as they are."""
         self._answers: dict[RecordBatch, bool] = {}
@@ -102,7 +107,7 @@ class Summariser:
         if before and scorings == before.scorings:
             batch = before if transcripts == before.transcripts else replace(before, transcripts=transcripts)
         else:
-            summaries, kept = self._summaries(lattices, scorings), _worth_keeping(lattices)
+            summaries, kept = self._summaries(lattices, scorings), _worth_keeping(lattices) if self.keeps else None
             batch = RecordBatch(utterances, transcripts, scorings, summaries, lattices.one_bests, from_text, kept)
         guide, shaping = self._shaping(utterances, batch.one_bests)
         networks = batch.networks if batch.guide == shaping else {}
