@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cnviz.explain.alignment import align
-from cnviz.explain.nearest import Giver, nearest_among, rules_giving
+from cnviz.explain.nearest import nearest_rules
 from cnviz.explain.why import Need
 from cnviz.language import hesitations
 from cnviz.rules.built_ins.figures import in_figures
@@ -106,8 +106,8 @@ def proposals(evaluation: Evaluation) -> list[Proposal]:
             rules = evaluation.rules_for(n)
             said = None if record.said is None else rules.read(record.said)
             heard = rules.read(spoken(results.decision(n).words))
-            givers = rules_giving(rules, wanted.interpretation) if wanted.interpretation else []
-            support.update(dict.fromkeys(_additions(rules, givers, said, heard), 1))
+            if wanted.interpretation:
+                support.update(dict.fromkeys(_additions(rules, wanted.interpretation, said, heard), 1))
             matched = (phrase.as_written for phrase, _ in heard.matches if is_removable(rules, phrase))
             support.update(dict.fromkeys((Proposal(Kind.HARMFUL, phrase) for phrase in matched), 1))
     gaps = {proposal.phrase for proposal in support if proposal.kind is Kind.GAP}
@@ -118,8 +118,8 @@ def proposals(evaluation: Evaluation) -> list[Proposal]:
     return [proposal for some in found.values() for proposal in some[:_MOST]]
 
 
-def _additions(rules: Rules, givers: list[Giver], said: Reading | None, heard: Reading) -> Iterator[Proposal]:
-    for near in nearest_among(givers, rules, heard)[:1]:
+def _additions(rules: Rules, wanted: str, said: Reading | None, heard: Reading) -> Iterator[Proposal]:
+    for near in nearest_rules(rules, heard, wanted)[:1]:
         for need in near.missing:
             if need.found_in(heard):  # the rule passes it over, which no further phrase can mend
                 continue

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
+from typing import TypeVar
 
 from rapidfuzz import fuzz
 
+from cnviz import waiting
 from cnviz.language import hesitations, tokens, written
 from cnviz.rules.function_words import FUNCTION_WORDS
 from cnviz.rules.matcher import Match, Matcher, Phrase, by_words
@@ -19,6 +21,7 @@ from cnviz.suggest.sampling import is_hopeless
 
 Tokens = tuple[str, ...]
 """A sentence, or a run of its words."""
+_Item = TypeVar("_Item")
 _ROUNDS, _TRIALS = 4, 150
 """Rounds of proposals, and the proposals that are tried in each."""
 _FRAMES = 6
@@ -34,8 +37,17 @@ def is_writable(token: str) -> bool:
 
 
 def runs(sentence: Tokens) -> Iterator[Tokens]:
-    for size in range(1, _LONGEST + 1):
-        yield from zip(*(sentence[start:] for start in range(size)), strict=False)
+    tails = [sentence[start:] for start in range(_LONGEST)]
+    return chain(*[zip(*tails[:size], strict=False) for size in range(1, _LONGEST + 1)])
+
+
+def _places(each: Iterable[Iterable[_Item]]) -> defaultdict[_Item, set[int]]:
+    """For each item, the places of the collections that hold it."""
+    found: defaultdict[_Item, set[int]] = defaultdict(set)
+    for n, items in enumerate(each):
+        for item in items:
+            found[item].add(n)
+    return found
 
 
 class Lexicon:
@@ -46,10 +58,8 @@ class Lexicon:
         self.phrases: list[Phrase] = []
         self.parts: dict[str, list[Phrase]] = {}
         self.matches: list[list[Match]] = [[] for _ in sentences]
-        self._holding: defaultdict[Tokens, set[int]] = defaultdict(set)
-        for n, sentence in enumerate(sentences):
-            for run in runs(sentence):
-                self._holding[run].add(n)
+        self._meaning = _places(wanted)
+        """The sentences that want each label."""
         counting = {
             (head, has_main): scheme.concepts(head) - (scheme.apart if has_main else set())
             for head in {one.head for one in scheme.parsed}
@@ -61,6 +71,16 @@ class Lexicon:
         """For each sentence, the concepts that would spoil its meaning if they were found wrongly."""
         self._wrong = list(map(len, wanted))
         """The errors that its matches leave."""
+
+    @cached_property
+    def _holding(self) -> defaultdict[Tokens, set[int]]:
+        return _places(map(runs, self.sentences))
+
+    def wanting(self, wanted: Sequence[frozenset[Label]]) -> Lexicon:
+        """An empty one for the same sentences, with other labels."""
+        other = Lexicon(self.sentences, self.scheme, wanted, self.language)
+        other._holding = self._holding
+        return other
 
     def phrase(self, label: Label, text: str) -> Phrase:
         return Phrase(*label, text, 0, parse_phrase(text, self.language))
@@ -94,6 +114,7 @@ class Lexicon:
 
         Those with most errors are read first, so that it is soon plain when the rest cannot pay.
         """
+        waiting.check()
         words = set(chain.from_iterable(map(self.sentences.__getitem__, places)))
         near = [
             one
@@ -167,17 +188,18 @@ class Lexicon:
             for label in sorted(self.wanted[n] - self._given(self.matches[n]), key=str) if self._wrong[n] else ():
                 if label in own:
                     lacking[label].update(dict.fromkeys(runs(sentence), 1))
-        ranked = []
+        ranked, outside = [], cache(lambda run: self._holding[run] - within[run])
+        counted = cache(lambda concept: {n for n, concepts in enumerate(self._counting) if concept in concepts})
         for label, counts in lacking.items():
-            promising = []
+            promising, spoilt = [], counted(label[0]) - self._meaning[label]
             for run, fixes in counts.most_common(60):
                 price = _price(run, own[label])
                 if fixes < price or (label, run) in tried or not all(map(is_writable, run)):
                     continue
-                holding = self._holding[run] - within[run]
-                breaks = sum(label not in self.wanted[n] and label[0] in self._counting[n] for n in holding)
-                meant = sum(label in self.wanted[n] for n in holding)
-                if fixes - breaks >= price and 5 * meant >= len(holding):
+                holding = outside(run)
+                meant = len(holding & self._meaning[label])
+                breaks = len(holding & spoilt) if 5 * meant >= len(holding) else fixes
+                if fixes - breaks >= price:
                     promising.append((price + breaks - fixes, len(holding) - meant, run, label, price))
             ranked += sorted(promising, key=lambda one: one[:3])[:4]
         return [(label, run, price) for *_, run, label, price in sorted(ranked, key=lambda one: one[:3])]
@@ -193,11 +215,7 @@ class Lexicon:
                     uses = self.uses()
 
     def uses(self) -> dict[Phrase, set[int]]:
-        found: defaultdict[Phrase, set[int]] = defaultdict(set)
-        for n, matches in enumerate(self.matches):
-            for phrase, _ in matches:
-                found[phrase.as_written].add(n)
-        return found
+        return _places([phrase.as_written for phrase, _ in matches] for matches in self.matches)
 
     def found(self, braces: str) -> list[list[Match]]:
         """Where a part or a built-in stands in each sentence, whatever other phrases there are."""

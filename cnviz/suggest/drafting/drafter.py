@@ -29,7 +29,8 @@ def outline(examples: Sequence[Example], language: str = "") -> Outline:
     if language.strip() and not languages.code(language):
         raise CnvizError(f"the language is a code such as en, fr or en-GB, not {quote(language)}")
     language = languages.code(language) or ""
-    examples = [one for one in examples if can_be_given(one.interpretation)]
+    usable = set(filter(can_be_given, {one.interpretation for one in examples}))
+    examples = [one for one in examples if one.interpretation in usable]
     scheme = Scheme([one.interpretation for one in examples])
     has_numbers = any(_is_numeric(values) for values in scheme.values.values())
     lexicons = [
@@ -100,7 +101,7 @@ def _learn_part(lexicon: Lexicon, concepts: list[str]) -> None:
     commonest = max(concepts, key=lambda one: (fold(one) not in FUNCTION_WORDS, lexicon.scheme.values[one].total()))
     name = lexicon.scheme.names.new(f"{commonest} name")
     wanted = [frozenset((concepts[0], value) for one, value in some if one in concepts) for some in lexicon.wanted]
-    pooled = Lexicon(lexicon.sentences, lexicon.scheme, wanted, lexicon.language)
+    pooled = lexicon.wanting(wanted)
     pooled.learn(sorted(set().union(*wanted), key=str))
     if pooled.phrases:
         lexicon.parts[name] = [phrase._replace(concept=name) for phrase in pooled.phrases]
@@ -134,9 +135,8 @@ def _with_heads(lexicon: Lexicon, examples: Sequence[Example]) -> Outline:
     concepts, uses = _listed(lexicon.phrases, scheme.values), lexicon.uses()
     support = {(phrase.concept, phrase.text): len(places) for phrase, places in uses.items()}
     for name, phrases in lexicon.parts.items():
-        support |= {
-            (name, one.text): sum(one.text in " ".join(words) for words in lexicon.sentences) for one in phrases
-        }
+        lines = list(map(" ".join, lexicon.sentences))
+        support |= {(name, one.text): sum(one.text in line for line in lines) for one in phrases}
     named = HeadConcepts(scheme, lexicon.misleading(), learnt, stem, seen)
     rules = [
         one
