@@ -9,4 +9,4 @@ if found := corpus_panels.evaluation(view):
     if found.rules:
         corpus_panels.choose_for_me(view, found)
     corpus_panels.remarks(view, found)
-    research.show(view, found)
+    research.show(view)

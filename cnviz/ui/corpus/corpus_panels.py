@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ import streamlit as st
 
 from cnviz.figures import markup
 from cnviz.figures.strip import OUTDATED
-from cnviz.methods import IN_THE_PAPER
 from cnviz.report import turns
 from cnviz.report import verdict as sentences
 from cnviz.scoring import choosing
@@ -37,9 +37,10 @@ class _Chosen(NamedTuple):
     true_of: tuple[Contents, Saved]
 
 
-def evaluation(view: View) -> Evaluation | None:
-    """Of every utterance, as the command's is. None while it is still being worked out."""
-    found = runs.whole(view, view.rules, [*IN_THE_PAPER, view.settings.method], "Building the networks")
+def evaluation(view: View, others: Sequence[str] = ()) -> Evaluation | None:
+    """Of every utterance, under the chosen method and any others. None while it is still being worked out."""
+    doing = "Building the networks of the other methods" if others else "Building the networks"
+    found = runs.whole(view, view.rules, [*others, view.settings.method], doing)
     return found and found.under(view.settings)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 
 from cnviz.figures import markup
-from cnviz.methods import METHODS
+from cnviz.methods import IN_THE_PAPER, METHODS
 from cnviz.report import charts, document, tables
 from cnviz.report import verdict as sentences
 from cnviz.report.table_markup import table_html
@@ -18,21 +18,22 @@ from cnviz.settings import Settings
 from cnviz.ui import controls, state, widgets
 from cnviz.ui.address import slug
 from cnviz.ui.cache import cached
-from cnviz.ui.corpus import corpus_tables
+from cnviz.ui.corpus import corpus_panels, corpus_tables
 from cnviz.ui.view import View
 
 
-def show(view: View, found: Evaluation) -> None:
+def show(view: View) -> None:
     """It is open whenever the address names one of its tabs."""
     panels = {"The paper's tables": _paper_tables, "Pruning and confidence": _overviews, "Export": _exports}
-    if found.rules:
+    if view.rules:
         panels = {"Trade-off": _trade_off, **panels}
     names = list(map(slug, panels))
     bound = state.bound("tab", state.now().tab in names, lambda is_open: names[0] if is_open else None, key="research")
     box = st.expander("Research and export", icon=":material/science:", **bound)
     if box.open:
         with box:
-            widgets.tabs("corpus-tabs", view, {name: partial(panel, found=found) for name, panel in panels.items()})
+            if found := corpus_panels.evaluation(view, IN_THE_PAPER):
+                widgets.tabs("corpus-tabs", view, {name: partial(one, found=found) for name, one in panels.items()})
 
 
 def _row(*some: Callable[[], object]) -> None:
