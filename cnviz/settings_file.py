@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cnviz.errors import CnvizError, InputError
@@ -51,6 +52,7 @@ def text(saved: Saved) -> str:
     return "{\n" + ",\n".join(f'  "{key}": {json.dumps(value)}' for key, value in keys.items()) + "\n}\n"
 
 
+@lru_cache(maxsize=2)  # a page asks several times, and a tuning lists every turn that it learnt from
 def read(data: bytes, file: str) -> Saved:
     """Raises ``InputError``. A setting that is left out has its default."""
     try:
