@@ -138,7 +138,7 @@ class NetworkEvidence(Evidence):
     def alternatives(self, n: int) -> Alternatives:
         if (found := self._alternatives.get(n)) is None:
             rules = self.context.rules[n]
-            found = self._alternatives[n] = alternatives(self._row(n) if rules else (), rules)
+            found = self._alternatives[n] = alternatives(self._row(n) if rules else (), rules, len(self))
         return found
 
     @cached_property
@@ -184,8 +184,7 @@ class NetworkEvidence(Evidence):
 def _consensus(network: Network, classes: Ragged) -> Sentences:
     places = network.wins.nonzero()[0]
     best = network.offset[places]
-    word = np.fromiter(map(network.vocabulary.__getitem__, network.word[best].tolist()), object, len(best))
-    return Sentences(word, network.posterior[best], classes.among(places))
+    return Sentences(network.vocabulary, network.word[best], network.posterior[best], classes.among(places))
 
 
 def favoured(network: Network, rules: Rules, favour: float) -> Network:

@@ -6,7 +6,7 @@ Stored weights go by these names, so a feature must keep its meaning.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,7 @@ def features(evidence: Evidence, of: Ints, readings: Readings) -> Features:
     given = readings.each(lambda meaning: meaning.interpretation).tolist()
     own, favoured = (view.shares(of, given) for view in evidence.views)
     consensus = evidence.unfavoured.taken(of)
-    words, empty = consensus.words.sizes, consensus.only(~consensus.test(cache(rules.is_non_empty)))
+    words, empty = consensus.words.sizes, consensus.only(~consensus.test(rules.is_non_empty))
     sure = np.bincount(consensus.words.owner, consensus.confidence, len(of))
     own_odds, favoured_odds = _log_odds(own), _log_odds(favoured)
     measures = {
@@ -84,8 +84,9 @@ def features(evidence: Evidence, of: Ints, readings: Readings) -> Features:
     named = [_marks(rules, readings.distinct[number], prompt) for number, prompt in cases]
     of_meaning = Sentences.of(named).taken(case)
     is_early = np.arange(len(empty.word)) - empty.words.spread(empty.words.starts) < _COMMON
-    of_words = empty.only(is_early).parted(cache(_word_marks))
-    marks, mark = coded([*of_meaning.word.tolist(), *of_words.word.tolist()])
+    of_words = empty.only(is_early).parted(_word_marks)
+    marks = [*of_meaning.vocabulary, *of_words.vocabulary]
+    mark = np.concatenate([of_meaning.word, len(of_meaning.vocabulary) + of_words.word])
     cells = np.sort(np.concatenate([of_meaning.words.owner, of_words.words.owner]) * len(marks) + mark)
     once = cells[np.diff(cells, prepend=-1) > 0]
     return Features(measures, marks, *np.divmod(once, len(marks)))
@@ -101,5 +102,6 @@ def _marks(rules: Rules, understood: tuple[list[Match], Meaning], prompt: str) -
     return found
 
 
+@lru_cache(maxsize=1 << 15)
 def _word_marks(word: str) -> list[str]:
     return [] if any(map(str.isdigit, fold(word))) else [f"word: {fold(word)}"]

@@ -34,6 +34,17 @@ def errors(reference: Sequence[str], hypothesis: Sequence[str]) -> int:
     return Levenshtein.distance(reference, hypothesis)
 
 
+def edits(reference: Sequence[str], hypothesis: Sequence[str]) -> list[tuple[str | None, str | None]]:
+    """The two tokens of each of the ``errors``, with None for a gap."""
+    return [
+        (
+            None if edit.tag == "insert" else reference[edit.src_pos],
+            None if edit.tag == "delete" else hypothesis[edit.dest_pos],
+        )
+        for edit in Levenshtein.editops(reference, hypothesis)
+    ]
+
+
 def parted(words: Sequence[str], language: str) -> Parted:
     return [tokens(word, language) for word in words]
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress, repeat
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from cnviz.compiled import Ints
 from cnviz.decision import Decision
-from cnviz.explain.losses import Absent, LeftOut, Loss, Uncovered, uncovered, where_lost
+from cnviz.explain.losses import Absent, LeftOut, Loss, Uncovered, may_give, uncovered, where_lost
 from cnviz.explain.nearest import NearRule, nearest_rules
 from cnviz.explain.why import Need
 from cnviz.language import tokens
@@ -39,6 +39,14 @@ class Labelled(Protocol):
     def occurrences(self) -> Ints: ...
 
 
+class Origin(NamedTuple):
+    """Where some words came from."""
+
+    lattice: Labelled
+    network: Callable[[], Network]
+    """It gives the network, already favoured."""
+
+
 @dataclass(frozen=True, eq=False)
 class WhyNot:
     """What stands between some words and an interpretation. Each part is worked out when it is asked for."""
@@ -49,16 +57,20 @@ class WhyNot:
     """None for a rejection."""
     said: Reading | None = None
     """The reading of the reference, if that should give what is wanted."""
-    network: Network | None = None
-    """Where the words came from, already favoured. None if they were typed."""
-    lattice: Labelled | None = None
+    origin: Origin | None = None
+    """None if the words were typed."""
 
     @classmethod
     def of(
-        cls, decision: Decision, network: Network, lattice: Labelled, wanted: str | None, said: Sequence[str] | None
+        cls,
+        decision: Decision,
+        network: Network,
+        lattice: Labelled,
+        wanted: str | None,
+        said: Sequence[str] | None,
     ) -> WhyNot:
-        rules = decision.rules
-        return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), network, lattice)
+        rules, origin = decision.rules, Origin(lattice, lambda: network)
+        return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), origin)
 
     @cached_property
     def nearest(self) -> list[NearRule]:
@@ -67,9 +79,9 @@ class WhyNot:
     @cached_property
     def losses(self) -> dict[Need, Loss]:
         """For each concept that the nearest rule needs and that the words lack."""
-        return {need: self._loss(need, self.nearest[0]) for need in self._lacking}
+        return {need: self._loss(need, self.origin) for need in self._lacking}
 
-    @property
+    @cached_property
     def _lacking(self) -> list[Need]:
         return [need for near in self.nearest[:1] for need in near.missing if not need.found_in(self.heard)]
 
@@ -79,11 +91,14 @@ class WhyNot:
         gaps = (need for need, loss in self.losses.items() if isinstance(loss, Uncovered))
         return next(gaps, next(iter(self.losses), None))
 
-    def _loss(self, need: Need, near: NearRule, mend: bool = True) -> Loss:
+    def _loss(self, need: Need, origin: Origin | None, mend: bool = True) -> Loss:
         if self.said and not need.found_in(self.said):
             return uncovered(self.rules, need, self.heard, self.said)
-        if self.network is None or self._has_no_phrase(need):
+        if origin is None or self._has_no_phrase(need):
             return uncovered(self.rules, need, self.heard, self.heard)
+        if not mend and not may_give(origin.lattice.vocabulary, self.rules, need):
+            return Absent()
+        network, near = origin.network(), self.nearest[0]
         named = near.rule.condition.names()
         found = (Need(match.phrase.concept, match.phrase.value) for match in self.heard.matches)
         tested = [
@@ -92,10 +107,8 @@ class WhyNot:
             if one.label in named or (one.concept in named and all(one.concept != it.concept for it in near.needed))
             if not any(it.covers(one) for it in near.unwanted) and (not self.said or one.found_in(self.said))
         ]
-        loss = where_lost(self.network, self.rules, need, [*near.needed, *tested], mend)
-        if isinstance(loss, Absent) and self.lattice is not None:
-            return self._in_lattice(need, loss, self.network, self.lattice)
-        return loss
+        loss = where_lost(network, self.rules, need, [*near.needed, *tested], mend)
+        return self._in_lattice(need, loss, network, origin.lattice) if isinstance(loss, Absent) else loss
 
     def _in_lattice(self, need: Need, loss: Absent, network: Network, lattice: Labelled) -> Loss:
         """Some methods drop unlikely words, so one that the network lacks may still have been proposed."""
@@ -117,17 +130,20 @@ class WhyNot:
     def _is_beyond_the_rules(self) -> bool:
         return not self.nearest or self.nearest[0].after is not None or any(map(self._has_no_phrase, self._lacking))
 
-    def cause(self, decision: Decision, is_right: Callable[[str | None], bool]) -> str:
-        """For a wrong decision on these words, the first of ``CAUSES`` that applies."""
+    def cause(self, decision: Decision, is_right: Callable[[str | None], bool], origin: Origin | None = None) -> str:
+        """For a wrong decision on these words, the first of ``CAUSES`` that applies.
+
+        Given its ``origin``, it may be on other words, if they differ only in those that bear on no reading.
+        """
         if self.said and not is_right(self.said.interpretation):
             return "rules"
         if not self.said and self.wanted and self._is_beyond_the_rules():
             return "rules"
         if decision.rejected:
             return "first-pass"
-        if is_right(decision.reading.interpretation):
+        if is_right(self.heard.interpretation):
             return "unsure"
         if decision.settings.threshold and is_right(decision.at(0.0).reading.interpretation):
             return "threshold"
-        losses = (self._loss(need, self.nearest[0], mend=False) for need in self._lacking)
+        losses = (self._loss(need, origin or self.origin, mend=False) for need in self._lacking)
         return "lattice" if any(isinstance(loss, Absent) for loss in losses) else "network"

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -114,8 +115,7 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
 
     Unless it is to ``mend`` the consensus, it tells only which kind of loss it is.
     """
-    spelt = _vocabulary(rules, need)
-    if spelt is not None and all(map(spelt.isdisjoint, map(rules.matcher.seen, network.vocabulary))):
+    if not may_give(network.vocabulary, rules, need):
         return Absent()
     consensus = {word.place: word for word in network.consensus}
     words, reading = _read(consensus, rules)
@@ -140,6 +140,12 @@ def where_lost(network: Network, rules: Rules, need: Need, spared: Sequence[Need
     if taken:
         phrases, is_complete = _phrases(classes, rules, need, set())
     return Absent(only_instead=bool(phrases)) if phrases or is_complete else Beaten()
+
+
+def may_give(words: Iterable[str], rules: Rules, need: Need) -> bool:
+    """Whether any of them can be in a phrase that gives a concept."""
+    spelt = _vocabulary(rules, need)
+    return spelt is None or not spelt.isdisjoint(chain.from_iterable(map(rules.matcher.seen, words)))
 
 
 def _read(row: Mapping[int, Word], rules: Rules) -> tuple[list[Word], Reading]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 from heapq import heappop, heappush
-from itertools import chain, count
+from itertools import count
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,14 +18,11 @@ from cnviz.text import fold
 
 _TRIED = 500
 """Sets of changes tried for one rule. This bounds the time for any condition."""
-_REMEMBERED = 10_000
 
 Giver = tuple[Rule, dict[str, str | None]]
 """A rule that can give an interpretation, with the values that its placeholders then take."""
 
 _givers: WeakKeyDictionary[Rules, dict[str, list[Giver]]] = WeakKeyDictionary()
-_nearest_rules: WeakKeyDictionary[Rules, dict[object, list[NearRule]]] = WeakKeyDictionary()
-"""By what is wanted and what the matcher sees, which many utterances share."""
 
 
 class NearRule(NamedTuple):
@@ -47,13 +44,7 @@ def nearest_rules(rules: Rules, reading: Reading, wanted: str, said: Reading | N
 
     ``said`` is the reading of the reference. Changes that it bears out are preferred to any others.
     """
-    known, seen = _nearest_rules.setdefault(rules, {}), rules.matcher.seen
-    key = wanted, *(one and tuple(chain.from_iterable(map(seen, one.words))) for one in (reading, said))
-    if (found := known.get(key)) is None:
-        if len(known) > _REMEMBERED:
-            known.clear()
-        found = known[key] = nearest_among(rules_giving(rules, wanted), rules, reading, said)
-    return found
+    return nearest_among(rules_giving(rules, wanted), rules, reading, said)
 
 
 def rules_giving(rules: Rules, wanted: str) -> list[Giver]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import random
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -54,23 +54,19 @@ class Alternatives(NamedTuple):
         for meaning in sorted(self.meanings, key=self.meanings.__getitem__, reverse=True):
             groups.setdefault(canonical(meaning.interpretation), []).append(meaning)
         found = (
-            Alternative(group[0].interpretation, self._total(group), group[0].wording) for group in groups.values()
+            Alternative(group[0].interpretation, _total([self.meanings[one] for one in group]), group[0].wording)
+            for group in groups.values()
         )
         return sorted(found, key=lambda one: -one.probability)
 
     def probability(self, interpretation: str | None) -> float:
-        return self._total(self._giving(interpretation))
+        key = canonical(interpretation)
+        return _total([share for meaning, share in self.meanings.items() if canonical(meaning.interpretation) == key])
 
     def likeliest(self, interpretation: str | None) -> Meaning:
         """Of the sets of concepts that give it."""
-        return max(self._giving(interpretation), key=self.meanings.__getitem__)
-
-    def _giving(self, interpretation: str | None) -> list[Meaning]:
-        key = canonical(interpretation)
-        return [meaning for meaning in self.meanings if canonical(meaning.interpretation) == key]
-
-    def _total(self, group: Iterable[Meaning]) -> float:
-        return min(sum(sorted(map(self.meanings.__getitem__, group), reverse=True), 0.0), 1.0)
+        giving = (one for one in self.meanings if canonical(one.interpretation) == canonical(interpretation))
+        return max(giving, key=self.meanings.__getitem__)
 
     @property
     def concepts(self) -> list[tuple[tuple[str, str], float]]:
@@ -80,6 +76,11 @@ class Alternatives(NamedTuple):
             for pair in meaning.taken:
                 found[pair] = found.get(pair, 0.0) + probability
         return sorted(found.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _total(shares: list[float]) -> float:
+    shares.sort(reverse=True)
+    return min(sum(shares, 0.0), 1.0)
 
 
 class _Prefix:
@@ -105,9 +106,10 @@ class _Prefixes(dict[object, _Prefix]):
 _prefixes: WeakKeyDictionary[Rules, _Prefixes] = WeakKeyDictionary()
 
 
-def alternatives(row: Sequence[Posteriors], rules: Rules) -> Alternatives:
+def alternatives(row: Sequence[Posteriors], rules: Rules, among: int = 1) -> Alternatives:
+    """``among`` is the number of rows in its batch. More is remembered for a large one."""
     known = _prefixes.get(rules)
-    if known is None or known.steps > _REMEMBERED:
+    if known is None or known.steps > _REMEMBERED + 2 * among:
         known = _prefixes[rules] = _Prefixes()  # another thread may still be using the old ones
     weights = {known.start: 1.0}
     steps, samples, variance, rationed = 0, 0, 0.0, False

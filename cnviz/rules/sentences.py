@@ -33,24 +33,25 @@ def _ragged(some: Sequence[Sequence[object]]) -> Ragged:
 class Sentences:
     """Their words, end to end."""
 
-    word: NDArray[np.object_]
+    vocabulary: Sequence[str]
+    word: Ints
     confidence: Floats
     words: Ragged
 
     @classmethod
     def of(cls, some: Sequence[Sequence[str]]) -> Sentences:
         """Every word is certain."""
-        word = np.fromiter(chain.from_iterable(some), object)
-        return cls(word, np.ones(len(word)), _ragged(some))
+        vocabulary, word = coded(chain.from_iterable(some))
+        return cls(vocabulary, word, np.ones(len(word)), _ragged(some))
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __getitem__(self, n: int) -> list[str]:
-        return self.word[self.words[n]].tolist()
+        return list(map(self.vocabulary.__getitem__, self.word[self.words[n]].tolist()))
 
     def _at(self, words: Ragged, places: Ints) -> Sentences:
-        return Sentences(self.word[places], self.confidence[places], words)
+        return Sentences(self.vocabulary, self.word[places], self.confidence[places], words)
 
     def taken(self, chosen: Ints) -> Sentences:
         is_all = len(chosen) == len(self) and not np.count_nonzero(chosen - np.arange(len(self)))
@@ -63,16 +64,16 @@ class Sentences:
 
     def test(self, holds: Callable[[str], object]) -> Flags:
         """For each word."""
-        return np.fromiter(map(holds, self.word.tolist()), np.bool_, len(self.word))
+        return np.fromiter(map(holds, self.vocabulary), np.bool_)[self.word]
 
     def parted(self, tokens: Callable[[str], Sequence[str]]) -> Sentences:
         """With its tokens, if it has any, in place of each word."""
-        parts = list(map(tokens, self.word.tolist()))
-        word, own = np.fromiter(chain.from_iterable(parts), object), _ragged(parts)
-        return Sentences(word, own.spread(self.confidence), self.words.then(own.offset))
+        parts = list(map(tokens, self.vocabulary))
+        (vocabulary, token), (own, places) = coded(chain.from_iterable(parts)), _ragged(parts).taken(self.word)
+        return Sentences(vocabulary, token[places], own.spread(self.confidence), self.words.then(own.offset))
 
     def tuples(self) -> Iterator[tuple[str, ...]]:
-        return map(tuple(self.word.tolist()).__getitem__, self.words)
+        return map(tuple(np.array(self.vocabulary, object)[self.word].tolist()).__getitem__, self.words)
 
     def least(self) -> Floats:
         """The least confidence in each; 1 where it has no word."""

@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from cnviz.evidence import favoured
-from cnviz.explain.alignment import align
+from cnviz.explain.alignment import edits
 from cnviz.explain.causes import CAUSES as CAUSES
-from cnviz.explain.causes import WhyNot
+from cnviz.explain.causes import Origin, WhyNot
 from cnviz.language import tokens
 from cnviz.references.cells import NOTHING
 from cnviz.rules.interpretation import canonical
@@ -34,20 +34,30 @@ def causes(evaluation: Evaluation, hypothesis: str | None = None) -> dict[str, l
         # The 1-best is judged by what its lattice offered.
         method = hypothesis if hypothesis and hypothesis != ONE_BEST else evaluation.settings.method
         found: dict[str, list[int]] = {name: [] for name in CAUSES}
+        known: dict[object, WhyNot] = {}
         for n in np.flatnonzero(results.wrong).tolist():
-            found[_cause(evaluation, results, method, n)].append(n)
+            found[_cause(results, method, n, known)].append(n)
         _causes[results] = found
     return _causes[results]
 
 
-def _cause(evaluation: Evaluation, results: Results, method: str, n: int) -> str:
-    record, wanted = evaluation.records[n], evaluation.wanted[n]
+def _cause(results: Results, method: str, n: int, known: dict[object, WhyNot]) -> str:
+    """Utterances that the rules read alike, both as heard and as said, share what is ``known``."""
+    record, wanted, decision = results.truth.records[n], results.truth.wanted[n], results.decision(n)
     if record.error or wanted is None:
         return "file"
-    decision = results.decision(n)
-    network = favoured(record.network(method), decision.rules, decision.settings.favour)
-    found = WhyNot.of(decision, network, record.lattice, wanted.interpretation, record.said)
-    return found.cause(decision, wanted.is_met_by)
+    rules, said = decision.rules, record.said
+    key = (
+        results.decided.readings.number.item(n),
+        wanted,
+        None if said is None else tuple(filter(rules.matcher.seen, said)),
+    )
+    if (found := known.get(key)) is None:
+        found = known[key] = WhyNot(
+            rules, decision.reading, wanted.interpretation, None if said is None else rules.read(said)
+        )
+    origin = Origin(record.lattice, lambda: favoured(record.network(method), rules, decision.settings.favour))
+    return found.cause(decision, wanted.is_met_by, origin)
 
 
 def cause_of_each(evaluation: Evaluation, hypothesis: str | None = None) -> dict[int, str]:
@@ -75,11 +85,8 @@ def word_confusions(evaluation: Evaluation) -> Groups:
     groups: Groups = defaultdict(list)
     results = evaluation.results()
     for n in np.flatnonzero((results.word_errors > 0) & ~results.rejected).tolist():
-        said, heard = results.said[n], results.heard[n]
-        for i, j in align(said, heard):
-            pair = NOTHING if i is None else said[i], NOTHING if j is None else heard[j]
-            if pair[0] != pair[1]:
-                groups[pair].append(n)
+        for said, heard in edits(results.said[n], results.heard[n]):
+            groups[said or NOTHING, heard or NOTHING].append(n)
     return largest_first(groups)
 
 

@@ -69,7 +69,7 @@ class Truth:
         """The tokens of a consensus that count."""
         if evidence not in _scored:
             scored = self.records[0].scoring.scored
-            _scored[evidence] = evidence.consensus.parted(cache(lambda word: scored([word])))
+            _scored[evidence] = evidence.consensus.parted(lambda word: scored([word]))
         return _scored[evidence]
 
     @cached_property
