@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ import numpy as np
 from cnviz.compiled import Flags, Floats, Ints
 from cnviz.evidence import Context, Evidence, NetworkEvidence
 from cnviz.features import Features, features
+from cnviz.lazy import lazy
 from cnviz.network.model import Word
 from cnviz.quantities import TOLERANCE
 from cnviz.rules.alternatives import Alternatives
@@ -58,7 +58,7 @@ class Decisions:
     def __getitem__(self, row: int) -> Decision:
         return Decision(self, row)
 
-    @cached_property
+    @lazy
     def kept(self) -> Sentences:
         """The consensus after the threshold."""
         return self.confident(self.evidence.consensus)
@@ -68,23 +68,23 @@ class Decisions:
         own = sentences.taken(self.of)
         return own.only(~is_below(own.confidence, own.words.spread(self.thresholds)))
 
-    @cached_property
+    @lazy
     def readings(self) -> Readings:
         """Of the kept words, even where they are rejected."""
         rules = map(self.evidence.context.rules.__getitem__, self.of.tolist())
         return Readings.of(self.confident(self.evidence.seen), rules)
 
-    @cached_property
+    @lazy
     def rejected(self) -> Flags:
         """By the first pass."""
         verdicts = map(self.first_pass.__getitem__, self.of.tolist())
         return np.fromiter(verdicts, np.bool_, len(self.of)) & self.settings.first_pass
 
-    @cached_property
+    @lazy
     def _meant(self) -> np.ndarray:
         return self.readings.each(lambda meaning: meaning.interpretation)
 
-    @cached_property
+    @lazy
     def _understood(self) -> Flags:
         return self._meant.astype(np.bool_) & ~self.rejected
 
@@ -98,7 +98,7 @@ class Decisions:
             return self.features(rows).probabilities(tuning, list(map(evidence.context.keys.__getitem__, of.tolist())))
         return evidence.shares(of, self._meant[rows].tolist())
 
-    @cached_property
+    @lazy
     def before_levels(self) -> Floats:
         """The probabilities before any level rejects one. NaN where there is no interpretation to weigh."""
         found = np.zeros(len(self.of)) + np.nan
@@ -106,32 +106,32 @@ class Decisions:
             found[rows] = self.reading_probabilities(rows)
         return found
 
-    @cached_property
+    @lazy
     def is_interpreted(self) -> Flags:
         """Whether nothing rejects it."""
         level = self.settings.reject_below
         return self._understood & ~is_below(self.before_levels, level) if level else self._understood
 
-    @cached_property
+    @lazy
     def interpretations(self) -> list[str | None]:
         """None for any rejection."""
         return np.where(self.is_interpreted, self._meant, np.array(None)).tolist()
 
-    @cached_property
+    @lazy
     def probabilities(self) -> Floats:
         """NaN for any rejection."""
         return np.where(self.is_interpreted, self.before_levels, np.nan)
 
-    @cached_property
+    @lazy
     def own_levels(self) -> Floats:
         """Below which to confirm; NaN unless the rule that holds has its own."""
         return self.readings.each(lambda meaning: meaning.rule and meaning.rule.confirm, np.float64)
 
-    @cached_property
+    @lazy
     def confirmed(self) -> Flags:
         return is_confirmed(self.probabilities, self.own_levels, self.settings.confirm_below)
 
-    @cached_property
+    @lazy
     def actions(self) -> list[Action]:
         return list(map(_ACTIONS.__getitem__, np.where(self.is_interpreted, self.confirmed, -1).tolist()))
 
@@ -168,7 +168,7 @@ class Decision:
             0
         ]
 
-    @cached_property
+    @lazy
     def kept(self) -> list[Word]:
         """The consensus after the threshold."""
         threshold = float(self.among.thresholds[self.row])
@@ -178,7 +178,7 @@ class Decision:
     def words(self) -> Sequence[str]:
         return self.among.kept[self.row]
 
-    @cached_property
+    @lazy
     def reading(self) -> Reading:
         """The rules' reading of those words, even if it is rejected."""
         return self.rules.read(self.words)
@@ -188,7 +188,7 @@ class Decision:
         """Why the first pass rejects the utterance, if it does and the settings use it."""
         return self.among.first_pass[self._utterance] if self.among.rejected[self.row] else None
 
-    @cached_property
+    @lazy
     def reading_probability(self) -> float:
         """That of what the kept words mean, even if it is rejected."""
         found = float(self.among.before_levels[self.row])

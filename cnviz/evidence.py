@@ -5,11 +5,11 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
+from cnviz.lazy import lazy
 from cnviz.network.model import Network, Word
 from cnviz.quantities import TOLERANCE
 from cnviz.ragged import Ragged
@@ -41,17 +41,17 @@ class Context:
     def matcher(self) -> Matcher:
         return self.rules[0].matcher
 
-    @cached_property
+    @lazy
     def keys(self) -> list[str]:
         """Another corpus may use the same ids, but hardly with the same words."""
         pairs = zip(self.ids, self.one_best, strict=True)
         return [id and f"{zlib.crc32(' '.join([id, *words]).encode(errors='replace')):08x}" for id, words in pairs]
 
-    @cached_property
+    @lazy
     def sentences(self) -> Sentences:
         return Sentences.of(self.one_best)
 
-    @cached_property
+    @lazy
     def readings(self) -> Readings:
         """Of the 1-bests."""
         return Readings.of(self.sentences.parted(self.matcher.seen), self.rules)
@@ -70,7 +70,7 @@ class Evidence:
     def consensus(self) -> Sentences:
         return self.context.sentences
 
-    @cached_property
+    @lazy
     def seen(self) -> Sentences:
         """The consensus, as the matcher sees it."""
         return self.consensus.parted(self.context.matcher.seen)
@@ -109,7 +109,7 @@ class NetworkEvidence(Evidence):
     built: Network
     """Before any favour."""
 
-    @cached_property
+    @lazy
     def consensus(self) -> Sentences:
         return _consensus(self.network, self.classes)
 
@@ -121,7 +121,7 @@ class NetworkEvidence(Evidence):
     def views(self) -> Sequence[Evidence]:
         return [view or self for view in self._other_views]
 
-    @cached_property
+    @lazy
     def _other_views(self) -> list[Evidence | None]:
         """None stands for this one, which would otherwise refer to itself and outlive its use."""
         views = [(favoured(self.built, self.context.rules[0], favour), ratio) for favour, ratio in _VIEWS]
@@ -141,7 +141,7 @@ class NetworkEvidence(Evidence):
             found = self._alternatives[n] = alternatives(self._row(n) if rules else (), rules, len(self))
         return found
 
-    @cached_property
+    @lazy
     def _alternatives(self) -> dict[int, Alternatives]:
         return {}
 
@@ -165,7 +165,7 @@ class NetworkEvidence(Evidence):
                 del posteriors[()]
         return list(row.values())
 
-    @cached_property
+    @lazy
     def _choices(self) -> tuple[list[int], Ints, list[tuple[str, ...]], Floats]:
         """The bounds of each utterance's, then each one's class, tokens and posterior."""
         network, matcher = self.network, self.context.matcher

@@ -13,9 +13,10 @@ import numpy as np
 
 from cnviz.compiled import Floats, Ints
 from cnviz.evidence import Evidence
+from cnviz.ragged import coded
 from cnviz.rules.interpretation import canonical, interpreted
 from cnviz.rules.model import Match, Meaning, Rules
-from cnviz.rules.sentences import Readings, Sentences, coded
+from cnviz.rules.sentences import Readings, Sentences
 from cnviz.text import fold
 from cnviz.tuning import START, Tuning
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from cnviz.compiled import Flags, Ints
 
 _Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Ragged:
@@ -91,3 +93,10 @@ class Ragged:
     def argsort(self, values: NDArray[Any]) -> Ints:
         """Each utterance is sorted by itself, so that its ties fall the same way in any batch."""
         return np.concatenate([values[own].argsort() for own in self]) + self.spread(self.starts)
+
+
+def coded(items: Iterable[_Key]) -> tuple[list[_Key], Ints]:
+    """The distinct items, in the order in which they first come, and each item's place among those."""
+    numbers: defaultdict[_Key, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(numbers.__getitem__, items), np.int64)
+    return list(numbers), codes

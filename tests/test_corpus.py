@@ -22,7 +22,7 @@ from cnviz.readers.utterance import Utterance
 from cnviz.report import tables
 from cnviz.report.verdict import unmatched, verdict
 from cnviz.rules.editing import add_phrase
-from cnviz.scoring.changes import changes
+from cnviz.scoring.changes import pairs
 from cnviz.scoring.collect import collect
 from cnviz.scoring.errors import causes
 from cnviz.scoring.reliability import reliability
@@ -231,7 +231,7 @@ def loaded(monkeypatch):
 
 
 def kinds(before, after):
-    return {change.record.id: change.kind for change in changes(before, after)}
+    return {change.record.id: change.kind for change in pairs(before, after).changes.values()}
 
 
 @pytest.mark.parametrize(("small", "read_again"), [(100, []), (0, ["gap", "marked"])])

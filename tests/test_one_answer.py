@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 
 import cnviz
+from cnviz.explain import bands
 from cnviz.figures import sliders
 from cnviz.figures.comparison import comparison
 from cnviz.figures.strip import strip, threshold_frames
@@ -18,6 +19,7 @@ from cnviz.methods import METHODS
 from cnviz.report import tables
 from cnviz.settings import THRESHOLDS
 from cnviz.stepper.stages import progress
+from cnviz.tuning import Tuning
 from tests.helpers import RULES_TEXT, SPELLINGS, WORDS, random_lattice, slf
 
 TEXT = RULES_TEXT + 'reject: {markers: ["<reject>"], without_concept: true}\n'
@@ -76,3 +78,27 @@ def test_they_all_agree(seed, tmp_path, cli):
     assert evaluation.curve(settings.method, settings)[:, THRESHOLDS.index(settings.threshold)].tolist() == errors
     row = next(row for row in tables.tables(evaluation.under(settings))["results"].rows if row[0] == settings.method)
     assert list(map(tables.plain, row[3:])) == errors
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_batch_is_decided_as_each_of_its_utterances_is_alone(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(bands, "_AT_ONCE", 20)
+    monkeypatch.setattr(bands, "_EXACT", 3)
+    rules = cnviz.parse_rules(TEXT + "adjacent: true\n" * (seed % 2))
+    weights = {"least confidence in a phrase": 1, "mean confidence": -1, "empty words": 0.3, "the 1-best differs": -1}
+    tuning = Tuning(weights | {"log odds with favour": 0.2, "concept: Pay": 0.5, "word: uh": -0.4}, [], {}, 0, "")
+    settings = cnviz.Settings(favour=1 + seed, reject_below=0.5, tuning=tuning if seed > 1 else None)
+    for n in range(30):
+        (tmp_path / f"u{n}.slf").write_text(slf(*random_lattice(100 * seed + n, WORDS + SPELLINGS)))
+    (tmp_path / "utterances.tsv").write_text("id\tinterpretation\n" + "".join(f"u{n}\tInfo(Bill)\n" for n in range(30)))
+    evaluation = cnviz.evaluate(tmp_path, rules, settings)
+    alone = [cnviz.analyse(lattice, rules, settings) for lattice in cnviz.read_lattices(tmp_path)]
+    for ours, one in zip(evaluation.results().decisions, alone, strict=True):
+        assert (ours.kept, ours.action) == (one.kept, one.action)
+        assert ours.reading_probability == pytest.approx(one.decision.reading_probability)
+    curve = evaluation.curve(settings.method)
+    assert len(set(curve[2])) > 1
+    for place in range(0, len(THRESHOLDS), 5):
+        answers = [one.but(threshold=THRESHOLDS[place]).interpretation for one in alone]
+        errors = [0, sum(answer not in (None, "Info(Bill)") for answer in answers), answers.count(None)]
+        assert curve[:, place].tolist() == errors

@@ -16,7 +16,7 @@ from cnviz.rules.automaton import Automaton
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase
 from cnviz.rules.phrases import Pattern
-from cnviz.scoring.changes import changes
+from cnviz.scoring.changes import pairs
 from cnviz.scoring.split import split
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal
@@ -104,7 +104,7 @@ def test_the_figures_are_those_that_the_edit_gives(settings):
     for one in found[:4]:
         after = cnviz.evaluate(SAMPLE, cnviz.parse_rules(one.proposal.written(before.rules)))
         assert {c.record.id: c[1:] for c in one.changes} == {
-            c.record.id: c[1:] for c in changes(before.under(settings), after.under(settings))
+            c.record.id: c[1:] for c in pairs(before.under(settings), after.under(settings)).changes.values()
         }
 
 

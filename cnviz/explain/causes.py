@@ -39,7 +39,7 @@ class Labelled(Protocol):
     def occurrences(self) -> Ints: ...
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """Where some words came from."""
 
     lattice: Labelled
@@ -57,7 +57,7 @@ class WhyNot:
     """None for a rejection."""
     said: Reading | None = None
     """The reading of the reference, if that should give what is wanted."""
-    origin: Origin | None = None
+    provenance: Provenance | None = None
     """None if the words were typed."""
 
     @classmethod
@@ -69,8 +69,8 @@ class WhyNot:
         wanted: str | None,
         said: Sequence[str] | None,
     ) -> WhyNot:
-        rules, origin = decision.rules, Origin(lattice, lambda: network)
-        return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), origin)
+        rules, provenance = decision.rules, Provenance(lattice, lambda: network)
+        return cls(rules, decision.reading, wanted, None if said is None else rules.read(said), provenance)
 
     @cached_property
     def nearest(self) -> list[NearRule]:
@@ -79,7 +79,7 @@ class WhyNot:
     @cached_property
     def losses(self) -> dict[Need, Loss]:
         """For each concept that the nearest rule needs and that the words lack."""
-        return {need: self._loss(need, self.origin) for need in self._lacking}
+        return {need: self._loss(need, self.provenance) for need in self._lacking}
 
     @cached_property
     def _lacking(self) -> list[Need]:
@@ -91,14 +91,14 @@ class WhyNot:
         gaps = (need for need, loss in self.losses.items() if isinstance(loss, Uncovered))
         return next(gaps, next(iter(self.losses), None))
 
-    def _loss(self, need: Need, origin: Origin | None, mend: bool = True) -> Loss:
+    def _loss(self, need: Need, provenance: Provenance | None, mend: bool = True) -> Loss:
         if self.said and not need.found_in(self.said):
             return uncovered(self.rules, need, self.heard, self.said)
-        if origin is None or self._has_no_phrase(need):
+        if provenance is None or self._has_no_phrase(need):
             return uncovered(self.rules, need, self.heard, self.heard)
-        if not mend and not may_give(origin.lattice.vocabulary, self.rules, need):
+        if not mend and not may_give(provenance.lattice.vocabulary, self.rules, need):
             return Absent()
-        network, near = origin.network(), self.nearest[0]
+        network, near = provenance.network(), self.nearest[0]
         named = near.rule.condition.names()
         found = (Need(match.phrase.concept, match.phrase.value) for match in self.heard.matches)
         tested = [
@@ -108,7 +108,7 @@ class WhyNot:
             if not any(it.covers(one) for it in near.unwanted) and (not self.said or one.found_in(self.said))
         ]
         loss = where_lost(network, self.rules, need, [*near.needed, *tested], mend)
-        return self._in_lattice(need, loss, network, origin.lattice) if isinstance(loss, Absent) else loss
+        return self._in_lattice(need, loss, network, provenance.lattice) if isinstance(loss, Absent) else loss
 
     def _in_lattice(self, need: Need, loss: Absent, network: Network, lattice: Labelled) -> Loss:
         """Some methods drop unlikely words, so one that the network lacks may still have been proposed."""
@@ -130,10 +130,12 @@ class WhyNot:
     def _is_beyond_the_rules(self) -> bool:
         return not self.nearest or self.nearest[0].after is not None or any(map(self._has_no_phrase, self._lacking))
 
-    def cause(self, decision: Decision, is_right: Callable[[str | None], bool], origin: Origin | None = None) -> str:
+    def cause(
+        self, decision: Decision, is_right: Callable[[str | None], bool], provenance: Provenance | None = None
+    ) -> str:
         """For a wrong decision on these words, the first of ``CAUSES`` that applies.
 
-        Given its ``origin``, it may be on other words, if they differ only in those that bear on no reading.
+        Given its ``provenance``, it may be on other words, if they differ only in those that bear on no reading.
         """
         if self.said and not is_right(self.said.interpretation):
             return "rules"
@@ -145,5 +147,5 @@ class WhyNot:
             return "unsure"
         if decision.settings.threshold and is_right(decision.at(0.0).reading.interpretation):
             return "threshold"
-        losses = (self._loss(need, origin or self.origin, mend=False) for need in self._lacking)
+        losses = (self._loss(need, provenance or self.provenance, mend=False) for need in self._lacking)
         return "lattice" if any(isinstance(loss, Absent) for loss in losses) else "network"

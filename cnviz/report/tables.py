@@ -12,7 +12,7 @@ import numpy as np
 
 from cnviz.compiled import Flags
 from cnviz.quantities import per
-from cnviz.rules.sentences import coded
+from cnviz.ragged import coded
 from cnviz.scoring import errors, service
 from cnviz.scoring.concepts import MISTAKES, by_concept
 from cnviz.scoring.evaluation import Evaluation

@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cnviz.compiled import Flags, Floats, Ints
-from cnviz.ragged import Ragged
+from cnviz.ragged import Ragged, coded
 from cnviz.rules.model import Match, Meaning, Rules
-
-_Item = TypeVar("_Item", bound=Hashable)
-
-
-def coded(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
-    """The distinct items, in the order in which they first come, and each item's place among those."""
-    numbers: defaultdict[_Item, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(numbers.__getitem__, items), np.int64)
-    return list(numbers), codes
 
 
 def _ragged(some: Sequence[Sequence[object]]) -> Ragged:

@@ -42,11 +42,6 @@ class Pairs(NamedTuple):
     """By their places here."""
 
 
-def changes(before: Evaluation, after: Evaluation) -> list[Change]:
-    """The utterances whose interpretation differs."""
-    return list(pairs(before, after).changes.values())
-
-
 def _shared_references(before: Evaluation, after: Evaluation) -> References:
     """One table judges both runs. Where they have two, the later one's rows win."""
     old, new = before.plan.references, after.plan.references

@@ -12,7 +12,7 @@ import numpy as np
 from cnviz.evidence import favoured
 from cnviz.explain.alignment import edits
 from cnviz.explain.causes import CAUSES as CAUSES
-from cnviz.explain.causes import Origin, WhyNot
+from cnviz.explain.causes import Provenance, WhyNot
 from cnviz.language import tokens
 from cnviz.references.cells import NOTHING
 from cnviz.rules.interpretation import canonical
@@ -56,8 +56,8 @@ def _cause(results: Results, method: str, n: int, known: dict[object, WhyNot]) -
         found = known[key] = WhyNot(
             rules, decision.reading, wanted.interpretation, None if said is None else rules.read(said)
         )
-    origin = Origin(record.lattice, lambda: favoured(record.network(method), rules, decision.settings.favour))
-    return found.cause(decision, wanted.is_met_by, origin)
+    provenance = Provenance(record.lattice, lambda: favoured(record.network(method), rules, decision.settings.favour))
+    return found.cause(decision, wanted.is_met_by, provenance)
 
 
 def cause_of_each(evaluation: Evaluation, hypothesis: str | None = None) -> dict[int, str]:

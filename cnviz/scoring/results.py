@@ -17,8 +17,9 @@ from cnviz.explain.alignment import errors
 from cnviz.explain.bands import decisions_along
 from cnviz.network.batch import Networks
 from cnviz.quantities import TOLERANCE, per
+from cnviz.ragged import coded
 from cnviz.rules.model import Rules
-from cnviz.rules.sentences import Sentences, coded
+from cnviz.rules.sentences import Sentences
 from cnviz.scoring.outcomes import ERRORS, Outcome, Wanted, outcomes
 from cnviz.settings import THRESHOLDS
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
+from cnviz.ragged import coded
 from cnviz.references.model import Reference
-from cnviz.rules.sentences import coded
 
 _RESAMPLES = 10_000
 _FEWEST = 10
