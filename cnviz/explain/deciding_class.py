@@ -28,13 +28,17 @@ def options(analysis: Analysis, place: int, least: float = 0.0) -> list[Option]:
     network, rules = analysis.network, analysis.rules
     entries = network.entries(np.arange(network.offset[place], network.offset[place + 1])[:_ENTRIES])
     choices = [*((entry.word, entry.posterior) for entry in entries), (None, float(network.epsilon[place]))]
-    others = [word for word in analysis.kept if rules.bears(word.word)]
-    before, after = [w.word for w in others if w.place < place], [w.word for w in others if w.place > place]
-    return [
-        Option(word, posterior, rules.read([*before, *filter(None, [word]), *after]).meaning)
-        for word, posterior in sorted(choices, key=lambda choice: -choice[1])
-        if posterior >= least
-    ]
+    before = [word.word for word in analysis.kept if word.place < place]
+    after = [word.word for word in analysis.kept if word.place > place]
+    meanings: dict[tuple[str, ...], Meaning] = {}  # by what the matcher sees, since most rivals are empty words
+    found = []
+    for word, posterior in sorted(choices, key=lambda choice: -choice[1]):
+        if posterior < least:
+            break
+        if (seen := rules.matcher.seen(word) if word else ()) not in meanings:
+            meanings[seen] = rules.meaning_of([*before, *filter(None, [word]), *after])
+        found.append(Option(word, posterior, meanings[seen]))
+    return found
 
 
 def deciding_class(analysis: Analysis) -> int | None:
