@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import cnviz
-from cnviz import Settings
+from cnviz import Settings, limits
 from cnviz.corpus import summarising
 from cnviz.corpus.files import list_utterances, open_corpus
 from cnviz.corpus.run import plan_for, run
@@ -58,6 +58,12 @@ def folder(tmp_path):
 
 def ids(evaluation, places):
     return sorted(evaluation.records[n].id for n in places)
+
+
+def test_a_lattice_that_one_method_refuses_does_not_pass_for_unreadable(folder, monkeypatch):
+    monkeypatch.setattr(limits, "CLUSTERS", 3)
+    with pytest.raises(cnviz.InputError, match=r"right\.slf: right is too long: clustering"):
+        cnviz.evaluate(folder, methods=["clustering"], jobs=1)
 
 
 def test_rates_worked_by_hand(folder):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import count, repeat
 
 import numpy as np
@@ -41,17 +41,20 @@ def make_records(
     options: ReadOptions,
     keeps: bool = False,
 ) -> list[Record]:
+    """Raises ``InputError`` if a lattice is past a method's limit."""
     summariser = Summariser(plan, options, keeps)
     before = list(map(earlier.get, group)) if earlier else [None] * len(group)
     renewed = [summariser.renewed(one) if one and summariser.can_renew(one) else None for one in before]
 
-    def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[Record]:
+    def job(utterances: Sequence[Utterance], lattices: Lattices) -> list[tuple[Callable[[], list[Record]], int]]:
+        """The building is put off, so that a lattice which one method refuses does not pass for unreadable."""
         listed = [one.without_data() for one in utterances]
-        return summariser.records(listed, lattices, earlier.get(listed[0]))
+        records = cache(partial(summariser.records, listed, lattices, earlier.get(listed[0])))
+        return [(records, place) for place in range(len(listed))]
 
     unread = [utterance for utterance, record in zip(group, renewed, strict=True) if record is None]
     made = (
-        summariser.unreadable(utterance, found) if isinstance(found, InputError) else found
+        summariser.unreadable(utterance, found) if isinstance(found, InputError) else found[0]()[found[1]]
         for utterance, found in zip(unread, in_batches(job, unread, options), strict=True)
     )
     return [record or next(made) for record in renewed]
