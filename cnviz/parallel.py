@@ -12,9 +12,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from mmap import mmap
 from typing import Any, NamedTuple, TypeVar
 
+from cnviz import waiting
 from cnviz.errors import CnvizError
 
 _In = TypeVar("_In")
@@ -49,7 +51,7 @@ def stream(
     scheduler: str | None = None,
     portable: bool = False,
 ) -> Generator[_Out, None, None]:
-    """Yield ``job(input)`` for each input. Closing the generator cancels the work that has not begun.
+    """Yield ``job(input)`` for each input. Closing the generator cancels the rest of the work.
 
     A job is ``portable`` if it is small enough to be worth sending to a new process.
     """
@@ -92,16 +94,33 @@ def both(one: Callable[[], _In], other: Callable[[], _Out], jobs: int | None = N
 
 @contextmanager
 def _local(job: Callable[[_In], _Out], workers: int, portable: bool) -> Iterator[_Pool]:
-    """Forks where that is safe. Threads elsewhere, which share out only the compiled part of the work."""
-    if sys.platform != "linux" or threading.active_count() > 1:
-        with ThreadPoolExecutor(workers) as threads, closing(_Spawned(job, (workers - 1) * portable)) as spawned:
-            yield _Pool(lambda item: spawned.offer(item) or threads.submit(job, item), Future.result, workers)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    """Forks where that is safe. Threads elsewhere, which share out only the compiled part of the work.
 
-    with ProcessPoolExecutor(workers, get_context("fork"), _become_worker, (job,)) as processes:
-        yield _Pool(lambda item: processes.submit(_work, item), Future.result, workers)
+    Once the pool is left, ``waiting.check`` ends the work that is still under way, so that leaving is quick.
+    """
+    with mmap(-1, 1) as is_left, ExitStack() as stack:  # a byte that forks share
+
+        def check() -> None:
+            if is_left[0]:
+                raise CancelledError
+
+        def watched(item: _In) -> _Out:
+            check()
+            waiting.watcher.set(check)
+            return job(item)
+
+        if sys.platform != "linux" or threading.active_count() > 1:
+            threads = stack.enter_context(ThreadPoolExecutor(workers))
+            spawned = stack.enter_context(closing(_Spawned(job, (workers - 1) * portable)))
+            pool = _Pool(lambda item: spawned.offer(item) or threads.submit(watched, item), Future.result, workers)
+        else:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            forks = stack.enter_context(ProcessPoolExecutor(workers, get_context("fork"), _become_worker, (watched,)))
+            pool = _Pool(lambda item: forks.submit(_work, item), Future.result, workers)
+        stack.callback(is_left.write_byte, 1)
+        yield pool
 
 
 class _Spawned:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from cnviz import waiting
 from cnviz.decision import Action, Decision, Decisions, Sentence, decide
 from cnviz.evidence import Context, NetworkEvidence, favoured
 from cnviz.lattice.batch import Lattices, OneBests
@@ -169,6 +170,7 @@ class Analyses:
         """As ``one`` gives them, but their decisions are made together."""
         decisions = self.decisions(prompts)
         for n, prompt in enumerate(prompts):
+            waiting.check()
             analysis = self.one(n, prompt)
             analysis._made[self.settings] = decisions[n]
             yield analysis

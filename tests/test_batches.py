@@ -178,3 +178,16 @@ def test_each_bad_lattice_of_a_batch_is_named_and_spoils_no_other(tmp_path):
     faults = {n: found[n].cause for n in range(40) if isinstance(found[n], InputError)}
     assert faults == {n: f"utterance u{n}: the lattice has a cycle: nodes 0 → 0" for n in (3, 17)}
     assert [one for one in found if isinstance(one, str)] == [f"u{n}" for n in range(40) if n not in faults]
+
+
+@pytest.mark.parametrize("in_one_file", [True, False])
+def test_few_bulky_results_are_held_at_once(tmp_path, in_one_file):
+    for n in range(100):
+        with (tmp_path / f"{0 if in_one_file else n}.jsonl").open("a") as file:
+            print(json.dumps({"id": f"u{n}", "hypotheses": ["a word " * 30]}), " " * 200, file=file)
+    made = []
+    results = each_batch(lambda some, _: made.extend(some) or some, find([tmp_path]), OPTIONS, jobs=1, bulky=True)
+    for n, utterance in enumerate(results):
+        assert utterance.id == f"u{n}"
+        assert len(made) - n < 20
+    assert len(made) == 100

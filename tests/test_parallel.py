@@ -1,3 +1,4 @@
+import contextvars
 import itertools
 import json
 import os
@@ -6,15 +7,19 @@ import sys
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import cnviz
-from cnviz import parallel
+from cnviz import parallel, waiting
 from cnviz.corpus.files import list_utterances, open_corpus
 from cnviz.corpus.run import plan_for
 from cnviz.corpus.summarising import make_records
 from cnviz.errors import CnvizError
+from cnviz.pipeline import Analyses
+from cnviz.readers.batch import each_batch
+from cnviz.readers.sources import find
 from cnviz.workspace.jobs import Job
 from tests.helpers import SAMPLE
 
@@ -42,6 +47,48 @@ def test_two_jobs_give_their_results_or_their_errors(jobs):
     for pair in (fail, int), (int, fail):
         with pytest.raises(CnvizError, match="no good"):
             parallel.both(*pair, jobs)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_work_under_way_stops_once_nobody_waits_for_it(tmp_path, threads):
+    script = f"""
+import pathlib, threading, time
+from cnviz import parallel, waiting
+threading.active_count = lambda: {threads}
+parallel._ALONE = 0
+begun = pathlib.Path("begun")
+
+def job(is_endless):
+    while is_endless:
+        begun.touch()
+        waiting.check()
+
+results = parallel.stream(job, [False, False, *[True] * 20], jobs=2)
+next(results), next(results)
+while not begun.exists():
+    time.sleep(0.01)
+results.close()
+"""
+    root = str(Path(cnviz.__file__).parents[1])
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": root}, check=True, timeout=60
+    )
+
+
+@pytest.mark.parametrize("method", ["multilevel", "clustering"])
+def test_work_on_a_batch_asks_for_each_lattice_whether_it_is_wanted(method):
+    path, asked = SAMPLE / "lattices", []
+
+    def job(utterances, lattices):
+        asked.clear()
+        analyses = Analyses(lattices, settings=cnviz.Settings(method))
+        if method == "multilevel":
+            list(analyses.each([""] * len(lattices)))
+        return [len(asked) >= len(lattices)] * len(lattices)
+
+    context = contextvars.copy_context()
+    context.run(waiting.watcher.set, lambda: asked.append(1))
+    assert context.run(list, each_batch(job, find([path])[:5], cnviz.ReadOptions(), jobs=1)) == [True] * 5
 
 
 def test_where_it_cannot_fork_slow_portable_work_goes_to_new_processes_too(monkeypatch):

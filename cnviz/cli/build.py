@@ -71,7 +71,7 @@ def build(paths: tuple[str, ...], format: str | None, output: str | None, trace:
     is_input = options.input_test(sources, values, table, project.rule_file(sources, values))
     with (
         Output(output, _ENDINGS[format], is_input, writing.opening(format).encode()) as out,
-        closing(each_batch(job, sources, read_options, values["jobs"])) as results,
+        closing(each_batch(job, sources, read_options, values["jobs"], bulky=format == "html")) as results,
     ):
         complaints = write_all(results, out, paths)
     complaints.finish()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from cnviz import waiting
 from cnviz.network.steps import Step
 
 if TYPE_CHECKING:
@@ -36,7 +37,11 @@ def one_by_one(lattices: Lattices, build: Callable[[Lattice], tuple[Network, Con
     """For a builder that takes a lattice at a time."""
     from cnviz.network.batch import Built, Networks
 
-    networks, constructions = zip(*map(build, lattices), strict=True)
+    made = []
+    for lattice in lattices:
+        waiting.check()
+        made.append(build(lattice))
+    networks, constructions = zip(*made, strict=True)
     return Built(Networks.of(networks), lambda n, *_: constructions[n])
 
 

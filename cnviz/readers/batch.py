@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, groupby
 from typing import TypeVar
 
-from cnviz import parallel
+from cnviz import parallel, waiting
 from cnviz.errors import InputError
 from cnviz.lattice.batch import Lattices
 from cnviz.lattice.model import Lattice
@@ -30,6 +30,8 @@ _SMALL = 2 << 20
 """A file up to this size is read by the worker that it goes to. A larger one is shared out in groups of utterances."""
 _GROUP, _MOST = 4 << 20, 1000
 """The bytes and the utterances in a group: enough to share each call's cost, and few enough to stay in the cache."""
+_BULKY = 64
+"""How many times smaller all three are where the results are bulky."""
 _SENT = 1 << 16
 """The bytes of a lattice up to which it is quicker to send it to a worker than to have it read again."""
 
@@ -59,18 +61,26 @@ def each_group(
     jobs: int | None = None,
     scheduler: str | None = None,
     portable: bool = False,
+    bulky: bool = False,
 ) -> Generator[_Result, None, None]:
-    """The job loads the utterances, with the options that it is given, if it needs their lattices."""
-    parcels = _parcels(sources, options, remote=scheduler is not None)
+    """The job loads the utterances, with the options that it is given, if it needs their lattices.
+
+    Its results are ``bulky`` if even a tiny lattice gives a large one, so that few should be held at once.
+    """
+    parcels = _parcels(sources, options, scheduler is not None, _BULKY if bulky else 1)
     with closing(parallel.stream(partial(_run, job, options), parcels, jobs, scheduler, portable)) as results:
         for some in results:
             yield from some
 
 
 def each_batch(
-    job: BatchJob[_Result], sources: Iterable[Source | InputError], options: ReadOptions, jobs: int | None
+    job: BatchJob[_Result],
+    sources: Iterable[Source | InputError],
+    options: ReadOptions,
+    jobs: int | None,
+    bulky: bool = False,
 ) -> Generator[_Result | InputError, None, None]:
-    return each_group(partial(in_batches, job), sources, options, jobs, portable=True)
+    return each_group(partial(in_batches, job), sources, options, jobs, portable=True, bulky=bulky)
 
 
 def each_lattice(
@@ -80,6 +90,7 @@ def each_lattice(
 
     def guarded(group: list[Utterance], options: ReadOptions) -> Iterator[_Result | InputError]:
         for lattice in in_batches(lambda _, lattices: list(lattices), group, options):
+            waiting.check()
             try:
                 yield lattice if isinstance(lattice, InputError) else job(lattice)
             except InputError as error:
@@ -121,13 +132,13 @@ def _listed(sources: Iterable[Source | InputError], options: ReadOptions) -> Ite
     return chain.from_iterable(utterances(source, options) for source in sources)
 
 
-def _grouped(items: Iterable[_Sized], room: int = _GROUP) -> Iterator[list[_Sized]]:
+def _grouped(items: Iterable[_Sized], room: int = _GROUP, most: int = _MOST) -> Iterator[list[_Sized]]:
     """One that fills a group stands alone."""
     group: list[_Sized] = []
     size = 0
     for item in items:
         size += (own := item.size)
-        if group and (size > room or len(group) == _MOST):
+        if group and (size > room or len(group) == most):
             yield group
             group, size = [], own
         group.append(item)
@@ -136,14 +147,16 @@ def _grouped(items: Iterable[_Sized], room: int = _GROUP) -> Iterator[list[_Size
 
 
 def _parcels(
-    sources: Iterable[Source | InputError], options: ReadOptions, remote: bool
+    sources: Iterable[Source | InputError], options: ReadOptions, remote: bool, smaller: int
 ) -> Iterator[list[Source] | _Share]:
-    for is_small, some in groupby(sources, lambda one: isinstance(one, Source) and one.size <= _SMALL and not remote):
+    small, room, most = _SMALL // smaller, _GROUP // smaller, _MOST // smaller
+    for is_small, some in groupby(sources, lambda one: isinstance(one, Source) and one.size <= small and not remote):
         if is_small:  # packed files hold several times their size
-            yield from _grouped((one for one in some if isinstance(one, Source)), _GROUP // 4)
+            yield from _grouped((one for one in some if isinstance(one, Source)), room // 4, most)
         else:
             for source in some:
-                yield from (_share(group, options, remote) for group in _grouped(utterances(source, options)))
+                for group in _grouped(utterances(source, options), room, most):
+                    yield _share(group, options, remote)
 
 
 def _share(group: list[Utterance], options: ReadOptions, remote: bool) -> _Share:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from cnviz import waiting
 from cnviz.compiled import Flags, Floats, Ints
 from cnviz.features import Features
 from cnviz.tuning import START, Weights
@@ -53,6 +54,7 @@ def fit(features: Features, right: Flags, fold: Ints, folds: int) -> tuple[Weigh
             return guess + linalg.solve_triangular(factor, step, check_finite=False)
 
         def loss(step: Floats) -> tuple[float, Floats]:
+            waiting.check()
             odds = odds_of(weights := weights_at(step))
             lean = np.tanh(odds / 2)
             errors = counted * (lean - sign) / 2
