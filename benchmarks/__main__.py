@@ -1,4 +1,5 @@
 import argparse
+import gc
 import importlib
 import os
 import platform
@@ -13,6 +14,7 @@ PARTS = (
     "rules",
     "corpus",
     "drafting",
+    "collection",
     "tuning",
     "live",
     "scaling",
@@ -32,6 +34,7 @@ if not COFFEE.is_dir():
     parser.error(f"the benchmarks read {COFFEE}")
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+gc.set_threshold(100_000)  # as the app and the commands do
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 with tempfile.TemporaryDirectory() as folder:
     for part in chosen:

@@ -1,15 +1,21 @@
-"""Drafted rules, cross-validated in ten parts with each dialogue whole, and the time that drafting takes."""
+"""Drafted rules, cross-validated in ten parts with each dialogue whole, and the time to draft and suggest."""
 
 import random
 import time
+from functools import partial
 
 import cnviz
-from benchmarks.timing import report
+from benchmarks import inputs
+from benchmarks.timing import report, timed
 from cnviz.corpus.files import open_corpus
 from cnviz.scoring.outcomes import Wanted
 from cnviz.suggest.drafting.drafter import outline
 from cnviz.suggest.drafting.examples import examples_of
+from cnviz.suggest.drafting.missing import additions
+from cnviz.suggest.trials import suggest
 from tests.helpers import COFFEE
+
+_BARE = "concepts:\n  Hello: [hello]\ninterpretations:\n  - when: Hello\n    then: Turn(Hello)\n"
 
 
 def _wrong(rules, examples, heard):
@@ -17,7 +23,7 @@ def _wrong(rules, examples, heard):
     return sum(not Wanted(one.interpretation).is_met_by(now) for one, now in zip(examples, given, strict=True))
 
 
-def run(_):
+def run(folder):
     for name in "restaurant-calls", "coffee-orders", "assistant-requests":
         corpus = open_corpus([COFFEE.parent / name])
         examples, _ = examples_of(corpus.references, False)
@@ -34,8 +40,17 @@ def run(_):
             rules = cnviz.parse_rules(outline([one for one in examples if call[one.id] not in held]).text)
             wrong += _wrong(rules, [one for one in examples if call[one.id] in held], heard)
         report(f"{name}: IER of a draft", f"{100 * wrong / meant:.1f}, in {(time.process_time() - began) / 10:.1f} s")
+        timed(f"{name}: additions to a nearly empty file", partial(additions, cnviz.parse_rules(_BARE), examples))
 
-    for times in 1, 10:
-        began = time.process_time()
-        outline(examples * times)
-        report(f"drafting from {len(examples) * times:,} examples", f"{time.process_time() - began:.1f} s")
+    for count in 5000, 50_000:
+        _many(inputs.lists(folder, count), f"{count:,} lists")
+
+
+def _many(path, label):
+    """The Suggestions tab does the work of both the trials and the additions."""
+    evaluation = cnviz.evaluate(path, methods=[cnviz.Settings.method])
+    examples, _ = examples_of(evaluation.plan.references, False)
+    timed(f"{label}: a draft", lambda: outline(examples))
+    timed(f"{label}: suggestions, proposed and tried", lambda: suggest(evaluation, cnviz.ReadOptions(), jobs=1))
+    for when in "with their draft", "again, as after an edit":
+        timed(f"{label}: additions, {when}", lambda: additions(evaluation.rules, examples))

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,10 @@ from pathlib import Path
 import psutil
 
 import cnviz
-from benchmarks.timing import report
+from benchmarks.timing import report, timed
 
-_TURNS, _STAGES = 1500, 5
+_TURNS, _STAGES = 1500, 8
+"""The last cache to fill is dropped at 10,000 turns."""
 
 
 def run(folder):
@@ -30,7 +32,7 @@ def run(folder):
     (bank := folder / "bank").mkdir()
     for file in ROOT / "sample_english" / "rules.yaml", project / settings_file.NAME:
         shutil.copy(file, bank)
-    for work, path in ("speed", project), ("memory", bank):  # each in a new process, whose caches are empty
+    for work, path in ("speed", project), ("amounts", bank), ("memory", bank):  # each starts with empty caches
         subprocess.run([sys.executable, "-m", "benchmarks.live", work, path], check=True)
 
 
@@ -39,16 +41,30 @@ def speed(project):
         prompts = {row["id"]: row["prompt"] for row in csv.DictReader(table, delimiter="\t")}
     lines = gzip.decompress((project / "restaurant-calls.jsonl.gz").read_bytes()).splitlines()
     turns = [(line, prompts[json.loads(line)["id"]]) for line in lines]
-    began, times = time.process_time(), []
-    service = cnviz.load_service(project)
-    report("load a tuned service, CPU time", f"{time.process_time() - began:.2f} s")
+    _time_turns(timed("load a tuned service", lambda: cnviz.load_service(project)), turns, "10-best lists")
+
+
+def amounts(project):
+    """Each list has its own rival amounts in words, which take the most work to read."""
+    rng, tens = random.Random(0), ["fifteen", "sixteen", "twenty", "thirty", "forty", "fifty", "sixty", "ninety"]
+    units = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+    def rivals():
+        hundreds = rng.choices(rng.sample(units, 3), [8, 1, 1], k=10)
+        return [f"move {one} hundred and {rng.choice(tens)} pounds to my savings" for one in hundreds]
+
+    _time_turns(cnviz.load_service(project), [(rivals(), None) for _ in range(1000)], "lists of rival amounts")
+
+
+def _time_turns(service, turns, kind):
+    times = []
     for reply, prompt in turns:
         began = time.thread_time()
         service.decide(reply, prompt)
         times.append(1000 * (time.thread_time() - began))
     ranked = sorted(times)
     report("the first turn", f"{times[0]:.2f} ms")
-    report(f"the median of {len(times):,} 10-best lists", f"{ranked[len(times) // 2]:.2f} ms")
+    report(f"the median of {len(times):,} {kind}", f"{ranked[len(times) // 2]:.2f} ms")
     report("the 99th percentile; the slowest", f"{ranked[len(times) * 99 // 100]:.2f} ms; {ranked[-1]:.1f} ms")
 
 
@@ -66,4 +82,4 @@ def memory(project):
 
 
 if __name__ == "__main__":
-    {"speed": speed, "memory": memory}[sys.argv[1]](Path(sys.argv[2]))
+    {"speed": speed, "amounts": amounts, "memory": memory}[sys.argv[1]](Path(sys.argv[2]))

@@ -1,11 +1,13 @@
-"""A rule file of the paper's size."""
+"""A rule file of the paper's size, and one with a very long list of values."""
 
+import random
+import string
 import subprocess
 import sys
 
 import cnviz
 from benchmarks import inputs
-from benchmarks.timing import report, seconds
+from benchmarks.timing import report, seconds, timed
 from cnviz.rules import lint
 
 _LOAD = """import cnviz, sys, time
@@ -27,3 +29,7 @@ def run(folder):
         lambda: cnviz.parse_rules(f'concepts: {{A: ["{phrase} end"]}}').read(phrase.replace("[", "").replace("]", ""))
     )
     report("load and match a phrase with 500 optional parts", f"{optional:.2f} s")
+    rng = random.Random(0)
+    names = [["".join(rng.choices(string.ascii_lowercase, k=7)) for _ in range(2)] for _ in range(50_000)]
+    listed = "concepts:\n  Name:\n" + "".join(f"    {first}_{last}: [{first} {last}]\n" for first, last in names)
+    timed("load and lint 50,000 values, as Apply does", lambda: lint.warnings(cnviz.parse_rules(listed)))

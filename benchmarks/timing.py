@@ -22,6 +22,13 @@ def seconds(work):
     return time.perf_counter() - began
 
 
+def timed(work_name, work):
+    """Reports the CPU time of some work, and returns its result."""
+    began, result = time.process_time(), work()
+    report(f"{work_name}, CPU time", f"{time.process_time() - began:.2f} s")
+    return result
+
+
 def medians(works, rounds=5):
     """The rounds are interleaved, so that a busy moment falls on every rival."""
     times = [[seconds(work) for work in works.values()] for _ in range(rounds)]
