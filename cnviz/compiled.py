@@ -5,14 +5,14 @@ Compiled functions fill arrays that their callers allocate. That keeps the first
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
@@ -24,25 +24,20 @@ Records = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def _skip_blas() -> None:
-    """Numba imports SciPy's linear algebra just to see if it is there. That is slow, and no kernel needs it."""
-    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]  # Python's way to make an import fail
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            del sys.modules[blas]
+class _Cache(FunctionCache):
+    """Numba's own first imports all that it could need for compiling, which takes as long as the rest of a start."""
 
-
-_skip_blas()
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # compiled code calls nothing else of Numba's that is not there already
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a loop that Python calls. It is cached on disk, and other threads run while it does."""
     compiled = njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False)(function)
-    if hasattr(compiled, "enable_caching"):
-        with suppress(RuntimeError):  # with no writable folder at all, each start compiles again
-            compiled.enable_caching()
+    with suppress(RuntimeError):  # with no writable folder at all, each start compiles again
+        compiled._cache = _Cache(function)
     return compiled
 
 
