@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
 from itertools import count, pairwise
 from typing import Any, TypeVar
@@ -36,6 +36,11 @@ class Ragged:
         offset = np.zeros(len(sizes) + 1, np.int64)
         offset[1:] = sizes
         return cls(offset.cumsum())
+
+    @classmethod
+    def holding(cls, each: Iterable[Sized]) -> Ragged:
+        """Given each one's items."""
+        return cls.of(list(map(len, each)))
 
     @classmethod
     def joined(cls, batches: Iterable[Ragged]) -> Ragged:
@@ -86,6 +91,11 @@ class Ragged:
         """Of some utterances, in any order; and which items those are."""
         theirs = Ragged.of(self.sizes[places])
         return theirs, np.arange(theirs.total) + theirs.spread(self.starts[places] - theirs.starts)
+
+    def run(self, some: slice) -> tuple[Ragged, slice]:
+        """As ``taken``, for neighbours."""
+        offset = self.offset[some.start : some.stop + 1]
+        return Ragged(offset - offset[0]), slice(offset.item(0), offset.item(-1))
 
     def split(self, items: list[_Item]) -> list[list[_Item]]:
         return [items[begin:end] for begin, end in pairwise(self.offset.tolist())]

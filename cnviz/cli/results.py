@@ -1,4 +1,4 @@
-"""Writing a batch's results, and telling the user of its faults and notes, each once."""
+"""Writing a command's results, and telling the user of its faults and notes, each once."""
 
 from __future__ import annotations
 

@@ -156,7 +156,7 @@ def list_utterances(corpus: Corpus, options: ReadOptions) -> dict[str, Utterance
 
     A key is the id. Where that is ambiguous it also has the folder, as in ``speaker1/001``, or else the file's name.
     """
-    found = [one for batch in parallel.stream(partial(_listed, options), corpus.sources) for one in batch]
+    found = [one for some in parallel.stream(partial(_listed, options), corpus.sources) for one in some]
     found.sort(key=lambda utterance: utterance.finished)
     folders = _telling_folders(found)
     keyed: dict[str, Utterance] = {}

@@ -67,7 +67,7 @@ class Graph:
         for name in *_COLUMNS, "label":
             if getattr(whole, name) is not None:
                 setattr(whole, name, np.concatenate([getattr(graph, name) for graph in graphs], axis=None))
-        pools = Ragged.of([len(graph.labels) for graph in graphs])
+        pools = Ragged.holding(graph.labels for graph in graphs)
         whole.label += pools.starts.repeat([len(graph.label) for graph in graphs])
         if spans := [graph.spans for graph in graphs if graph.spans]:
             whole.spans = np.concatenate([one[0] for one in spans]), np.concatenate([one[1] for one in spans])

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count, groupby
 from typing import NamedTuple
@@ -16,10 +15,10 @@ from cnviz.compiled import Records
 from cnviz.lattice.assemble import assemble
 from cnviz.lattice.graph import NULL, Graph
 from cnviz.lattice.model import Assumptions, Lattice
-from cnviz.lattice.prefix_tree import NULL_LABEL, Arcs, merged
+from cnviz.lattice.prefix_tree import NULL_LABEL, Merged, merge
 from cnviz.lattice.rivals import HYPOTHESIS, LIST, SEGMENT, WORD, Lists, survey
 from cnviz.lattice.timing import INSERTED, divided, time_words
-from cnviz.ragged import Ragged
+from cnviz.ragged import Ragged, coded
 from cnviz.read_options import NON_WORDS, ReadOptions
 from cnviz.text import bare, fold
 
@@ -91,41 +90,41 @@ def to_graphs(nbests: Sequence[NBest], format: str = "nbest") -> list[Graph]:
     lists, sentences, labels = _as_records(nbests)
     survey(*lists)
     time_words(lists, sentences)
-    arcs = merged(lists)
+    merged = merge(lists)
     kinds = [
         (facts[2:], last > 0, nbest.scores, nbest.advice)
-        for facts, last, nbest in zip(lists.lists.tolist(), arcs.last.tolist(), nbests, strict=True)
+        for facts, last, nbest in zip(lists.lists.tolist(), merged.last.tolist(), nbests, strict=True)
     ]
     runs = Ragged.of([len(list(run)) for _, run in groupby(kinds)])
-    return [_graph(arcs.part(run), labels, lists.lists[run.start], nbests[run.start], format) for run in runs]
+    return [_graph(merged.run(run), labels, lists.lists[run.start], nbests[run.start], format) for run in runs]
 
 
-def _graph(arcs: Arcs, labels: list[str], facts: np.void, nbest: NBest, format: str) -> Graph:
+def _graph(merged: Merged, labels: list[str], facts: np.void, nbest: NBest, format: str) -> Graph:
     """Of lists that share these facts."""
-    rows = arcs.rows
+    rows = merged.rows
     times = "none" if facts["untimed"] or not len(rows) else "segments" if facts["by_segments"] else "words"
     if facts["has_rivals"]:
         assumed = Assumptions(format, times, nbest.scores if facts["scored"] else "ranks")
     else:
         assumed = Assumptions(format, times, "confidences" if facts["rated"] else "unscored", advice=nbest.advice)
     if not len(rows):
-        return Graph.empty(assumed, len(arcs.last))
-    used, nodes = np.bincount(rows["label"]).nonzero()[0], Ragged(arcs.node_bounds)
+        return Graph.empty(assumed, len(merged.last))
+    used, nodes = np.bincount(rows["label"]).nonzero()[0], merged.nodes
     return Graph(
         assumed,
         node_names=np.arange(nodes.total) - nodes.spread(nodes.starts),
         first=np.zeros(len(nodes), np.int64),
-        last=arcs.last,
+        last=merged.last,
         source=rows["source"].copy(),
         target=rows["target"].copy(),
         label=used.searchsorted(rows["label"]),
         labels=[labels[number] for number in used.tolist()],
         acoustic=rows["score"].copy(),
         language=np.zeros(len(rows)),
-        time=arcs.time,
+        time=merged.time,
         confidence=rows["confidence"].copy() if facts["doubted"] else None,
         answer=rows["answer"].copy() if facts["close"] else None,
-        batch=(Ragged(arcs.arc_bounds), nodes),
+        batch=(merged.arcs, nodes),
     )
 
 
@@ -152,14 +151,19 @@ def _as_records(nbests: Sequence[NBest]) -> tuple[Lists, list[tuple[str, ...]], 
     segments = [segment for nbest in nbests for segment in nbest.segments]
     hypotheses = [hypothesis for segment in segments for hypothesis in segment.hypotheses]
     words, spoken, folded, labels = _numbered([hypothesis.words for hypothesis in hypotheses])
-    sentences, rivals = list(map(folded.__getitem__, spoken)), _ragged(segment.hypotheses for segment in segments)
+    sentences, rivals = (
+        list(map(folded.__getitem__, spoken)),
+        Ragged.holding(segment.hypotheses for segment in segments),
+    )
     first_of, keys = dict[object, int]().setdefault, zip(rivals.owner.tolist(), sentences, strict=True)
     lists = Lists(
         words,
         _records(HYPOTHESIS, spoken, score=[one.score for one in hypotheses], same=list(map(first_of, keys, count()))),
         _records(SEGMENT, rivals, start=[one.start for one in segments], end=[one.end for one in segments]),
         _records(
-            LIST, _ragged(one.segments for one in nbests), own_scores=[one.scores in _OWN_SCORES for one in nbests]
+            LIST,
+            Ragged.holding(one.segments for one in nbests),
+            own_scores=[one.scores in _OWN_SCORES for one in nbests],
         ),
     )
     return lists, sentences, labels
@@ -167,21 +171,16 @@ def _as_records(nbests: Sequence[NBest]) -> tuple[Lists, list[tuple[str, ...]], 
 
 def _numbered(sentences: list[Sequence[ListWord]]) -> tuple[Records, Ragged, tuple[str, ...], list[str]]:
     """Their tidied words end to end, whose they are, their folded spellings, and the labels. Each is tidied once."""
-    numbers = defaultdict[ListWord, int](count().__next__)
-    written = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sentences)), np.int64)
-    tidy = [tidied([word]) for word in numbers]
+    distinct, written = coded(chain.from_iterable(sentences))
+    tidy = [tidied([word]) for word in distinct]
     labels, folds, rows, spellings = {NULL: NULL_LABEL}, dict[str, int](), [], []
     for text, start, end, confidence in chain.from_iterable(tidy):
         spellings.append(folded := fold(text))
         label, same = labels.setdefault(text, len(labels)), folds.setdefault(folded, len(folds))
         rows.append((label, same, len(folded), INSERTED, math.nan if end is None else start, end, confidence))
-    found, row = _ragged(tidy).taken(written)
-    words, spoken = np.array(rows, WORD).take(row), _ragged(sentences).then(found.offset)
+    found, row = Ragged.holding(tidy).taken(written)
+    words, spoken = np.array(rows, WORD).take(row), Ragged.holding(sentences).then(found.offset)
     return words, spoken, tuple(np.array(spellings, object)[row].tolist()), list(labels)
-
-
-def _ragged(groups: Iterable[Sized]) -> Ragged:
-    return Ragged.of(list(map(len, groups)))
 
 
 def _records(kind: np.dtype[np.void], parts: Ragged, **columns: Sequence[object]) -> Records:

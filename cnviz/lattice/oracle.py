@@ -36,7 +36,7 @@ def reference_codes(
             own = tuple(numbers.get(token, OTHER_WORD) for token in found)
             codes.append(several.setdefault(own, len(numbers) + len(several)))
     wanted = np.array(list(map(numbers.__getitem__, said)), np.int64)
-    sizes = Ragged.of([*map(len, every)]), Ragged.of([*map(len, wordings)])
+    sizes = Ragged.holding(every), Ragged.holding(wordings)
     return Codes(wanted, *sizes, len(numbers), np.array(codes, np.int64), list(map(list, several)))
 
 

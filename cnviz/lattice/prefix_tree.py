@@ -9,6 +9,7 @@ import numpy as np
 
 from cnviz.compiled import Floats, Ints, Records, helper, kernel
 from cnviz.lattice.rivals import Lists
+from cnviz.ragged import Ragged
 
 NULL_LABEL = 0
 
@@ -44,28 +45,27 @@ _SLOT = np.dtype([("key", np.int64), ("time", np.float64), ("value", np.int64)])
 _SHORTEST_PAUSE = 1e-6
 
 
-class Arcs(NamedTuple):
-    """Those of many lattices, laid end to end. Each numbers its own nodes from 0, where it starts."""
+class Merged(NamedTuple):
+    """The arcs and nodes of many lists, end to end. Each numbers its own nodes from 0, where it starts."""
 
     rows: Records
     time: Floats
-    arc_bounds: Ints
-    node_bounds: Ints
+    arcs: Ragged
+    nodes: Ragged
     last: Ints
 
-    def part(self, lattices: slice) -> Arcs:
-        arcs, nodes = (bounds[lattices.start : lattices.stop + 1] for bounds in (self.arc_bounds, self.node_bounds))
-        rows, time = self.rows[arcs[0] : arcs[-1]], self.time[nodes[0] : nodes[-1]]
-        return Arcs(rows, time, arcs - arcs[0], nodes - nodes[0], self.last[lattices])
+    def run(self, lists: slice) -> Merged:
+        (arcs, rows), (nodes, times) = self.arcs.run(lists), self.nodes.run(lists)
+        return Merged(self.rows[rows], self.time[times], arcs, nodes, self.last[lists])
 
 
-def merged(lists: Lists) -> Arcs:
+def merge(lists: Lists) -> Merged:
     segments, count = lists.segments, len(lists.lists) + 1
     total = 2 * len(lists.words) + len(lists.hypotheses) + len(segments)  # a pause may come before each word, and last
     rows, time, tree = np.empty(total, _ARC), np.empty(total + count), np.empty(total, _BRANCH)
     arcs, nodes, last = np.zeros((3, count), np.int64)
     _write_arcs(*lists, np.empty(4 * total, _SLOT), tree, rows, time, arcs, nodes, last)
-    return Arcs(rows[: arcs[-1]], time[: nodes[-1]], arcs, nodes, last[:-1])
+    return Merged(rows[: arcs[-1]], time[: nodes[-1]], Ragged(arcs), Ragged(nodes), last[:-1])
 
 
 @kernel
@@ -96,9 +96,8 @@ def _write_arcs(
                 time[nodes] = segment.start
                 arcs, last, nodes = arcs + 1, nodes, nodes + 1
             rivals, room, final = hypotheses[segment.first : segment.after], 1, nodes
-            while room <= 4 * (rivals[-1].after - rivals[0].first) + 2 * len(
-                rivals
-            ):  # its spellings and branches fill under 3/4
+            # Its spellings and branches fill under 3/4 of the table.
+            while room <= 4 * (rivals[-1].after - rivals[0].first) + 2 * len(rivals):
                 room *= 2
             time[final] = segment.end
             size = _grow(words, rivals, segment, slots[:room], tree)

@@ -111,7 +111,7 @@ def _graphs(every: Sequence[Excerpt], places: list[int], options: ReadOptions) -
             graphs = parser.parse(excerpts, options)
         else:
             graphs = [parser(one, options) for one in excerpts]
-        found = list(zip(Ragged.of([*map(len, graphs)]).split(places), graphs, strict=True))
+        found = list(zip(Ragged.holding(graphs).split(places), graphs, strict=True))
         for own, graph in found:
             _note_encoding(graph, every[own[0]].source, (every[place].id for place in own))
     except UnlikeError as unlike:

@@ -15,10 +15,6 @@ from cnviz.ragged import Ragged, coded
 from cnviz.rules.model import Match, Meaning, Rules
 
 
-def _ragged(some: Sequence[Sequence[object]]) -> Ragged:
-    return Ragged.of(np.fromiter(map(len, some), np.int64, len(some)))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Sentences:
     """Their words, end to end."""
@@ -32,7 +28,7 @@ class Sentences:
     def of(cls, some: Sequence[Sequence[str]]) -> Sentences:
         """Every word is certain."""
         vocabulary, word = coded(chain.from_iterable(some))
-        return cls(vocabulary, word, np.ones(len(word)), _ragged(some))
+        return cls(vocabulary, word, np.ones(len(word)), Ragged.holding(some))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -59,7 +55,7 @@ class Sentences:
     def parted(self, tokens: Callable[[str], Sequence[str]]) -> Sentences:
         """With its tokens, if it has any, in place of each word."""
         parts = list(map(tokens, self.vocabulary))
-        (vocabulary, token), (own, places) = coded(chain.from_iterable(parts)), _ragged(parts).taken(self.word)
+        (vocabulary, token), (own, places) = coded(chain.from_iterable(parts)), Ragged.holding(parts).taken(self.word)
         return Sentences(vocabulary, token[places], own.spread(self.confidence), self.words.then(own.offset))
 
     def tuples(self) -> Iterator[tuple[str, ...]]:
@@ -99,6 +95,6 @@ class Readings:
     def matched(self) -> Sentences:
         """With only the tokens that some phrase covers."""
         covered = [[at for match in matches for at in match.positions] for matches, _ in self.distinct]
-        own, chosen = _ragged(covered).taken(self.number)
+        own, chosen = Ragged.holding(covered).taken(self.number)
         places = np.fromiter(chain.from_iterable(covered), np.int64)[chosen] + own.spread(self.seen.words.starts)
         return self.seen._at(own, places)
