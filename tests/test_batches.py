@@ -19,6 +19,7 @@ from cnviz.network.batch import Networks
 from cnviz.network.oracle import network_oracles
 from cnviz.pipeline import Analyses
 from cnviz.readers.batch import each_batch
+from cnviz.readers.formats import parse_all
 from cnviz.readers.sources import find
 from cnviz.readers.utterance import utterances
 from tests.helpers import RULES, WORDS, edit_distance, lattice_oracle, paths, random_lattice, read, readings, said, slf
@@ -191,3 +192,12 @@ def test_few_bulky_results_are_held_at_once(tmp_path, in_one_file):
         assert utterance.id == f"u{n}"
         assert len(made) - n < 20
     assert len(made) == 100
+
+
+def test_arcs_that_tie_are_in_alphabetical_order_however_many_words_a_batch_has(tmp_path):
+    others = [f"m{n:05}" for n in range(2**16 - 2)]  # between "a" and "z", so that the number of "z" takes 17 bits
+    for name, words in ("many", [*others, "A"]), ("tied", ["z", "a"]):
+        (tmp_path / f"{name}.slf").write_text(slf([0, 1], [(0, 1, word, 0.5) for word in words]))
+    excerpts = [one.excerpt(OPTIONS) for source in find([tmp_path]) for one in utterances(source, OPTIONS)]
+    [(_, (_, tied))] = parse_all(excerpts, OPTIONS)
+    assert tied.labels(np.arange(2)) == ["a", "z"]

@@ -71,7 +71,9 @@ def assemble_batch(graph: Graph, options: ReadOptions, identities: Sequence[Iden
     time = _node_times(graph, order, is_word, word, options.frame_shift)
     if not (np.abs(time) <= limits.SECONDS).all():
         raise fault(f"a time is past the limit of {limits.SECONDS:,.0f} seconds", None)
-    order = order[kept.argsort(_visiting_keys(order, graph, nodes, word, time, log_posterior))]
+    vocabularies = Vocabularies.used(vocabulary, word, arcs)
+    in_alphabet = vocabularies.own_places(word, arcs)
+    order = order[kept.argsort(_visiting_keys(order, graph, nodes, in_alphabet, time, log_posterior))]
 
     source, target, score = source[order], target[order], score[order]
     start, end = (time[source], time[target]) if graph.spans is None else (span[order] for span in graph.spans)
@@ -80,7 +82,7 @@ def assemble_batch(graph: Graph, options: ReadOptions, identities: Sequence[Iden
         identities,
         arcs=kept,
         nodes=nodes,
-        vocabularies=Vocabularies.used(vocabulary, word, arcs),
+        vocabularies=vocabularies,
         assumed=assumed,
         vocabulary=vocabulary,
         is_word=is_word,

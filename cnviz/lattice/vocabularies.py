@@ -43,17 +43,21 @@ class Vocabularies(NamedTuple):
         labels, chosen = self.labels.taken(places)
         return Vocabularies(self.shared, self.numbers[chosen], labels)
 
+    def own_places(self, word: Ints, items: Ragged) -> Ints:
+        """For each arc or entry, the place of its label in its utterance's own vocabulary."""
+        found = np.empty_like(word)
+        _renumber(word, items.offset, self.numbers, self.labels.offset, np.empty(len(self.shared), np.int64), found)
+        return found
+
     def counts(self, word: Ints, items: Ragged) -> Ints:
         """For each of ``numbers``, how many of its utterance's arcs or entries have it."""
-        found = np.zeros(len(self.numbers), np.int64)
-        _count(word, items.offset, self.numbers, self.labels.offset, np.empty(len(self.shared), np.int64), found)
-        return found
+        return np.bincount(self.own_places(word, items) + items.spread(self.labels.starts), minlength=len(self.numbers))
 
     def own(self, n: int) -> tuple[str, ...]:
         return tuple(map(self.shared.__getitem__, self.numbers[self.labels[n]].tolist()))
 
     def renumbered(self, n: int, word: Ints) -> Ints:
-        """From places in ``shared`` to places in an utterance's own vocabulary."""
+        """As ``own_places``, for one utterance."""
         numbers, place = self.numbers[self.labels[n]], np.empty(len(self.shared), np.int64)
         place[numbers] = np.arange(len(numbers))
         return place[word]
@@ -72,9 +76,9 @@ def _list_labels(word: Ints, items: Ints, seen_in: Ints, found: Ints, offset: In
 
 
 @kernel
-def _count(word: Ints, items: Ints, numbers: Ints, labels: Ints, place: Ints, found: Ints) -> None:
+def _renumber(word: Ints, items: Ints, numbers: Ints, labels: Ints, place: Ints, found: Ints) -> None:
     for n in range(len(items) - 1):
         for label in range(labels[n], labels[n + 1]):
-            place[numbers[label]] = label
+            place[numbers[label]] = label - labels[n]
         for item in range(items[n], items[n + 1]):
-            found[place[word[item]]] += 1
+            found[item] = place[word[item]]
