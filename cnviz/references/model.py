@@ -123,11 +123,7 @@ class References:
         return None
 
     def prompt_of(self, utterance: Utterance, given: str | None = None) -> str:
-        """What the service had just asked: as the user gives it, or else the table, or else the utterance's file."""
-        if given is not None:
-            return given
-        row = self.find(*utterance.names)
-        return (row.prompt if row else "") or utterance.prompt
+        return prompt_in(self.find(*utterance.names), utterance, given)
 
     def updated(self, newer: References) -> References:
         """With the newer table's rows. Other rows stay, and so does what the newer table lacks or leaves blank.
@@ -179,6 +175,11 @@ class References:
         parts = re.split(r"[/\\]", path)
         in_folder = "/".join(parts[-2:])
         return {path, in_folder, in_folder if in_folder in self.namesakes else parts[-1]}
+
+
+def prompt_in(row: Reference | None, utterance: Utterance, given: str | None) -> str:
+    """What the service had just asked: as the user gives it, or else the table, or else the utterance's file."""
+    return (row.prompt if row else "") or utterance.prompt if given is None else given
 
 
 def _still_guessed(old: Reference, newer: Reference) -> frozenset[str] | None:

@@ -27,15 +27,17 @@ def collect(records: Iterable[Record], corpus: Corpus, plan: Plan, settings: Set
         return record.utterance.finished, places.get(file, len(places))
 
     counted: dict[str, Record] = {}
-    repeats = []
+    references, repeats = [], []
     for record in sorted(records, key=order):
         reference = plan.references.find(*record.utterance.names)
         first = counted.setdefault(reference.id if reference else record.id, record)
-        if first is not record and (record.error or record.utterance.finished == first.utterance.finished):
+        if first is record:
+            references.append(reference)
+        elif record.error or record.utterance.finished == first.utterance.finished:
             repeats.append(record)
     if not counted:
         raise CnvizError("found no lattice to evaluate")
-    return Evaluation(list(counted.values()), repeats, plan, settings)
+    return Evaluation(list(counted.values()), references, repeats, plan, settings)
 
 
 def evaluate(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain, compress
@@ -22,7 +22,7 @@ from cnviz.methods import FINISHED, method_for, methods_for
 from cnviz.methods.method import Method
 from cnviz.network.oracle import network_oracles
 from cnviz.quantities import per
-from cnviz.references.model import Reference
+from cnviz.references.model import Reference, prompt_in
 from cnviz.rules.model import Rules
 from cnviz.scoring.outcomes import Wanted, wanted_of
 from cnviz.scoring.results import ONE_BEST, Results, Truth, context_of, evidence_of, first_passes
@@ -64,6 +64,7 @@ class Evaluation:
     __slots__ = ("__dict__", "__weakref__", "settings")
 
     records: list[Record]
+    references: list[Reference | None]
     repeats: list[Record]
     """Those whose id had come before. They do not count."""
     plan: Plan
@@ -80,7 +81,10 @@ class Evaluation:
     @cached_property
     def prompts(self) -> list[str]:
         """What the service had just asked; empty where that is not known."""
-        return [self.plan.references.prompt_of(record.utterance, self.plan.prompt) for record in self.records]
+        return [
+            prompt_in(row, record.utterance, self.plan.prompt)
+            for row, record in zip(self.references, self.records, strict=True)
+        ]
 
     @cached_property
     def context(self) -> Context:
@@ -105,14 +109,16 @@ class Evaluation:
     def but(self, **changes: Any) -> Evaluation:
         return self.under(replace(self.settings, **changes))
 
-    def part(self, chosen: Iterable[bool]) -> Evaluation:
+    def part(self, chosen: Flags) -> Evaluation:
         """Of some of its utterances."""
-        return Evaluation(list(compress(self.records, chosen)), [], self.plan, self.settings, whole=False)
+        records, references = list(compress(self.records, chosen)), list(compress(self.references, chosen))
+        return Evaluation(records, references, [], self.plan, self.settings, whole=False)
 
     @cached_property
     def finished(self) -> bool:
         """Whether all the files hold finished networks, so that no method was run."""
-        return {record.utterance.finished for record in self.records if not record.error} == {True}
+        read = (record.utterance.finished for record in self.records if not record.error)
+        return next(read, False) and all(read)
 
     @property
     def methods(self) -> list[Method]:
@@ -126,10 +132,6 @@ class Evaluation:
     def chosen(self) -> str:
         """The hypothesis that the settings pick."""
         return method_for(self, self.settings.method).name
-
-    @cached_property
-    def references(self) -> list[Reference | None]:
-        return [self.plan.references.find(*record.utterance.names) for record in self.records]
 
     @cached_property
     def wanted(self) -> list[Wanted | None]:
