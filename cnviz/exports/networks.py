@@ -49,7 +49,7 @@ def sausages(lattices: Lattices, networks: Networks, prune_ratio: float, words: 
     entries, with_epsilon = np.flatnonzero(kept[whole.entry_class]), np.flatnonzero(kept & (whole.epsilon != 0))
     place = np.concatenate([whole.entry_class[entries], with_epsilon])
     posterior = np.concatenate([whole.posterior[entries], whole.epsilon[with_epsilon]])
-    order = np.lexsort((-posterior, place))
+    order = np.argsort(place - 1j * posterior, kind="stable")  # as a lexsort, but quick on what is nearly in order
     word, place = np.append(whole.word[entries], np.full(len(with_epsilon), -1))[order], place[order]
 
     # One template for the whole batch, filled in one call: formatting the numbers is then nearly all the work.

@@ -137,7 +137,9 @@ class Network:
 
 def best_first(place: Ints, word: Ints, posterior: Floats) -> Ints:
     """In single precision, so that words with equal posteriors stay in alphabetical order whatever the rounding."""
-    return np.lexsort((word, -posterior.astype(np.float32), place))
+    # The bits of a positive number are in its order. This is a lexsort, but quick where the classes are in order.
+    rank = word - posterior.astype(np.float32).view(np.int32) * np.float64(word.max(initial=0) + 1)
+    return np.argsort(place + 1j * rank, kind="stable")
 
 
 def tiled(place: Ints, weight: Floats, start: Floats, end: Floats) -> tuple[Floats, Floats]:
