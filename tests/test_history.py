@@ -1,4 +1,5 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event
 
 import pytest
 from hypothesis import given
@@ -173,6 +174,22 @@ def test_a_phrase_is_removed_from_a_line_that_holds_several(line, gone, left):
 
 def press_apply(editor, history, snapshot, replaces=(), **choice):
     editor.receive(Snapshots(history), history.latest(), snapshot, replaces, Submission(snapshot, **choice))
+
+
+def test_a_slow_apply_is_not_taken_for_a_refusal_and_its_repeat_waits_for_it(history):
+    editor, latest, saving, may_save = Editor(), history.latest(), Event(), Event()
+    slow = History(history.folder, lambda: saving.set() or may_save.wait(30))
+    typed = Snapshot("01", having(A="typed", B="three"), latest.text)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(press_apply, editor, slow, typed)
+        saving.wait(30)
+        meanwhile = editor.answered
+        repeat = pool.submit(editor.receive, Snapshots(history), latest, typed, [], Submission(typed))
+        is_early = bool(wait([repeat], 0.1).done)
+        may_save.set()
+    assert (meanwhile, is_early, first.result(), repeat.result()) == (None, False, None, None)
+    assert (editor.answered, editor.applied, editor.unapplied) == (typed, typed, None)
+    assert [version.text for version in history.versions()][:2] == [typed.text, latest.text]
 
 
 def test_a_message_is_an_edit_of_the_text_that_was_sent_which_is_then_not_sent_again(history):

@@ -7,6 +7,7 @@ that this session sent. So a new session, after a reload or a restart, carries o
 from __future__ import annotations
 
 import secrets
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -53,6 +54,8 @@ class Editor:
     """The last rules that went to the browser, by digest."""
     held: str | None = None
     """The digest of those that it is known to have."""
+    _receiving: threading.Lock = field(default_factory=threading.Lock, compare=False)
+    """A long file may still be loading when the browser repeats its message, which another thread then gets."""
 
     def rules_to_send(self, latest: Version) -> dict[str, str | None]:
         """Their digest, and their text unless the browser has it."""
@@ -91,20 +94,26 @@ class Editor:
                 return one._replace(base=self.applied.text)
             return one
 
-        self.offer = None
-        try:
-            if submission and not (self.answered and self.answered.id == submission.snapshot.id):
-                self.answered, self.refused = submission.snapshot, True
-                prefer = submission.prefer if submission.seen == latest.number else None
-                snapshots.apply(rebased(submission.snapshot), latest, prefer)
-                self.applied, self.refused = submission.snapshot, False
-        except ClashError as clash:
-            self.offer = Offer(Snapshot(secrets.token_hex(8), clash.text, starting_text(latest)), snapshot.text)
-        except (InputError, OverlapError):
-            pass  # ``faults`` and ``conflicts`` describe these as the text changes
-        finally:
-            snapshots.keep(rebased(snapshot), replaces)
-            self.snapshot = rebased(snapshot)
+        with self._receiving:
+            self.offer = None
+            asked = submission if submission and not self._is_answered(submission) else None
+            try:
+                if asked:
+                    prefer = asked.prefer if asked.seen == latest.number else None
+                    snapshots.apply(rebased(asked.snapshot), latest, prefer)
+                    self.applied = asked.snapshot
+            except ClashError as clash:
+                self.offer = Offer(Snapshot(secrets.token_hex(8), clash.text, starting_text(latest)), snapshot.text)
+            except (InputError, OverlapError):
+                pass  # ``faults`` and ``conflicts`` describe these as the text changes
+            finally:
+                if asked:  # only now, as the browser takes an answer without ``applied`` for a refusal
+                    self.answered, self.refused = asked.snapshot, self.applied is not asked.snapshot
+                snapshots.keep(rebased(snapshot), replaces)
+                self.snapshot = rebased(snapshot)
+
+    def _is_answered(self, submission: Submission) -> bool:
+        return self.answered is not None and self.answered.id == submission.snapshot.id
 
     @property
     def unapplied(self) -> Snapshot | None:
