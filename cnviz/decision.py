@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from cnviz.compiled import Flags, Floats, Ints
-from cnviz.evidence import Context, Evidence, NetworkEvidence
+from cnviz.evidence import Evidence, NetworkEvidence
 from cnviz.features import Features, features
 from cnviz.lazy import lazy
 from cnviz.network.model import Word
@@ -244,18 +244,6 @@ class Decision:
         rest_is_sure = not is_confirmed(either, self.among.own_levels[self.row], self.settings.confirm_below)
         choice = meaning.or_else(found.likeliest(rival.interpretation)) if rest_is_sure else None
         return f"Did you mean {choice or f'{meaning.wording}, or {rival.wording}'}?"
-
-
-class Sentence(Evidence):
-    """That of some words alone."""
-
-    def __init__(self, words: Sequence[str], rules: Rules) -> None:
-        super().__init__(Context.of_one(rules, words))
-
-
-def decide(evidence: Evidence, first_pass: str | None, settings: Settings) -> Decision:
-    """Given the evidence of one utterance."""
-    return Decisions.on(evidence, [first_pass], settings)[0]
 
 
 def is_confirmed(probability: Any, own_level: Any, level: Any) -> Any:

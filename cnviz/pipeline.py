@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cnviz import waiting
-from cnviz.decision import Action, Decision, Decisions, Sentence, decide
-from cnviz.evidence import Context, NetworkEvidence, favoured
+from cnviz.decision import Action, Decision, Decisions
+from cnviz.evidence import Context, Evidence, NetworkEvidence, favoured
 from cnviz.lattice.batch import Lattices, OneBests
 from cnviz.lattice.model import Lattice
 from cnviz.methods import method_for
@@ -98,12 +98,19 @@ class Analysis:
 
     @cached_property
     def decision(self) -> Decision:
-        return self._made.get(self.settings) or decide(self.evidence, self.first_pass, self.settings)
+        return self._made.get(self.settings) or self._decided(self.evidence)
 
     @cached_property
     def one_best_decision(self) -> Decision:
         """That of a service with no network."""
-        return decide(Sentence(self.lattice.one_best, self.rules), self.first_pass, self.settings)
+        return self.decision_on(self.lattice.one_best)
+
+    def decision_on(self, words: Sequence[str]) -> Decision:
+        """Had only these words been heard, with no doubt. The first pass still judges the 1-best."""
+        return self._decided(Evidence(Context.of_one(self.rules, words)))
+
+    def _decided(self, evidence: Evidence) -> Decision:
+        return Decisions.on(evidence, [self.first_pass], self.settings)[0]
 
     @property
     def kept(self) -> list[Word]:

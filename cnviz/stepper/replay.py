@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from cnviz.compiled import Ints
-from cnviz.decision import Sentence, decide
 from cnviz.pipeline import Analysis
 from cnviz.stepper import moments
 from cnviz.stepper.board import BoardData
@@ -43,9 +42,7 @@ class Replay(ABC):
         return None
 
     def interpreted(self, words: list[str]) -> dict[str, Any]:
-        analysis = self.analysis
-        meaning = decide(Sentence(words, analysis.rules), analysis.first_pass, analysis.settings).interpretation
-        return sentence(words, meaning)
+        return sentence(words, self.analysis.decision_on(words).interpretation)
 
 
 def sentence(words: list[str], meaning: str | None) -> dict[str, Any]:

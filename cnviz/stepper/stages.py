@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnviz.decision import Sentence, decide
 from cnviz.network.passes import DEFER
 from cnviz.network.steps import Step
 from cnviz.network.trace import EPSILON, Trace
@@ -72,7 +71,7 @@ def progress(analysis: Analysis, trace: Trace) -> Progress:
     meanings: list[tuple[int, str | None]] = [(0, None)]
     at_ends: dict[int, tuple[list[str], str | None]] = {}
     for position, words in _consensus_so_far(analysis, trace, ends):
-        meaning = decide(Sentence(words, analysis.rules), analysis.first_pass, analysis.settings).interpretation
+        meaning = analysis.decision_on(words).interpretation
         if meaning != meanings[-1][1]:
             meanings.append((position, meaning))
         if position in ends:
