@@ -63,6 +63,11 @@ def _link(page, name):
     return page.get_by_test_id("stTopNavLink").filter(has_text=name).click
 
 
+def _corpus(page):
+    _link(page, "Corpus")()
+    page.locator(".cn-squares").first.wait_for()
+
+
 def _jump(page):
     page.locator(".stages").get_by_text("Step 3").click()
     page.locator(".algorithm .within", has_text="Step 3").wait_for()
@@ -74,7 +79,8 @@ def _many_utterances(page, folder):
     with served(folder / "many-data", corpus) as server:
         timed = partial(_timed, page, server)
         report(f"{label}: first page", timed(partial(page.goto, server.url)))
-        report(f"{label}: Corpus", timed(_link(page, "Corpus")))
+        report(f"{label}: Corpus", timed(partial(_corpus, page)))
+        report(f"{label}: server", f"{megabytes(server.pid):.0f} MB")
         timed(_link(page, "Rules"))
         report(f"{label}: Suggestions", timed(page.get_by_role("tab", name="Suggestions").click))
         took = [add_phrase(page, word, phrase.concept, phrase.value) for word in _EDITS]
@@ -88,8 +94,9 @@ def _an_hour(page, corpus, label):
         report(f"{label}: Lattice, with the reading", timed(partial(page.goto, server.url)))
         report(f"{label}: Build", timed(_link(settle(page), "Build")))
         report(f"{label}: Build, a jump to another stage", timed(partial(_jump, page)))
-        for name in "Consensus", "Rules", "Corpus":
+        for name in "Consensus", "Rules":
             report(f"{label}: {name}", timed(_link(settle(page), name)))
+        report(f"{label}: Corpus", timed(partial(_corpus, settle(page))))
         report(f"{label}: server", f"{megabytes(server.pid):.0f} MB")
 
 

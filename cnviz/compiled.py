@@ -24,7 +24,7 @@ Records = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class _Cache(FunctionCache):
+class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's own first imports all that it could need for compiling, which takes as long as the rest of a start."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

@@ -65,7 +65,8 @@ def merge(lists: Lists) -> Merged:
     rows, time, tree = np.empty(total, _ARC), np.empty(total + count), np.empty(total, _BRANCH)
     arcs, nodes, last = np.zeros((3, count), np.int64)
     _write_arcs(*lists, np.empty(4 * total, _SLOT), tree, rows, time, arcs, nodes, last)
-    return Merged(rows[: arcs[-1]], time[: nodes[-1]], Ragged(arcs), Ragged(nodes), last[:-1])
+    # The lattices keep their times, so these are copied out of the room that they did not need.
+    return Merged(rows[: arcs[-1]], time[: nodes[-1]].copy(), Ragged(arcs), Ragged(nodes), last[:-1])
 
 
 @kernel
