@@ -44,11 +44,12 @@ def nearest_rules(rules: Rules, reading: Reading, wanted: str, said: Reading | N
 
     ``said`` is the reading of the reference. Changes that it bears out are preferred to any others.
     """
-    return nearest_among(rules_giving(rules, wanted), rules, reading, said)
+    found = filter(None, (_nearest(giver, rules, reading, said) for giver in _rules_giving(rules, wanted)))
+    return [near for _, near in sorted(found, key=lambda pair: pair[0])]
 
 
-def rules_giving(rules: Rules, wanted: str) -> list[Giver]:
-    """Those whose ``then`` fits. ``nearest_among`` drops any whose ``when`` cannot hold with those values."""
+def _rules_giving(rules: Rules, wanted: str) -> list[Giver]:
+    """Those whose ``then`` fits. ``nearest_rules`` drops any whose ``when`` cannot hold with those values."""
     known, target = _givers.setdefault(rules, {}), canonical(wanted) or ""
     if target in known:
         return known[target]
@@ -61,11 +62,6 @@ def rules_giving(rules: Rules, wanted: str) -> list[Giver]:
             found.append((rule, values))
     known[target] = found
     return found
-
-
-def nearest_among(givers: list[Giver], rules: Rules, reading: Reading, said: Reading | None = None) -> list[NearRule]:
-    found = [pair for giver in givers if (pair := _nearest(giver, rules, reading, said))]
-    return [near for _, near in sorted(found, key=lambda pair: pair[0])]
 
 
 def _nearest(
