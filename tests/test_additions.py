@@ -1,6 +1,7 @@
 """What a rule file lacks, and the edits that write it."""
 
 import random
+from itertools import product
 
 import pytest
 
@@ -9,6 +10,7 @@ from cnviz import parse_rules
 from cnviz.errors import CnvizError
 from cnviz.rules.editing import add_concepts, add_rule
 from cnviz.rules.interpretation import canonical
+from cnviz.suggest.drafting.additions import Addition, Marked, NewPhrase
 from cnviz.suggest.drafting.examples import Example
 from cnviz.suggest.drafting.missing import additions, completed
 
@@ -197,3 +199,18 @@ def test_a_rule_or_a_concept_that_would_not_load():
         add_rule(RULES, "Milk", "Order()")
     with pytest.raises(CnvizError, match="Cannot add Cup"):
         add_concepts(RULES, {"Cup": {None: ["cup"]}})
+
+
+@pytest.mark.parametrize("first", ["pay bill", "'pay {Bill}'"])
+def test_an_addition_changes_no_example_beyond_those_that_are_read_again(first):
+    dice, words = random.Random(0), ["pay", "my", "bill", "cut", "off", "line", "um"]
+    text = f"concepts:\n  Pay: [{first}]\n  Stop: ['cut [off] line']\n  Bill: [bill]\ninterpretations:\n"
+    text += "".join(f"  - when: {name}\n    then: Do({name})\n" for name in ("Stop", "Pay", "Bill"))
+    examples = [Example(str(n), tuple(dice.choices(words, k=dice.randint(1, 6))), None) for n in range(150)]
+    marked, changed = Marked.of(parse_rules(text), examples), 0
+    for shape, one, other in product(["{} {}", "[{}] {}", "{}|{}", "{} ... {}"], words[1:], words[:4]):
+        after = marked.after(Addition(phrases=[NewPhrase("Stop", None, shape.format(one, other))]))
+        afresh = Marked.of(after.rules, examples)
+        assert [one.facts for one in after.meanings] == [one.facts for one in afresh.meanings]
+        changed += len(marked.altered(after))
+    assert changed

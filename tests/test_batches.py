@@ -85,6 +85,15 @@ def test_files_are_read_as_they_are_alone(folder):
     assert in_batches(notices_of_each, folder) == list(map(notices, alone(folder)))
 
 
+def test_some_are_taken_from_a_batch_as_they_are(folder):
+    def shuffled_and_put_back(lattices):
+        places = np.random.default_rng(0).permutation(len(lattices))
+        some, others = lattices.taken(places[:3]), lattices.taken(places[3:])
+        return [[*some, *others][at] for at in places.argsort()]
+
+    assert list(map(facts, in_batches(shuffled_and_put_back, folder))) == list(map(facts, alone(folder)))
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_networks_and_traces_are_built_as_they_are_alone(folder, method):
     settings = cnviz.Settings(method)

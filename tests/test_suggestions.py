@@ -10,13 +10,16 @@ import pytest
 
 import cnviz
 from cnviz import ReadOptions, Settings
+from cnviz.corpus.files import sort_files
+from cnviz.corpus.run import plan_for, run
+from cnviz.readers.sources import find
 from cnviz.references.aside import set_aside
 from cnviz.references.model import Reference, References
-from cnviz.rules.automaton import Automaton
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Phrase
 from cnviz.rules.phrases import Pattern
 from cnviz.scoring.changes import pairs
+from cnviz.scoring.collect import collect
 from cnviz.scoring.split import split
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal
@@ -108,6 +111,23 @@ def test_the_figures_are_those_that_the_edit_gives(settings):
         }
 
 
+def test_kept_lattices_give_the_same_as_those_that_are_read_again(tmp_path):
+    calls = [("line off", "line off", STOP)] * 2
+    files = sort_files(find([corpus(tmp_path, *calls, ("my bill", "my bill", INFO))]))
+    plan = plan_for(files, files.rules(), [Settings.method])
+    kept = collect(run(files, plan, ReadOptions(), earlier=[]), files, plan, Settings())
+
+    def fixed(evaluation):
+        found = suggest(evaluation, ReadOptions())
+        return [(one.proposal.described(), [change.record.id for change in one.changes]) for one in found]
+
+    read_again = fixed(cnviz.evaluate(tmp_path))
+    assert read_again == [('Add "off" to Stop', ["u0", "u1"])]
+    for file in tmp_path.glob("*.slf"):
+        file.unlink()
+    assert fixed(kept) == read_again
+
+
 def test_utterances_that_the_references_set_aside_feed_no_suggestion(cli, tmp_path):
     calls = ("clear bill", "clear bill", PAY, "train"), ("halt line", "halt line", STOP, "Test")
     assert [phrase for _, phrase, *_ in suggested(cli, corpus(tmp_path, *calls))] == ["clear"]
@@ -139,13 +159,13 @@ def test_an_edit_changes_no_utterance_beyond_those_said_to_be_at_stake(tmp_path,
     evaluation, settings = cnviz.evaluate(corpus(tmp_path, *calls), rules, jobs=1, methods=[]), Settings()
     index, given = WordIndex(evaluation.under(settings)), evaluation.results(settings.method, settings).interpretations
     runs = [*product(words), *product(words, words)]
-    edits = [Proposal(Kind.GAP, Phrase("Bill", None, " ".join(run), 0, Pattern((run,)))) for run in runs]
+    edits = [Proposal(Kind.GAP, Phrase("Bill", None, " ".join(one), 0, Pattern((one,)))) for one in runs]
     changed = 0
     for edit in *edits, *(Proposal(Kind.HARMFUL, phrase) for phrase in rules.phrases):
         edited = edit.applied(rules)
         found = {
             n for n, now in enumerate(evaluation.interpretations_under(edited, range(len(given)))) if now != given[n]
         }
-        assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern]).words, edited)), edit.described()
+        assert found <= set(index.at_stake(edit, edit.words(), edited)), edit.described()
         changed += len(found)
     assert changed

@@ -96,6 +96,25 @@ class Lattices(LatticeArrays):
             **{name: getattr(self, name)[arcs] for name in _OF_ARCS},
         )
 
+    def taken(self, places: Ints) -> Lattices:
+        """Some of them, in any order."""
+        (arcs, chosen), (nodes, at) = self.arcs.taken(places), self.nodes.taken(places)
+        paths, steps = self.best_paths.taken(places)
+        columns = {name: getattr(self, name)[chosen] for name in (*_OF_ARCS, "word")}
+        columns |= {name: getattr(self, name)[at] for name in ("node_names", "time")}
+        columns |= {name: getattr(self, name)[places] for name in ("first", "last", "dropped")}
+        return replace(
+            self,
+            identities=[self.identities[n] for n in places.tolist()],
+            arcs=arcs,
+            nodes=nodes,
+            vocabularies=self.vocabularies.taken(places),
+            best_path=self.best_path[steps] + paths.spread(arcs.starts - self.arcs.starts[places]),
+            confidence=None if self.confidence is None else self.confidence[chosen],
+            alone=None,
+            **columns,
+        )
+
     @cached_property
     def best_paths(self) -> Ragged:
         """Whose the arcs of ``best_path`` are."""

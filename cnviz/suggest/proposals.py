@@ -13,6 +13,7 @@ from cnviz.explain.alignment import align
 from cnviz.explain.nearest import nearest_rules
 from cnviz.explain.why import Need
 from cnviz.language import hesitations
+from cnviz.rules.automaton import Automaton
 from cnviz.rules.built_ins.figures import in_figures
 from cnviz.rules.editing import add_phrase, is_removable, remove_phrase
 from cnviz.rules.function_words import FUNCTION_WORDS
@@ -74,6 +75,10 @@ class Proposal(NamedTuple):
             return False
         is_lone_gap = kind is Kind.GAP and phrase.value is None and " " not in phrase.text
         return is_lone_gap or is_alike(phrase.text, tuple(words_of(phrase.gives)))
+
+    def words(self, language: str = "") -> frozenset[str]:
+        """The tokens that its phrase spells out."""
+        return Automaton([self.phrase.pattern], language).words
 
     def written(self, rules: Rules) -> str:
         """The text of the rule file, with this edit."""

@@ -7,35 +7,25 @@ networks that they would reshape built again, so that the figures are those that
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from cnviz import waiting
-from cnviz.corpus.records import Record
-from cnviz.errors import InputError
 from cnviz.language import tokens_of
-from cnviz.lattice.batch import Lattices
-from cnviz.pipeline import Analyses
 from cnviz.read_options import ReadOptions
-from cnviz.readers.batch import each_group, in_batches
-from cnviz.readers.sources import Source
-from cnviz.readers.utterance import Utterance
-from cnviz.rules.automaton import Automaton
 from cnviz.rules.model import Rules
 from cnviz.scoring.changes import Change, change_of
 from cnviz.scoring.evaluation import Evaluation
 from cnviz.suggest.affected import WordIndex
 from cnviz.suggest.proposals import Kind, Proposal, proposals
+from cnviz.suggest.rebuilding import is_built, rebuilt
 from cnviz.suggest.sampling import is_hopeless
 
 _SHORTLIST = 12
 _MISHEARINGS = 4
 """At most, on the shortlist."""
-_Retried = tuple[int, int, str | None]
-"""An utterance and an edit, by their places, and the interpretation that they give."""
 
 
 class Suggestion(NamedTuple):
@@ -70,7 +60,7 @@ class Suggestion(NamedTuple):
             return False
         if self.proposal.kind is not Kind.HARMFUL:
             return True
-        words = _words(self.proposal)
+        words = self.proposal.words()
         was_said = any(not words.isdisjoint(tokens_of(change.record.said or (), "")) for change in fixed)
         return len(fixed) >= 2 * (len(fixed) - self.gain) and (was_said or self.gain > 2)
 
@@ -85,8 +75,7 @@ def suggest(evaluation: Evaluation, options: ReadOptions, jobs: int | None = Non
 
 def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None) -> Generator[Tried, None, None]:
     """What each shortlisted proposal does to each utterance, an utterance at a time."""
-    rules, settings, prompts = evaluation.rules, evaluation.settings, evaluation.prompts
-    results, index = evaluation.results(), WordIndex(evaluation)
+    rules, results, index = evaluation.rules, evaluation.results(), WordIndex(evaluation)
     given, wrong = results.interpretations, results.wrong.tolist()
 
     def change(n: int, edited: Rules, now: str | None) -> Change | None:
@@ -114,7 +103,7 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
     shortlist: list[Suggestion] = []
     for _, some in groupby(sorted(proposals(evaluation), key=_standing), _standing):
         for proposal in some:
-            words = _words(proposal, rules.language)
+            words = proposal.words(rules.language)
             if proposal.kind is Kind.HARMFUL or index.has_all(words):
                 edited = proposal.applied(rules)
                 if changed := as_they_stand(index.at_stake(proposal, words, edited), edited):
@@ -122,41 +111,10 @@ def trials(evaluation: Evaluation, options: ReadOptions, jobs: int | None = None
         if len(shortlist := _shortlist(screened)) == _SHORTLIST:  # the others would come after these
             break
 
-    built = {record.utterance: n for n, record in enumerate(evaluation.records) if _is_built(record)}
     for one in shortlist:
-        yield [(one.proposal, found) for found in one.changes if found.record.utterance not in built]
-    edits = [(one.proposal, one.proposal.applied(rules), _words(one.proposal, rules.language)) for one in shortlist]
-    everywhere = {e for e, one in enumerate(shortlist) if one.proposal.phrase.pattern.braces}
-
-    def relevant(utterance: Utterance) -> tuple[int, ...]:
-        """The edits that have a word in its lattice."""
-        if (n := built.get(utterance)) is None:
-            return ()
-        vocabulary = set(tokens_of(evaluation.records[n].lattice.vocabulary, rules.language))
-        return tuple(e for e, (_, _, words) in enumerate(edits) if e in everywhere or not words.isdisjoint(vocabulary))
-
-    def retried(wanted: Sequence[int], utterances: Sequence[Utterance], lattices: Lattices) -> list[list[_Retried]]:
-        places = [built[one] for one in utterances]
-        own = [prompts[n] for n in places]
-        given = {e: Analyses(lattices, edits[e][1], settings).decisions(own).interpretations for e in wanted}
-        return [[(n, e, given[e][at]) for e in wanted] for at, n in enumerate(places)]
-
-    def in_full(group: list[Utterance], options: ReadOptions) -> Iterator[list[_Retried]]:
-        """Those that the same edits bear on are built together, and for those edits alone."""
-        alike: defaultdict[tuple[int, ...], list[Utterance]] = defaultdict(list)
-        for utterance in group:
-            alike[relevant(utterance)].append(utterance)
-        results: dict[Utterance, list[_Retried]] = {}
-        for wanted in filter(None, alike):
-            some = alike[wanted]
-            for utterance, found in zip(some, in_batches(partial(retried, wanted), some, options), strict=True):
-                if isinstance(found, InputError):
-                    raise found
-                results[utterance] = found
-        return (results.get(utterance, []) for utterance in group)
-
-    sources: Iterable[Source | InputError] = dict.fromkeys(one.source for one in built if one.source and edits)
-    with closing(each_group(in_full, sources, options, jobs)) as tried:
+        yield [(one.proposal, found) for found in one.changes if not is_built(found.record)]
+    edits = [(one.proposal, one.proposal.applied(rules)) for one in shortlist]
+    with closing(rebuilt(evaluation, edits, options, jobs)) as tried:
         for found in tried:
             yield [(edits[e][0], change(n, edits[e][1], now)) for n, e, now in found]
 
@@ -175,7 +133,7 @@ def _useful(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
 
     def order(one: Suggestion) -> tuple[object, ...]:
         phrase = one.proposal.phrase
-        simplest = len(_words(one.proposal)), one.holding, -len(phrase.text), phrase.text, phrase.label
+        simplest = len(one.proposal.words()), one.holding, -len(phrase.text), phrase.text, phrase.label
         return _standing(one.proposal), -one.gain, simplest
 
     kept: list[Suggestion] = []
@@ -202,11 +160,3 @@ def _shortlist(screened: Sequence[Suggestion]) -> list[Suggestion]:
     useful = _useful(screened)
     surplus = [one.proposal for one in useful if one.proposal.kind is Kind.MISHEARING][_MISHEARINGS:]
     return [one for one in useful if one.proposal not in surplus][:_SHORTLIST]
-
-
-def _words(proposal: Proposal, language: str = "") -> frozenset[str]:
-    return Automaton([proposal.phrase.pattern], language).words
-
-
-def _is_built(record: Record) -> bool:
-    return not (record.error or record.utterance.finished)

@@ -84,5 +84,5 @@ def _show(mine: Wait[Any, Any], total: int, doing: str, drawn: int | None) -> No
         redraw()
     done = min(len(job.items), total)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(done / max(total, 1), f"{doing}: {done:,} of {total:,}")
+        st.progress(done / max(total, 1), f"{doing}: {done:,} of {total:,}" + ", now finishing" * (done == total))
         st.button("Cancel", key=f"cancel-{doing}", on_click=mine.cancel)

@@ -13,6 +13,7 @@ from cnviz.rules import editing, lookup
 from cnviz.rules.interpretation import canonical, differing
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Meaning, Reading, Rules
+from cnviz.rules.phrases import DOTS, Pattern
 from cnviz.rules.testing import newly_failing
 from cnviz.suggest.drafting.examples import Example
 
@@ -116,17 +117,26 @@ class Marked(NamedTuple):
         return self._replace(rules=rules, meanings=meanings, reread=reread)
 
     def _at_stake(self, rules: Rules) -> Iterable[int]:
-        """The examples with a word of a new phrase, or with a concept that a new rule asks for."""
+        """The examples on which a new phrase bears, or with a concept that a new rule asks for."""
         known = {one[:3] for one in self.rules.every_phrase}
-        leaves = [leaf for one in rules.every_phrase if one[:3] not in known for leaf in one.pattern.leaves()]
+        patterns = [one.pattern for one in rules.every_phrase if one[:3] not in known]
         old = {(rule.when, rule.then) for rule in self.rules.interpretations}
         new = [rule.condition for rule in rules.interpretations if (rule.when, rule.then) not in old]
-        words = [leaf for leaf in leaves if isinstance(leaf, str)]
-        if len(words) < len(leaves) or any(one.triggers() is None or "=" in "".join(one.wanted()) for one in new):
+        asks_widely = any(one.triggers() is None or "=" in "".join(one.wanted()) for one in new)
+        if asks_widely or any(one.braces for one in patterns):
             return range(len(self.examples))
         asked = {name for one in new for name in one.wanted()}
         found = {n for n, meaning in enumerate(self.meanings) if not asked.isdisjoint(meaning.values)} if new else set()
-        return found.union(*(self.holding.get(token, ()) for token in tokens_of(words, rules.language)))
+        return found.union(*map(self._touched_by, patterns))
+
+    def _touched_by(self, pattern: Pattern) -> set[int]:
+        """Those that it could match, and those with a word that it makes non-empty."""
+        words = tuple(str(leaf) for leaf in pattern.leaves() if leaf != DOTS)
+        holding = {token: self.holding.get(token, set()) for token in tokens_of(words, self.rules.language)}
+        if pattern != Pattern((words,)) or not holding:  # some of its words may be left out
+            return set().union(*holding.values())
+        fresh = holding.keys() - self.rules.matcher.words
+        return set.intersection(*holding.values()).union(*(holding[token] for token in fresh))
 
     def altered(self, after: Marked) -> list[int]:
         """The examples to which an addition gave another interpretation."""
