@@ -16,6 +16,8 @@ from cnviz.errors import CnvizError
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # cnviz has its own threads, and no linear algebra
+        # Once glibc has freed so large a block, it keeps the memory of one batch for the next: see mallopt(3).
+        bytes(30 << 20)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         try:

@@ -28,7 +28,7 @@ BatchJob = Callable[[Sequence[Utterance], Lattices], Sequence[_Result]]
 
 _SMALL = 2 << 20
 """A file up to this size is read by the worker that it goes to. A larger one is shared out in groups of utterances."""
-_GROUP, _MOST = 4 << 20, 1000
+_GROUP, _MOST = 8 << 20, 1000
 """The bytes and the utterances in a group: enough to share each call's cost, and few enough to stay in the cache."""
 _BULKY = 64
 """How many times smaller all three are where the results are bulky."""
@@ -152,7 +152,7 @@ def _parcels(
     small, room, most = _SMALL // smaller, _GROUP // smaller, _MOST // smaller
     for is_small, some in groupby(sources, lambda one: isinstance(one, Source) and one.size <= small and not remote):
         if is_small:  # packed files hold several times their size
-            yield from _grouped((one for one in some if isinstance(one, Source)), room // 4, most)
+            yield from _grouped((one for one in some if isinstance(one, Source)), room // 8, most)
         else:
             for source in some:
                 for group in _grouped(utterances(source, options), room, most):

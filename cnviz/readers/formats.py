@@ -64,7 +64,7 @@ FORMATS = {  # in the order in which they are tried
 }
 _BY_FIELD = {"hlconf", "julius", "k2", "mesh", "pfsg", "plf", "sau"}
 """Their parsers make objects of fields, which take many times the memory of the text."""
-_CHUNK = 4 << 20
+_CHUNK = 8 << 20
 _HEAD = 1 << 13
 """Bytes in which a format must show itself."""
 _SPELLED = 1 << 19
