@@ -80,18 +80,6 @@ def stream(
                     future.cancel()
 
 
-def both(one: Callable[[], _In], other: Callable[[], _Out], jobs: int | None = None) -> tuple[_In, _Out]:
-    """The results of two jobs. Where there is a second core, a worker does the first meanwhile."""
-    if (jobs or cores()) < 2:
-        return one(), other()
-    with _local(lambda _: one(), 1, portable=False) as pool:
-        future, found = pool.submit(None), other()
-        try:
-            return pool.result(future), found
-        except BrokenExecutor:
-            raise CnvizError(_STOPPED) from None
-
-
 @contextmanager
 def _local(job: Callable[[_In], _Out], workers: int, portable: bool) -> Iterator[_Pool]:
     """Forks where that is safe. Threads elsewhere, which share out only the compiled part of the work.

@@ -38,17 +38,6 @@ def test_results_come_in_order_and_inputs_are_taken_only_as_needed(jobs):
     assert next(inputs) <= 40 + 4 * jobs
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_two_jobs_give_their_results_or_their_errors(jobs):
-    def fail():
-        raise CnvizError("no good")
-
-    assert parallel.both(lambda: slow_square(3), lambda: "other", jobs) == (9, "other")
-    for pair in (fail, int), (int, fail):
-        with pytest.raises(CnvizError, match="no good"):
-            parallel.both(*pair, jobs)
-
-
 @pytest.mark.parametrize("threads", [1, 2])
 def test_work_under_way_stops_once_nobody_waits_for_it(tmp_path, threads):
     script = f"""

@@ -63,7 +63,7 @@ def shown(contents, options, settings):
     """All that the pages work from."""
     collection, references = contents.collection, contents.corpus.references
     return {
-        "figures": untimed(as_json(evaluated(contents, options, settings))),
+        "figures": untimed(as_json(evaluated(contents, options, settings), None)),
         "heard": {key: one.load(options).one_best for key, one in contents.utterances.items()},
         "sound": {
             key: contents.corpus.audio[name].read()
@@ -136,7 +136,7 @@ def test_a_tuned_sample_shows_the_same_figures_in_a_command(tmp_path, cli):
     tuned = cnviz.choose(evaluated(contents, options, Settings()), Settings(), costs).tuned
     (tmp_path / "project.zip").write_bytes(round_trip(tmp_path, contents, options, Saved(tuned, costs)))
     shutil.unpack_archive(tmp_path / "project.zip", tmp_path / "unpacked")
-    here = untimed(as_json(evaluated(contents, options, tuned)))
+    here = untimed(as_json(evaluated(contents, options, tuned), None))
     for path in "project.zip", "unpacked":
         there = json.loads(cli("evaluate", path, "--format", "json", "--methods", tuned.method, "-j", 1).stdout)
         assert untimed(there) == here

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,8 +14,6 @@ from cnviz.methods import IN_THE_PAPER
 from cnviz.settings import Costs
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from cnviz.corpus.files import Corpus
     from cnviz.scoring.evaluation import Evaluation
 
@@ -47,7 +44,7 @@ def evaluate(paths: tuple[str, ...], format: str | None, output: str | None, **v
     is_input = options.input_test(files.sources, values, files.rule_file, files.table, *files.audio.values())
     with Output(output, _ENDINGS[format], is_input) as out:
         evaluation = _evaluated(files, values)
-        out.write("evaluation", _render(evaluation, costs, format, corpus.title(paths), values["jobs"]).encode())
+        out.write("evaluation", _render(evaluation, costs, format, corpus.title(paths)).encode())
     corpus.finish(evaluation)
 
 
@@ -60,20 +57,16 @@ def _evaluated(files: Corpus, values: options.Values) -> Evaluation:
     return corpus.evaluated(files, values, [*(listed or IN_THE_PAPER), settings.method], rules=rules, settings=settings)
 
 
-def _render(evaluation: Evaluation, costs: Costs, format: str, name: str, jobs: int | None) -> str:
-    from cnviz import parallel
+def _render(evaluation: Evaluation, costs: Costs, format: str, name: str) -> str:
     from cnviz.report import document, tables
-    from cnviz.report.as_json import as_json, choice_as_json
-    from cnviz.scoring import choosing
+    from cnviz.report.as_json import as_json
+    from cnviz.scoring.choosing import choose
 
     if format == "csv":
         return document.as_csv([tables.utterances(evaluation)])
-    choose = partial(choosing.choose, evaluation, costs=costs)
+    choice = choose(evaluation, costs=costs)
     if format == "html":
-        return document.as_html(evaluation, choose(), name)
-    evaluation.results().probabilities  # noqa: B018  # worked out now, as tuning and the tables both need them
-    figures: Callable[[Evaluation], Any] = as_json if format == "json" else document.tables_as_text
-    choice, found = parallel.both(choose, partial(figures, evaluation), jobs)
+        return document.as_html(evaluation, choice, name)
     if format == "json":
-        return json.dumps(found | {"choice": choice and choice_as_json(choice)}, ensure_ascii=False) + "\n"
-    return document.summary_as_text(evaluation, choice) + found
+        return json.dumps(as_json(evaluation, choice), ensure_ascii=False) + "\n"
+    return document.as_text(evaluation, choice)

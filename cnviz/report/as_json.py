@@ -54,9 +54,7 @@ def choice_as_json(choice: Choice) -> dict[str, Any]:
     }
 
 
-def as_json(evaluation: Evaluation) -> dict[str, Any]:
-    """Its ``choice`` is left to be filled in."""
-
+def as_json(evaluation: Evaluation, choice: Choice | None) -> dict[str, Any]:
     def methods(under: Evaluation) -> dict[str, dict[str, Any]]:
         return {name: under.score(name)._asdict() for name in (ONE_BEST, *evaluation.plan.methods)}
 
@@ -69,7 +67,7 @@ def as_json(evaluation: Evaluation) -> dict[str, Any]:
         "settings": settings_file.plain(evaluation.settings),
         "tuning": _tuning(evaluation),
         "service": _service(evaluation) if evaluation.rules else None,
-        "choice": None,
+        "choice": choice and choice_as_json(choice),
         "read_as": evaluation.read_as,
         "methods": methods(evaluation),
         "methods_without_first_pass": methods(evaluation.but(first_pass=False)),

@@ -66,17 +66,13 @@ def _curve(evaluation: Evaluation) -> Table:
     )
 
 
-def summary_as_text(evaluation: Evaluation, choice: Choice | None) -> str:
+def as_text(evaluation: Evaluation, choice: Choice | None) -> str:
     lines = [verdict(evaluation)]
     if evaluation.rules:
         lines += [service.summary(evaluation), in_use(evaluation), tuned(evaluation), outdated(evaluation)]
     if choice:
         lines += [choice.summary, choice.rivalry, _to_use(choice)]
-    return "\n".join([*filter(None, lines), covered(evaluation), *remarks(evaluation), _settings(evaluation), ""])
-
-
-def tables_as_text(evaluation: Evaluation) -> str:
-    lines = []
+    lines = [*filter(None, lines), covered(evaluation), *remarks(evaluation), _settings(evaluation)]
     curve = [_curve(evaluation)] if evaluation.judged.any() else []
     for table in [*tables.tables(evaluation).values(), *curve]:
         cells = [table.columns, *([tables.shown(cell) for cell in row] for row in table.rows)]
