@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from itertools import chain
+from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,6 +25,7 @@ from cnviz.network.trace import Trace
 from cnviz.ragged import Ragged
 from cnviz.rules.alternatives import Alternative
 from cnviz.rules.model import NO_RULES, Phrase, Reading, Rules
+from cnviz.rules.sentences import Readings, Sentences
 from cnviz.settings import Settings
 
 _Value = TypeVar("_Value")
@@ -207,18 +208,13 @@ def guide_for(one_bests: OneBests, rules: Rules) -> Guide:
     def number(phrase: Phrase | None) -> int:
         return numbers.setdefault(phrase.label, len(numbers)) if phrase else NO_CONCEPT
 
-    @cache
-    def concepts(words: tuple[str, ...]) -> list[int]:
-        found = [NO_CONCEPT] * len(words)
-        for phrase, positions in rules.read(words).matches:
-            if len(positions) == 1:
-                found[positions[0]] = number(phrase)
-        return found
-
     word_concept = list(map(number, map(rules.matcher.alone, vocabulary)))
-    # Only the words that the matcher sees are read. Most sentences of a batch are then alike.
-    bears = np.array(list(map(bool, seen)), np.bool_)[one_bests.word]
-    sentences = one_bests.words.where(bears).split([vocabulary[word] for word in one_bests.word[bears].tolist()])
-    pivot_concept = np.full(len(bears), NO_CONCEPT)
-    pivot_concept[bears] = list(chain.from_iterable(map(concepts, map(tuple, sentences))))
+    sentences = Sentences(vocabulary, one_bests.word, np.ones(len(one_bests.word)), one_bests.words)
+    readings = Readings.of(sentences.parted(rules.matcher.seen), repeat(rules, len(sentences)))
+    phrases, match, first, last = readings.every_match
+    word_of = Ragged.holding(seen).taken(one_bests.word)[0].owner
+    is_one_word = word_of[first] == word_of[last]  # only such a match gives a word of the pivot its concept
+    used, which = np.unique(match[is_one_word], return_inverse=True)
+    pivot_concept = np.full(len(one_bests.word), NO_CONCEPT)
+    pivot_concept[word_of[first[is_one_word]]] = np.array([number(phrases[n]) for n in used.tolist()], np.int64)[which]
     return Guide(tuple(map(any, seen)), tuple(word_concept), tuple(pivot_concept.tolist()))

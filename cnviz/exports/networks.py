@@ -68,7 +68,7 @@ def _fields(lattices: Lattices, vocabulary: Sequence[str], word: Ints, words: Sy
     """For each entry, its word and the place for its posterior. The word -1 is epsilon."""
     numbers, fields = word_numbers(lattices, words), np.empty(len(vocabulary) + 1, object)
     fields[-1] = " <eps> %.7g" if numbers is None else " 0 %.7g"
-    for number in dict.fromkeys(word[word >= 0].tolist()):
+    for number in np.bincount(word[word >= 0]).nonzero()[0].tolist():
         label = vocabulary[number]
         if numbers is not None and label not in numbers:
             raise InputError(lattices.identities[0].file, None, f"the word {quote(label)} is not in the symbol table")

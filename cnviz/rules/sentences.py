@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from cnviz.compiled import Flags, Floats, Ints
 from cnviz.ragged import Ragged, coded
-from cnviz.rules.model import Match, Meaning, Rules
+from cnviz.rules.model import Match, Meaning, Phrase, Rules
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +90,18 @@ class Readings:
     def each(self, fact: Callable[[Meaning], object], kind: DTypeLike = object) -> NDArray[Any]:
         """Something about each sentence's meaning."""
         return np.array([fact(meaning) for _, meaning in self.distinct], kind)[self.number]
+
+    @property
+    def every_match(self) -> tuple[list[Phrase], Ints, Ints, Ints]:
+        """The phrases of the distinct readings. Then, for each match, its place among those and its two end tokens."""
+        each = [matches for matches, _ in self.distinct]
+        matches = list(chain.from_iterable(each))
+        own, chosen = Ragged.holding(each).taken(self.number)
+        first, last = (
+            np.array([match.positions[end] for match in matches], np.int64)[chosen] + own.spread(self.seen.words.starts)
+            for end in (0, -1)
+        )
+        return [match.phrase for match in matches], chosen, first, last
 
     @property
     def matched(self) -> Sentences:
