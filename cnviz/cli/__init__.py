@@ -10,14 +10,14 @@ from typing import Any
 import click
 
 from cnviz.cli import build, compare, convert, draft, evaluate, files, listen, rules, serve, suggest, tune
+from cnviz.cli.allocator import reuse_freed_memory
 from cnviz.errors import CnvizError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # cnviz has its own threads, and no linear algebra
-        # Once glibc has freed so large a block, it keeps the memory of one batch for the next: see mallopt(3).
-        bytes(30 << 20)
+        reuse_freed_memory()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         try:
