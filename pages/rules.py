@@ -26,7 +26,7 @@ with st.container():  # always there, so that the editor below keeps its place a
         rule_edits.last_change(view, reopened=state.now().tab == "history")
         settings_line.show(view)
         label_panel.guesses(view)
-        if draftable := not usable and draft_panel.is_due(view):
+        if draftable := draft_panel.is_due(view):
             draft_panel.offer(view)
     except InputError as error:
         widgets.error(error)

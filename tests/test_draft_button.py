@@ -5,6 +5,7 @@ import json
 import pytest
 
 from cnviz.locations import LAUNCH
+from cnviz.ui.rules.rule_edits import history
 from tests.helpers import ROOT
 from tests.test_pages import fresh_launch, opened, run, words  # noqa: F401
 from tests.test_suggestions import corpus
@@ -78,3 +79,11 @@ def test_a_missing_rule_is_offered_unless_only_those_set_aside_need_it(tmp_path,
     app.session_state.state = app.session_state.state.but(tab="suggestions")
     shown = words(run(app).main)
     assert "Add a rule that gives Leave" in shown and "5 fixed 0 broken" in shown and "Greet" not in shown
+
+
+def test_history_does_not_set_the_rules_against_having_none(page):
+    app = press(page(*[TEA, COFFEE] * 4), "Draft the rules")
+    view = app.session_state.view
+    history(view).save(view.version, f"{view.version.text}# edited\n", "Edited")
+    app.session_state.state = app.session_state.state.but(tab="history")
+    assert "From version 2 to version 3" in words(run(app).main)

@@ -11,6 +11,8 @@ from tests.browser.test_editor import apply, box, end_of_line
 from tests.helpers import ROOT
 
 PICTURES = ROOT / "docs" / "pictures"
+START = "/?files=english"
+"""As in the address that the command prints."""
 NEW_RULE = {
     "concepts:": "\nAdviser: [person, someone, operator]",
     "interpretations:": "\n- when: Adviser\nthen: Adviser()",
@@ -30,14 +32,14 @@ def press(page: Page, name: str) -> Page:
 
 
 def demos(page: Page, url: str) -> None:
-    save(visit(page, f"{url}/?files=english"), "lattice.png")
+    save(visit(page, url + START), "lattice.png")
     save(go(page, "Consensus"), "consensus.png")
     expect(go(page, "Corpus").get_by_role("button", name="Choose for me")).to_be_visible()
     save(page, "corpus.png")
 
 
 def teachers(page: Page, url: str) -> None:
-    save(go(visit(page, url), "Learn"), "question.png")
+    save(go(visit(page, url + START), "Learn"), "question.png")
     page.locator(".st-key-lesson-choices button:visible").last.click()
     save(page, "answer.png")
     press(page, "Open in Build").wait_for_url("**/build*")
@@ -49,13 +51,14 @@ def teachers(page: Page, url: str) -> None:
 
 
 def linguists(page: Page, url: str) -> None:
-    visit(page, url)
+    visit(page, url + START)
     for folder in "lattices", "audio":
         upload(page, *sorted((ENGLISH_SAMPLE / folder).iterdir()))
     tab(go(page, "Rules"), "Label").get_by_text("Set some aside").click()
     settle(page).get_by_label("What was meant").click()
     rows = [line.split("\t") for line in (ENGLISH_SAMPLE / "utterances.tsv").read_text("utf-8").splitlines()]
     meanings = {row[0]: row[3] or "(nothing)" for row in rows}
+    page.keyboard.press("Control+a")
     page.keyboard.type(meanings[page.locator(".labeller .key").inner_text()])
     save(page, "label.png")
     page.keyboard.press("Enter")

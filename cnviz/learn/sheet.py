@@ -62,8 +62,8 @@ def sheet(analysis: Analysis, lesson: Lesson | None = None, *, key: bool = False
             "Classes",
             tag(
                 "p",
-                f"Follow the {analysis.method.name} method, without pruning. Put words that compete for one place in "
-                "one box, with their posteriors. What its words leave over is ε, no word. Some boxes stay unused.",
+                "Put words that compete for one place in one box, with their posteriors. What its words leave over is "
+                f"ε, no word. Some boxes stay unused. This is the {analysis.method.name} method, without pruning.",
             ),
             tag("div", *(tag("div", box) for box in boxes), classes="classes"),
         ),

@@ -30,8 +30,9 @@ class Rivalry(NamedTuple):
         said = f"Acting on every first guess takes {count(self.one_best, 'wrong action')}."
         if self.tuned is not None and self.tuned_one_best is not None:
             said += (
-                f" To serve {self.enough:,} turns at once, four fifths as many, takes {self.tuned_one_best:,} with a "
-                f"first guess that is tuned in the same way, and {self.tuned:,} with the tuned word choices."
+                f" A service can instead act only on its surest turns, until {self.enough:,} are right. That takes "
+                f"{count(self.tuned_one_best, 'wrong action')} with a tuned first guess, and {self.tuned:,} with the "
+                "tuned word choices."
             )
         if self.tuned_gap is not None:
             said += (

@@ -17,7 +17,7 @@ from cnviz.corpus.files import Corpus, list_utterances, rule_file_text
 from cnviz.errors import InputError
 from cnviz.locations import ENGLISH_SAMPLE, LESSONS, SAMPLE
 from cnviz.read_options import ReadOptions, Symbols
-from cnviz.readers.sources import Source
+from cnviz.readers.sources import Source, single
 from cnviz.readers.utterance import Utterance
 from cnviz.references.columns import Chosen
 from cnviz.references.model import Reference
@@ -242,6 +242,12 @@ def _own_settings(contents: Contents) -> Saved:
 @lru_cache(maxsize=32)
 def _read(file: Source | None) -> str:
     return rule_file_text(file)
+
+
+def is_borrowed(contents: Contents, version: Version) -> bool:
+    """Whether these are a sample's rules, unedited, for files that brought none."""
+    samples = (_read(single(folder / "rules.yaml")) for folder in (ENGLISH_SAMPLE, SAMPLE))
+    return not contents.corpus.rule_file and version.text in samples
 
 
 def rule_version(contents: Contents) -> Version:

@@ -6,7 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from cnviz.references.aside import is_drawn
-from tests.browser.driver import served, settle, tab, unfold, upload, visit
+from tests.browser.driver import go, served, settle, tab, unfold, upload, visit
 from tests.helpers import ROOT
 
 SAMPLE = ROOT / "sample_english"
@@ -64,3 +64,15 @@ def test_the_sidebar_opens_a_turn_and_the_switch_withholds_guesses(page, tmp_pat
             if not meant.input_value():
                 blind.add(page.locator(".labeller .key").inner_text())
         assert blind == set(filter(is_drawn, (f"call-0{n}" for n in range(1, 10)))) != set()
+
+
+def test_rules_can_be_drafted_in_place_of_those_borrowed_from_a_sample(page, tmp_path):
+    with served(tmp_path) as server:
+        draft = page.get_by_role("button", name="Draft the rules")
+        visit(page, f"{server.url}/rules?files=english")
+        expect(draft).to_have_count(0)
+        upload(page, SAMPLE / "utterances.tsv", *SAMPLE.glob("lattices/*"))
+        expect(go(page, "Rules").get_by_text("These rules are a sample's.")).to_be_visible()
+        draft.click()
+        expect(page.get_by_text("Drafted the rules from")).to_be_visible(timeout=30_000)
+        expect(settle(page).get_by_role("button", name="Draft the rules")).to_have_count(0)

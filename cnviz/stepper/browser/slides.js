@@ -22,7 +22,7 @@ function wrapped(text, width) {
 
 // The sum or product that is being worked out, if any, with each factor's name in brackets.
 function working(find) {
-  const sum = find(".details dd:has(.factor)")?.cloneNode(true);
+  const sum = find(".details dd:has(.factor + .factor)")?.cloneNode(true);
   for (const name of sum?.querySelectorAll("small") ?? []) name.textContent = ` (${name.textContent})`;
   return sum ? ` ${sum.textContent}` : "";
 }

@@ -99,16 +99,17 @@ def _start(scores: Scores, texts: tuple[str, ...], now: Evaluation) -> Job[str, 
 
 
 def _against(view: View, chosen: Version, every: dict[int, Version]) -> None:
-    """At first, an old version is set against the one in use, and that one against the first."""
+    """At first, an old version is set against the one in use, and that one against the first that has any rules."""
     own = view.contents.collection
     versions = {f"Version {_title(one)}": one for one in every.values() if one.number != chosen.number}
     others = {name: one for name, one in workspace.available().items() if one.id != own.id}
     if not (versions or others):
         return
+    oldest = max((n for n, one in enumerate(versions.values()) if one.text.strip()), default=0)
     picked = st.selectbox(
         f"Compare version {chosen.number or 1} with",
         [*versions, *others],
-        (len(versions) - 1 if chosen == view.version else 0) if versions else None,
+        (oldest if chosen == view.version else 0) if versions else None,
         lambda name: f"The same utterances in {others[name].title}" if name in others else name,
         key=f"against-{own.id}-{view.version.number}-{chosen.number}",
         placeholder="Another recogniser's output for the same utterances",

@@ -49,11 +49,19 @@ def _readiness() -> None:
         _loading()
     elif now.activity is Activity.IDLE:
         st.caption(_READY)
+    elif now.activity is Activity.NO_EXTRA:
+        st.caption(f":orange[The audio extra is not installed yet.] {_install_advice()}")
+        _install_command()
     else:
-        lacking = (
-            "The audio extra is not installed" if now.activity is Activity.NO_EXTRA else "The speech model is not here"
-        )
-        st.caption(f":orange[{lacking} yet.] Record something to see how to get it.")
+        st.caption(":orange[The speech model is not here yet.] Record something to see how to get it.")
+
+
+def _install_advice() -> str:
+    return "The teacher can add it with" if is_shared() else "Add it with this command, then reload:"
+
+
+def _install_command() -> None:
+    st.code('pip install ".[audio]"' if is_shared() else listening.install_command(), None, wrap_lines=True)
 
 
 @st.fragment(run_every=1)
@@ -127,9 +135,8 @@ def status(view: View) -> None:
     elif now.activity is Activity.DOWNLOADING:
         _downloading(now)
     elif now.activity is Activity.NO_EXTRA:
-        where = "The teacher can add it with" if is_shared() else "Add it with this command, then reload:"
-        st.info(f"{waiting} Listening needs the audio extra. {where}", icon=":material/hearing:")
-        st.code('pip install ".[audio]"' if is_shared() else listening.install_command(), None, wrap_lines=True)
+        st.info(f"{waiting} Listening needs the audio extra. {_install_advice()}", icon=":material/hearing:")
+        _install_command()
     elif now.activity is Activity.NO_MODEL:
         _offer_model(waiting, now.fault)
     elif now.activity is Activity.FAILED:
