@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 import numpy as np
 
 from cnviz import waiting
-from cnviz.corpus.records import Record
+from cnviz.corpus.records import Record, RecordBatch
 from cnviz.errors import InputError
 from cnviz.language import tokens_of
 from cnviz.lattice.batch import Lattices
@@ -56,12 +57,15 @@ def rebuilt(
                 found[at].append((n, e, interpretation))
         return found
 
+    by_batch: defaultdict[RecordBatch | None, dict[Utterance, int]] = defaultdict(dict)
+    for utterance, n in built.items():
+        by_batch[records[n].batch][utterance] = records[n].lattice.place
     unkept: set[Utterance] = set()
-    for batch in filter(None, dict.fromkeys(records[n].batch for n in built.values())):
-        if batch.lattices is None:
-            unkept.update(batch.utterances)
+    for batch, places in by_batch.items():
+        if batch and batch.lattices:
+            yield from retried(list(places), batch.lattices.taken(np.array([*places.values()])))
         else:
-            yield from retried(batch.utterances, batch.lattices)
+            unkept.update(places)
 
     def read_again(group: list[Utterance], options: ReadOptions) -> Iterator[_Retried]:
         own = [one for one in group if one in unkept]
