@@ -8,7 +8,6 @@ import cnviz
 from cnviz import Settings, parse_rules
 from cnviz.errors import CnvizError
 from cnviz.rules import lint
-from cnviz.rules.automaton import Automaton
 from cnviz.rules.editing import add_phrase, remove_phrase
 from cnviz.rules.model import Phrase
 from cnviz.rules.phrases import parse_phrase
@@ -146,7 +145,7 @@ def test_the_screening_misses_nothing(tmp_path):
         found = {
             n for n, now in enumerate(evaluation.interpretations_under(edited, range(len(given)))) if now != given[n]
         }
-        assert found <= set(index.at_stake(edit, Automaton([edit.phrase.pattern], "en").words, edited)), edit
+        assert found <= set(index.at_stake(edit, edit.words("en"), edited)), edit
         changed += len(found)
     assert changed
     assert "{number}" not in [phrase.text for phrase in coverage(evaluation).idle_phrases]

@@ -48,8 +48,10 @@ def test_the_gain_worked_by_hand(tuned):
     assert (choice.price, choice.one_best_price) == ((120, 0, 200), (260, 0, 0))
     assert (choice.cost, choice.one_best_cost) == (pytest.approx(1000 / 8), pytest.approx(1300 / 8))
     assert choice.rivals.untuned_gap == pytest.approx((600 * 19.5 + 200 * 40) / 800, abs=0.5)
-    assert choice.rivalry.startswith("Acting on every first guess takes 260 wrong actions.")
-    assert "until 432 are right" in choice.rivalry
+    assert choice.rivalry.startswith(
+        "Acting on every first guess takes 260 wrong actions. "
+        "A service can instead act only on its surest turns, until 432 are right."
+    )
 
 
 def test_figures_for_what_it_learnt_from_are_cross_validated(tuned):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 
 import numpy as np
 
@@ -37,11 +38,10 @@ def rebuilt(
     built = {record.utterance: n for n, record in enumerate(records) if edits and is_built(record)}
     words = [None if proposal.phrase.pattern.braces else proposal.words(language) for proposal, _ in edits]
 
+    @cache
     def relevant(utterance: Utterance) -> list[int]:
         """The edits that have a word in its lattice. Any word may stand in braces."""
-        if (n := built.get(utterance)) is None:
-            return []
-        vocabulary = set(tokens_of(records[n].lattice.vocabulary, language))
+        vocabulary = set(tokens_of(records[built[utterance]].lattice.vocabulary, language))
         return [e for e, own in enumerate(words) if own is None or not own.isdisjoint(vocabulary)]
 
     def retried(utterances: Sequence[Utterance], lattices: Lattices) -> list[_Retried]:

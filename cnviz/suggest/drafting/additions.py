@@ -10,10 +10,11 @@ from cnviz import waiting
 from cnviz.errors import CnvizError
 from cnviz.language import tokens_of
 from cnviz.rules import editing, lookup
+from cnviz.rules.automaton import Automaton
 from cnviz.rules.interpretation import canonical, differing
 from cnviz.rules.loader import parse_rules
 from cnviz.rules.model import Meaning, Reading, Rules
-from cnviz.rules.phrases import DOTS, Pattern
+from cnviz.rules.phrases import Pattern
 from cnviz.rules.testing import newly_failing
 from cnviz.suggest.drafting.examples import Example
 
@@ -131,11 +132,12 @@ class Marked(NamedTuple):
 
     def _touched_by(self, pattern: Pattern) -> set[int]:
         """Those that it could match, and those with a word that it makes non-empty."""
-        words = tuple(str(leaf) for leaf in pattern.leaves() if leaf != DOTS)
-        holding = {token: self.holding.get(token, set()) for token in tokens_of(words, self.rules.language)}
-        if pattern != Pattern((words,)) or not holding:  # some of its words may be left out
+        words = Automaton([pattern], self.rules.language).words
+        holding = {token: self.holding.get(token, set()) for token in words}
+        first, *others = pattern.options
+        if others or not words or not all(isinstance(item, str) for item in first):  # some words may be left out
             return set().union(*holding.values())
-        fresh = holding.keys() - self.rules.matcher.words
+        fresh = words - self.rules.matcher.words
         return set.intersection(*holding.values()).union(*(holding[token] for token in fresh))
 
     def altered(self, after: Marked) -> list[int]:
